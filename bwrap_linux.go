@@ -1,0 +1,94 @@
+// The bwrap back end: namespaces, read-only mounts and the seccomp filter. It needs bwrap 0.4.
+
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+)
+
+const (
+	tmpSize = 256 * MiB
+
+	// bwrap's time grows with the square of its mounts: 50 ms for 100, and half a second for 500.
+	manyMasks, maxMasks = 100, 1000
+)
+
+// bwrapBackend bounds the size of TMPDIR if sized, which bwrap can do from 0.7.
+func bwrapBackend(bwrap string, sized bool) backend {
+	return backend{name: "bwrap", mounts: true, command: func(p *policy, tmp string, argv []string) (*exec.Cmd, error) {
+		switch {
+		case bwrap == "":
+			return nil, errors.New("it is not installed")
+		case len(p.refused()) > maxMasks:
+			return nil, errors.New("it cannot hide more than " + strconv.Itoa(maxMasks) + " secret files, so give a smaller folder with -C")
+		}
+		rules := baseRules()
+		if os.Geteuid() == 0 { // root owns the host's device nodes, and their mounts are writable
+			rules = append(rules, metadataRules()...)
+		}
+		filter, w, err := os.Pipe()
+		if err != nil {
+			return nil, err
+		}
+		defer w.Close()
+		cmd := exec.Command(bwrap, append(bwrapArgs(p, tmp, sized), argv...)...)
+		cmd.ExtraFiles = []*os.File{filter}
+		_, err = w.Write(filterBytes(compileFilter(rules)))
+		return cmd, err
+	}}
+}
+
+// bwrapArgs has no --new-session: lmg makes the session itself, so that one signal reaches all of it.
+func bwrapArgs(p *policy, tmp string, sized bool) []string {
+	args := []string{"--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL", "--seccomp", "3"}
+	add := func(more ...string) { args = append(args, more...) }
+	if p.foreign { // in a user namespace, no capability would reach the owner's files
+		add("--cap-add", "CAP_DAC_READ_SEARCH")
+	} else {
+		add("--unshare-user-try")
+	}
+	add("--proc", "/proc", "--dev", "/dev")
+	for _, path := range p.system {
+		if link, err := os.Readlink(path); err == nil && p.isSystem(realPath(path)) {
+			add("--symlink", link, path)
+		} else {
+			add("--ro-bind-try", path, path)
+		}
+	}
+	readOnly := []string{"/proc", "/dev", "/"}
+	for _, dir := range p.private {
+		if add("--tmpfs", dir); dir != p.root {
+			readOnly = append(readOnly, dir)
+		}
+	}
+	for _, path := range slices.Concat(p.git.outside, []string{p.root, p.shelf()}) {
+		add("--ro-bind", path, path)
+	}
+	// A mask whose target has gone, or has become a symlink, would abort every command.
+	mask := func(with, path string) {
+		if isReal(path) {
+			add("--ro-bind", with, path)
+		}
+	}
+	for _, path := range p.hidden {
+		mask(p.shelf("hidden"), path)
+	}
+	for _, dir := range p.git.logs {
+		mask(tmp, dir) // outside, tmp stays empty
+	}
+	for _, c := range p.git.configs {
+		mask(c.copy, c.path)
+	}
+	if sized {
+		add("--size", strconv.Itoa(tmpSize))
+	}
+	add("--tmpfs", tmp)
+	for _, dir := range readOnly {
+		add("--remount-ro", dir)
+	}
+	return append(args, "--chdir", p.root, "--")
+}

@@ -1,0 +1,14 @@
+// The texts that ship inside the binary.
+
+package main
+
+import _ "embed"
+
+//go:embed skill.md
+var skill string
+
+//go:embed prompt.md
+var systemPrompt string
+
+//go:embed codemap.schema.json
+var schemaText string

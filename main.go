@@ -1,0 +1,272 @@
+// Lmg answers one question about a local repository with a JSON codemap whose citations it has checked.
+//
+// This file wires the parts together. It alone writes to stdout and chooses the exit code.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	exitLocal   = 1
+	exitRemote  = 2
+	exitTimeout = 124
+	exitSignal  = 128
+
+	maxQuestion = 256 * KiB
+	maxSavedMap = 16 * MiB
+)
+
+// commit is set by the Makefile.
+var commit string
+
+// An exitError is an error whose exit code is not exitLocal.
+type exitError struct {
+	code int
+	error
+}
+
+func main() {
+	con := &console{out: os.Stderr}
+	ctx, release := catchSignals()
+	out, err := run(ctx, os.Args[1:], con)
+	release()
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if err == nil {
+		if _, err = os.Stdout.WriteString(con.secrets.redact(out)); err == nil {
+			return
+		}
+		err = fmt.Errorf("cannot write the result: %w\n  send stdout somewhere that can take it", withoutPath(err))
+	}
+	code := exitLocal
+	if e, ok := errors.AsType[exitError](err); ok {
+		code = e.code
+	}
+	if code > exitSignal {
+		// A shell leaves a loop on Ctrl-C only if the program dies of the signal.
+		syscall.Kill(os.Getpid(), syscall.Signal(code-exitSignal))
+		time.Sleep(time.Second)
+	} else {
+		con.warn("%v", err)
+	}
+	os.Exit(code)
+}
+
+// catchSignals turns a signal into a cancellation, so that commands and scratch files go first.
+func catchSignals() (ctx context.Context, release func()) {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe is a failed write, not a death
+	caught := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(caught, s)
+		}
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	go func() {
+		s := (<-caught).(syscall.Signal)
+		cancel(exitError{exitSignal + int(s), errors.New(s.String())})
+	}()
+	return ctx, func() { signal.Stop(caught) }
+}
+
+// run returns what goes to stdout.
+func run(ctx context.Context, args []string, con *console) (string, error) {
+	o, err := parseArgs(args)
+	if err != nil {
+		return "", err
+	}
+	switch o.mode {
+	case "help":
+		return help, nil
+	case "version":
+		return "lmg " + version() + "\n", nil
+	case "skill":
+		return skill, nil
+	}
+	if o.timeout > 0 {
+		var cancel func()
+		late := fmt.Errorf("no result within the --timeout of %v\n  raise it, or ask a narrower question", o.timeout)
+		ctx, cancel = context.WithTimeoutCause(ctx, o.timeout, exitError{exitTimeout, late})
+		defer cancel()
+	}
+	cfg, cfgErr := loadConfig(o) // every mode keeps the key out of its output, but only one needs the rest
+	con.verbose, con.secrets = o.verbose, cfg.secrets()
+	out, err := dispatch(ctx, o, cfg, cfgErr, con)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return out, err
+}
+
+func dispatch(ctx context.Context, o *options, cfg *config, cfgErr error, con *console) (string, error) {
+	var saved *codemap
+	var question string
+	var err error
+	if o.mode == "check" || o.mode == "render" {
+		saved, err = readSaved(ctx, o.operand, con)
+	} else {
+		question, err = readQuestion(ctx, o.operand)
+	}
+	switch {
+	case err != nil:
+		return "", err
+	case o.format == "mermaid":
+		return renderMermaid(saved), nil
+	case o.format == "text":
+		width := terminalWidth(os.Stdout)
+		return renderText(saved, width, width > 0 && os.Getenv("NO_COLOR") == ""), nil
+	}
+	r, err := openRepo(o.root, con.secrets)
+	switch {
+	case err != nil:
+		return "", err
+	case o.mode == "check":
+		return check(ctx, r, saved, o.excerpts)
+	case o.mode == "leads":
+		s := takeSurvey(ctx, r, question)
+		if s.cutShort != "" {
+			con.warn("%s", s.cutShort)
+		}
+		if len(s.leads) == 0 && ctx.Err() == nil {
+			con.warn("no file matches the question; try words that the code would use")
+		}
+		return s.listLeads(surveyBudget), ctx.Err()
+	}
+	for _, w := range cfg.warnings {
+		con.warn("%s", w)
+	}
+	if cfgErr != nil {
+		return "", cfgErr
+	}
+	return ask(ctx, o, cfg, r, question, con)
+}
+
+func ask(ctx context.Context, o *options, cfg *config, r *repo, question string, con *console) (string, error) {
+	tr, err := openTrace(o.trace, con)
+	if err != nil {
+		return "", err
+	}
+	defer tr.close()
+	if terminalWidth(os.Stderr) > 0 {
+		defer con.showStatus()()
+	}
+	con.doing("surveying the repository")
+
+	// The connection, the survey and the sandbox probe need nothing from each other.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	c, err := newClient(ctx, cfg, con)
+	if err != nil {
+		return "", err
+	}
+	surveyed := sync.OnceValue(func() *survey { return takeSurvey(ctx, r, question) })
+	go surveyed()
+	box, err := openSandbox(ctx, r, o.yolo, con)
+	if err != nil {
+		// Inside a caller's sandbox both may fail, and the network is the one to mend first.
+		return "", c.blockedOr(err)
+	}
+	defer box.close()
+	r.tracked = box.tracked
+
+	con.debug("model=%s endpoint=%s sandbox=%s", cfg.model, cfg.where(), box.backend.name)
+	tr.write(traceLine{Type: "start", Format: traceFormat, Version: version(), Model: cfg.model, Endpoint: cfg.where(), Sandbox: box.backend.name})
+	hints := func(budget int) string { return surveyed().describe(box.tools, budget) }
+	a := &agent{client: c, box: box, repo: r, con: con, trace: tr, history: newHistory(question, readInstructions(r, con), hints, con.secrets, tr)}
+	m, err := a.answer(ctx, o.timeout)
+	if err != nil {
+		return "", err
+	}
+	if o.excerpts {
+		r.addExcerpts(ctx, m.Nodes)
+	}
+	return m.encode(), nil
+}
+
+func check(ctx context.Context, r *repo, m *codemap, excerpts bool) (string, error) {
+	// Only git can clear a file with a secret's name, and git only runs in the sandbox.
+	if m.cites(isSecretName) {
+		if box, err := openSandbox(ctx, r, false, &console{out: os.Stderr}); err == nil {
+			r.tracked = box.tracked
+			box.close()
+		}
+	}
+	if stale := r.verify(ctx, m.Nodes); len(stale) > 0 {
+		return "", fmt.Errorf("the codemap is stale: %d of %d nodes no longer hold\n  %s\n  ask the question again, or mend those nodes",
+			len(stale), len(m.Nodes), strings.Join(describeFaults(stale), "\n  "))
+	}
+	if excerpts {
+		r.addExcerpts(ctx, m.Nodes)
+	}
+	return m.encode(), nil
+}
+
+func readQuestion(ctx context.Context, operand string) (string, error) {
+	data, err := readUpTo(strings.NewReader(operand), maxQuestion)
+	if operand == "-" {
+		data, err = readInput(ctx, operand, maxQuestion)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the question: %w\n  ask a shorter one, and name files instead of pasting them", err)
+	}
+	question := strings.TrimSpace(decodeText(data))
+	if question == "" {
+		return "", errors.New("no question was given\n  type lmg 'Where is session expiry handled?', or see lmg --help")
+	}
+	return question, nil
+}
+
+func readSaved(ctx context.Context, file string, con *console) (*codemap, error) {
+	var m *codemap
+	data, err := readInput(ctx, file, maxSavedMap)
+	if file == "-" {
+		file = "stdin"
+	}
+	if err == nil {
+		m, err = parseSaved(data, func(key string) { con.warn("%s: unknown key %q is left out", file, clip(key, 40)) })
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w\n  give a codemap that lmg printed, as in: lmg QUESTION > map.json", file, err)
+	}
+	return m, nil
+}
+
+// readInput reads a file, or stdin for "-". Either may never end, so ctx can abandon the read.
+func readInput(ctx context.Context, file string, limit int) ([]byte, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		if file == "-" {
+			data, err = readUpTo(os.Stdin, limit)
+		} else {
+			data, err = readNamed(file, limit)
+		}
+		done <- withoutPath(err)
+	}()
+	select {
+	case err := <-done:
+		return data, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// version is the commit; under go install, a module version that ends in it.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && commit == "" {
+		return info.Main.Version
+	}
+	return commit
+}

@@ -1,0 +1,196 @@
+// The one way that lmg itself reads the repository: inside the root, regular files only,
+// never blocking, bounded in size, and blind to whatever the sandbox hides.
+
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+const (
+	maxFile  = 256 * MiB
+	maxLine  = 1 * MiB // the rest of a longer line is passed over
+	maxUTF16 = 4 * MiB // such a file is decoded whole
+)
+
+var (
+	errMissing    = errors.New("there is no such file")
+	errOutside    = errors.New("it is outside the repository")
+	errNotRegular = errors.New("it is not a regular file")
+	errHidden     = errors.New("it may hold secrets, so it is hidden")
+)
+
+type repo struct {
+	root    string          // absolute, with no symlink in it
+	tracked map[string]bool // the files with a secret's name that git tracks; nil where git was not asked
+	secrets secrets
+}
+
+func openRepo(dir string, s secrets) (*repo, error) {
+	root, err := filepath.Abs(dir)
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	if err == nil {
+		var f *os.File
+		if f, err = os.OpenFile(root, os.O_RDONLY|syscall.O_DIRECTORY, 0); err == nil {
+			f.Close()
+		}
+	}
+	if root == "/" {
+		err = errors.New("it is the whole machine")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %s as the repository: %w\n  give the project's folder with -C DIR", dir, withoutPath(err))
+	}
+	return &repo{root: root, secrets: s}, nil
+}
+
+// isSecretName is the one rule for the sandbox and the reader: such a file is hidden unless git tracks it.
+func isSecretName(path string) bool {
+	path = strings.ToLower(path)
+	dir, name := filepath.Split(path)
+	for part := range strings.SplitSeq(dir, "/") {
+		if part == ".ssh" || part == ".aws" || part == ".gnupg" {
+			return true
+		}
+	}
+	switch ext := filepath.Ext(name); {
+	case ext == ".env" || strings.HasPrefix(name, ".env.") || strings.HasPrefix(name, ".env-") || strings.HasPrefix(name, ".env_") || name == ".env~":
+		return !slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }), func(word string) bool {
+			return slices.Contains([]string{"example", "examples", "sample", "template", "tpl", "dist"}, word)
+		})
+	case strings.HasPrefix(name, "id_") && slices.Contains([]string{"", ".bak", ".old"}, ext):
+		kind, _, _ := strings.Cut(strings.TrimSuffix(name[3:], ext), "_")
+		return slices.Contains([]string{"rsa", "dsa", "ecdsa", "ed25519"}, kind)
+	default:
+		return slices.Contains([]string{".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore"}, ext) ||
+			slices.Contains([]string{".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".envrc", ".git-credentials", ".lmg.json"}, name)
+	}
+}
+
+func (r *repo) hides(path string) bool {
+	return isSecretName(path) && !r.tracked[path] || strings.Contains("/"+strings.ToLower(path)+"/", "/.git/")
+}
+
+// within reports whether path is dir or lies under it. Both are clean and absolute.
+func within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// resolve takes a path as anyone wrote it. It returns that path cleaned and relative to the root,
+// and the real one behind its symlinks.
+func (r *repo) resolve(path string) (clean, real string, err error) {
+	if !filepath.IsAbs(path) {
+		path = r.root + "/" + path
+	}
+	path = filepath.Clean(path)
+	real, err = filepath.EvalSymlinks(path)
+	switch {
+	case err != nil && within(path, r.root):
+		return "", "", errMissing
+	case err != nil || !within(real, r.root):
+		return "", "", errOutside
+	case !within(path, r.root):
+		path = real
+	}
+	clean, _ = filepath.Rel(r.root, path)
+	real, _ = filepath.Rel(r.root, real)
+	if r.hides(clean) || r.hides(real) {
+		return "", "", errHidden
+	}
+	return clean, real, nil
+}
+
+// openRegular opens a path that has no symlink in it. O_NONBLOCK keeps a FIFO from blocking.
+func openRegular(path string) (*os.File, int64, error) {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK|syscall.O_NOCTTY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	var stat syscall.Stat_t
+	if err = syscall.Fstat(fd, &stat); err != nil || stat.Mode&syscall.S_IFMT != syscall.S_IFREG {
+		syscall.Close(fd)
+		return nil, 0, errNotRegular
+	}
+	syscall.SetNonblock(fd, false) // or the runtime would try to poll it
+	return os.NewFile(uintptr(fd), path), stat.Size, nil
+}
+
+func (r *repo) open(path string) (*os.File, int64, error) {
+	_, real, err := r.resolve(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	return openRegular(r.root + "/" + real)
+}
+
+// readStart returns up to limit bytes of a file.
+func (r *repo) readStart(path string, limit int64) ([]byte, error) {
+	f, _, err := r.open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, limit))
+}
+
+// scanLines gives visit each line, without its ending, until it returns false. The bytes are
+// valid only during the call. It returns the number of lines read.
+func (r *repo) scanLines(ctx context.Context, path string, visit func(number int, line []byte) bool) (int, error) {
+	f, size, err := r.open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer f.Close()
+	if size > maxFile {
+		return 0, fmt.Errorf("it is %w", limitError(maxFile))
+	}
+	in := bufio.NewReaderSize(io.LimitReader(f, maxFile), int(min(size+16, maxLine)))
+	if start, _ := in.Peek(4); utf16Order(start) != nil && size <= maxUTF16 {
+		data, _ := io.ReadAll(in)
+		in.Reset(strings.NewReader(decodeText(data)))
+	} else if strings.HasPrefix(string(start), "\uFEFF") {
+		in.Discard(3)
+	}
+	for n := 0; ; {
+		line, more, err := in.ReadLine()
+		if err == io.EOF {
+			return n, nil
+		}
+		if n++; err != nil || !visit(n, line) {
+			return n, withoutPath(err)
+		}
+		for more {
+			_, more, _ = in.ReadLine()
+		}
+		if n%(1<<16) == 0 && ctx.Err() != nil {
+			return n, ctx.Err()
+		}
+	}
+}
+
+// A listed file is one that walk found, so its path has no symlink before its last name.
+type listed struct {
+	path string // relative to the root
+	mode fs.FileMode
+}
+
+// openListed is open for speed: there is nothing to resolve.
+func (r *repo) openListed(file listed) (*os.File, int64, error) {
+	if isSecretName(file.path) {
+		return nil, 0, errHidden
+	}
+	return openRegular(r.root + "/" + file.path)
+}

@@ -1,0 +1,238 @@
+// The sandbox: choose a back end that starts, then run each command under its limits.
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const commandTimeout = 30 * time.Second
+
+// A backend turns the policy into a process that runs argv, with tmp as its one writable folder.
+type backend struct {
+	name    string
+	mounts  bool // it can put one file in another's place; the others can only refuse it
+	command func(p *policy, tmp string, argv []string) (*exec.Cmd, error)
+}
+
+var unconfined = backend{name: "none", mounts: true, command: func(_ *policy, _ string, argv []string) (*exec.Cmd, error) {
+	return exec.Command(argv[0], argv[1:]...), nil
+}}
+
+type sandbox struct {
+	policy  *policy
+	backend backend
+	tools   []string        // which of rg and git work inside
+	tracked map[string]bool // see repo.tracked
+	secrets secrets
+}
+
+// openSandbox probes with the real arguments, so that nothing is paid for before a failure shows.
+func openSandbox(ctx context.Context, r *repo, yolo bool, con *console) (*sandbox, error) {
+	candidates := backends
+	if yolo {
+		candidates = func(*policy) []backend { return []backend{unconfined} }
+	}
+	return openWith(ctx, r, candidates, con)
+}
+
+func openWith(ctx context.Context, r *repo, candidates func(*policy) []backend, con *console) (*sandbox, error) {
+	keepDescriptors()
+	p, err := newPolicy(ctx, r, con)
+	if err != nil {
+		return nil, err
+	}
+	s := &sandbox{policy: p, secrets: slices.Concat(r.secrets, p.git.credentials)}
+	var causes []string
+	for _, s.backend = range candidates(p) {
+		if err = s.probe(ctx); err == nil {
+			return s, nil
+		}
+		if cause := s.backend.name + ": " + err.Error(); !slices.Contains(causes, cause) {
+			causes = append(causes, cause)
+		}
+	}
+	s.close()
+	return nil, fmt.Errorf("no sandbox can start (%s)\n  %s; or, only for a repository that you trust, pass --yolo", strings.Join(causes, "; "), sandboxCure)
+}
+
+// keepDescriptors stops whatever lmg inherited from reaching a command.
+func keepDescriptors() {
+	open, err := os.ReadDir("/dev/fd")
+	for fd := 3; err != nil && fd < 1<<16; fd++ {
+		syscall.CloseOnExec(fd)
+	}
+	for _, e := range open {
+		if fd, _ := strconv.Atoi(e.Name()); fd > 2 {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}
+
+// probe finds out whether the back end starts, which tools work in it, and which secrets git tracks.
+func (s *sandbox) probe(ctx context.Context) error {
+	p := s.policy
+	if err := p.fitGit(s.backend.mounts); err != nil {
+		return err
+	}
+	script := "cd . && echo ok; rg --version >/dev/null && echo rg; [ -e .git ] && git rev-parse --git-dir >/dev/null && echo git"
+	if s.backend.name == unconfined.name { // git would run whatever the repository's config names
+		script = "echo ok; type rg >/dev/null && echo rg; [ -e .git ] && type git >/dev/null && echo git"
+	} else if len(p.suspects) > 0 {
+		script += ` && printf 'files\n' && git ls-files -z --recurse-submodules 2>/dev/null`
+	}
+	s.tools, s.tracked, p.hidden = nil, map[string]bool{}, nil
+	var said []string
+	_, err := s.exec(ctx, script, 10*time.Second, func(out *bufio.Reader) bool {
+		for line, err := out.ReadString('\n'); err == nil && line != "files\n"; line, err = out.ReadString('\n') {
+			said = append(said, strings.TrimSpace(line))
+		}
+		for file, err := out.ReadString(0); err == nil; file, err = out.ReadString(0) {
+			if file = file[:len(file)-1]; isSecretName(file) {
+				s.tracked[file] = true
+			}
+		}
+		return false
+	})
+	if err == nil && !slices.Contains(said, "ok") {
+		err = errors.New(clip("bash cannot work in it: "+strings.Join(said, " "), 300))
+	}
+	s.tools = slices.DeleteFunc([]string{"rg", "git"}, func(tool string) bool { return !slices.Contains(said, tool) })
+	for _, file := range p.suspects {
+		if !s.tracked[file] {
+			p.hidden = append(p.hidden, p.root+"/"+file)
+		}
+	}
+	if err == nil && len(p.hidden) > 0 {
+		_, err = s.exec(ctx, "", 10*time.Second, func(*bufio.Reader) bool { return false })
+	}
+	return err
+}
+
+func (s *sandbox) close() { removeAll(s.policy.scratch) }
+
+// removeAll also removes the folders that a command made unreadable.
+func removeAll(dir string) {
+	if os.RemoveAll(dir) != nil {
+		filepath.WalkDir(dir, func(path string, e fs.DirEntry, err error) error {
+			if err == nil && e.IsDir() {
+				os.Chmod(path, 0o700)
+			}
+			return nil
+		})
+		os.RemoveAll(dir)
+	}
+}
+
+// run runs one of the model's commands. Its error is the sandbox's failure, never the command's.
+func (s *sandbox) run(ctx context.Context, command string, limit time.Duration) (result, error) {
+	var r result
+	var endless bool
+	status, err := s.exec(ctx, command, limit, func(out *bufio.Reader) bool {
+		r, endless = capture(out, s.secrets)
+		return endless
+	})
+	switch {
+	case err == errTimedOut:
+		r.note("time ran out after %v, and the command was stopped; narrow it", max(limit, 0).Round(100*time.Millisecond))
+	case err != nil:
+		return r, fmt.Errorf("the %s sandbox stopped working: %w\n  run lmg again; if files are being moved or deleted, wait until that is done", s.backend.name, err)
+	case endless:
+		r.note("output truncated: the command was stopped after %d MiB", maxOutput/MiB)
+	case status != 0:
+		r.note("exit code %d", status)
+	}
+	return r, nil
+}
+
+var errTimedOut = errors.New("it timed out")
+
+// prelude runs in the command's own bash. Its first byte of output proves that the sandbox
+// started, and what came on stderr before it is the sandbox's own complaint. The trap is for
+// timeout(1), which signals the whole group where it may not make one of its own.
+const prelude = `ulimit -c 0; ulimit -d 2097152; ulimit -f 262144; %s exec 2>&1; printf .; trap : TERM; eval "set --; $1"`
+
+// exec gives the command's output to consume, which returns true to stop it early.
+func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration, consume func(*bufio.Reader) bool) (status int, err error) {
+	p := s.policy
+	tmp, err := os.MkdirTemp(p.scratch, "tmp")
+	if err != nil {
+		return 0, err
+	}
+	defer removeAll(tmp)
+	cmd, err := s.backend.command(p, tmp, []string{p.bash, "--noprofile", "--norc", "-c", fmt.Sprintf(prelude, processLimit()), "bash", command})
+	if err != nil {
+		return 0, err
+	}
+	var complaint bytes.Buffer
+	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay, cmd.SysProcAttr = p.root, p.environment(tmp), &complaint, time.Second, ownSession()
+
+	runtime.LockOSThread() // the signal for a parent's death follows the thread, not the process
+	defer runtime.UnlockOSThread()
+	pipe, err := start(cmd)
+	if err != nil {
+		return 0, err
+	}
+	defer pipe.Close()
+	kill := func() { syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	stopWatching := context.AfterFunc(ctx, kill)
+
+	started := make(chan bool)
+	go func() {
+		out := bufio.NewReader(pipe)
+		_, err := out.ReadByte()
+		if err == nil && consume(out) {
+			kill()
+		}
+		io.Copy(io.Discard, out)
+		started <- err == nil
+	}()
+	waitErr := cmd.Wait()
+	inTime := stopWatching()
+	kill()                                            // whatever it left in the background
+	pipe.SetReadDeadline(time.Now().Add(time.Second)) // in case something left the group and holds the pipe
+
+	switch ran := <-started; {
+	case !inTime:
+		return 0, errTimedOut
+	case !ran:
+		return 0, errors.New(clip(cmp.Or(oneLine(complaint.String()), fmt.Sprint(waitErr)), 300))
+	}
+	if wait := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
+		return exitSignal + int(wait.Signal()), nil
+	}
+	return cmd.ProcessState.ExitCode(), nil
+}
+
+// start returns the command's stdout, and closes lmg's copies of what the command inherits.
+func start(cmd *exec.Cmd) (*os.File, error) {
+	r, w, err := os.Pipe()
+	if err == nil {
+		cmd.Stdout = w
+		if err = cmd.Start(); err != nil {
+			r.Close()
+		}
+	}
+	for _, f := range append(cmd.ExtraFiles, w) {
+		f.Close()
+	}
+	return r, err
+}

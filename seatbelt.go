@@ -1,0 +1,48 @@
+// The Seatbelt profile for macOS. It is a pure function, so that Linux can test its text.
+
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// seatbeltBase names no network operation, so there is none. Fcntls 80 and 110 would change a
+// file through a read-only descriptor, even under deny default.
+const seatbeltBase = `(version 1)
+(deny default)
+(allow process-exec process-fork)
+(allow signal process-info* (target same-sandbox))
+(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name "kern.argmax" "kern.hostname" "kern.maxfilesperproc" "kern.ngroups"
+  "kern.osproductversion" "kern.osrelease" "kern.ostype" "kern.osvariant_status" "kern.osversion" "kern.secure_kernel" "kern.usrstack64" "kern.version"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(deny system-fcntl (fcntl-command 80 110))
+(deny file-link)
+(allow file-read* (literal "/" "/dev/random" "/dev/urandom"))
+(allow file-read-metadata (literal "/dev" "/dev/stdin" "/dev/stdout" "/dev/stderr" "/etc" "/tmp" "/var"))
+(allow file-read* file-write-data (literal "/dev/null" "/dev/zero" "/dev/dtracehelper") (subpath "/dev/fd"))
+`
+
+// seatbeltArgs passes every path as a parameter, never as text. A later rule overrides an earlier one.
+func seatbeltArgs(p *policy, tmp string) (args []string) {
+	profile := seatbeltBase
+	rule := func(action, filter string, paths ...string) {
+		var filters []string
+		for _, path := range paths {
+			name := fmt.Sprint("P", len(args)/2)
+			args, filters = append(args, "-D", name+"="+path), append(filters, fmt.Sprintf("(%s (param %q))", filter, name))
+		}
+		if filters != nil { // with no filter, a rule would apply to everything
+			profile += "(" + action + " " + strings.Join(filters, " ") + ")\n"
+		}
+	}
+	own := slices.Concat(p.git.outside, []string{p.root, p.shelf(), tmp})
+	rule("allow file-read* file-map-executable", "subpath", p.system...)
+	rule("deny file-read*", "subpath", p.private...)
+	rule("allow file-read-metadata", "path-ancestors", slices.Concat(p.system, own)...)
+	rule("allow file-read*", "subpath", own...)
+	rule("allow file-write*", "subpath", tmp)
+	rule("deny file-read-data file-clone", "subpath", p.refused()...)
+	return append(args, "-p", profile, "--")
+}
