@@ -54,7 +54,7 @@ func (s *source) extent(first, limit int) int {
 
 func continues(code string, indent, base int) bool {
 	word := firstWord(code)
-	return indent == base && (continuers[word] && !strings.HasPrefix(strings.TrimSpace(code[len(word):]), "=") || accessOnly[code] || code[0] == '|')
+	return strings.HasPrefix(code, "<<") || indent == base && (continuers[word] && !strings.HasPrefix(strings.TrimSpace(code[len(word):]), "=") || accessOnly[code] || code[0] == '|')
 }
 
 // openingBrace returns the line on which a signature's body opens with a leading brace, or first.

@@ -144,7 +144,7 @@ func (s *source) declaration(first, last int) (header int, name string, containe
 		if name, container = declaredName(line, last > first); name != "" {
 			return header, name, container
 		}
-		if line == "" || controls[firstWord(line)] || strings.ContainsAny(line, "({=") && !strings.HasPrefix(line, "template") {
+		if line == "" || controls[firstWord(line)] || strings.ContainsAny(line, "({=\"'`") && !strings.HasPrefix(line, "template") {
 			break
 		}
 	}

@@ -32,7 +32,7 @@ func overview(files []listed, budget int) string {
 	// Half of the room is for folders, and the rest for names. Both go to the main code first.
 	worth := func(dir string) int {
 		n := totals[dir] * 1000 / (1 + strings.Count(dir, "/"))
-		if dir != "." && (dir[0] == '.' || isAside(dir+"/")) {
+		if dir != "." && (dir[0] == '.' || prior(dir+"/", false, nil) < 1) {
 			n /= 20
 		}
 		return n
@@ -68,8 +68,4 @@ func mostFirst(m map[string]int, worth func(string) int) []string {
 	}
 	slices.SortFunc(keys, func(a, b string) int { return cmp.Or(worths[b]-worths[a], strings.Compare(a, b)) })
 	return keys
-}
-
-func isAside(dir string) bool {
-	return (&ranker{query: new(query)}).prior(&candidate{listed: listed{path: dir}}) < 1
 }

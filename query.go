@@ -13,10 +13,10 @@ const maxTerms = 32
 
 // A term is a word of the question, or a whole identifier in it.
 type term struct {
-	word   string // in lower case, except for an identifier
-	stem   string
-	whole  bool // an identifier: it matches only as it is written
-	weight float64
+	word  string // in lower case, except for an identifier
+	stem  string
+	whole bool // an identifier: it matches only as it is written
+	part  bool // it is in the question only as part of an identifier
 }
 
 type query struct {
@@ -50,7 +50,7 @@ func parseQuery(question string) *query {
 		if i := slices.IndexFunc(q.terms, func(u term) bool { return u.stem == t.stem && u.whole == t.whole }); i < 0 {
 			q.terms = append(q.terms, t)
 		} else {
-			q.terms[i].weight = max(q.terms[i].weight, t.weight)
+			q.terms[i].part = q.terms[i].part && t.part
 		}
 	}
 	tokens := questionWord.FindAllString(question, -1)
@@ -60,17 +60,13 @@ func parseQuery(question string) *query {
 		lower := strings.ToLower(name)
 		q.words[lower] = true
 		capital := name != lower && name != strings.ToUpper(name) && i > 0
-		if len(name) > 2 && (len(parts) > 1 || strings.Contains(name, "_") || name != token || (capital || len(tokens) == 1) && !stopWords[lower]) {
-			add(term{word: name, stem: name, whole: true, weight: W("whole", 1)})
+		if len(tokens) == 1 && !stopWords[lower] || len(name) > 2 && (len(parts) > 1 || strings.Contains(name, "_") || name != token || capital && !stopWords[lower]) {
+			add(term{word: name, stem: name, whole: true})
 		}
 		for _, part := range parts {
 			if part = strings.ToLower(part); len(part) > 1 && !stopWords[part] {
 				q.words[part] = true
-				weight := 1.0
-				if len(parts) > 1 {
-					weight = W("part", 0.6)
-				}
-				add(term{word: part, stem: stem(part), weight: weight})
+				add(term{word: part, stem: stem(part), part: len(parts) > 1})
 			}
 		}
 	}
@@ -191,13 +187,13 @@ func (t *term) match(text string, at int) float32 {
 	case same >= len(t.stem) && len(word) >= len(t.stem):
 		rest := strings.ToLower(word[len(t.stem):])
 		if rest == "" || isEnding[rest] || rest[0] == t.stem[len(t.stem)-1] && isEnding[rest[1:]] {
-			return WF("inflect", 0.8)
+			return 0.8
 		}
 		if len(t.stem) >= 4 {
-			return WF("compound", 0.3) // setcookie
+			return 0.3 // setcookie
 		}
 	case same >= len(word) && len(word) >= 4:
-		return WF("abbrev", 0.5) // config, auth
+		return 0.5 // config, auth
 	}
 	return 0
 }

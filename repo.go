@@ -5,6 +5,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,12 +16,16 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unsafe"
 )
 
 const (
 	maxFile  = 256 * MiB
 	maxLine  = 1 * MiB // the rest of a longer line is passed over
 	maxUTF16 = 4 * MiB // such a file is decoded whole
+
+	maxSurveyed  = 4 * MiB  // read of one file by the survey
+	maxGenerated = 64 * KiB // the same, of one that a program wrote
 )
 
 var (
@@ -187,10 +192,32 @@ type listed struct {
 	mode fs.FileMode
 }
 
-// openListed is open for speed: there is nothing to resolve.
-func (r *repo) openListed(file listed) (*os.File, int64, error) {
+// readSource returns a listed file's text, or "" if it is binary or minified. For speed the text
+// is buf itself, so it lasts only until buf is used again.
+func (r *repo) readSource(file listed, buf *[]byte) (text string, generated bool) {
 	if isSecretName(file.path) {
-		return nil, 0, errHidden
+		return "", false
 	}
-	return openRegular(r.root + "/" + file.path)
+	f, size, err := openRegular(r.root + "/" + file.path)
+	if err != nil {
+		return "", false
+	}
+	defer f.Close()
+	size = min(size, maxSurveyed)
+	data := slices.Grow((*buf)[:0], int(size))[:size]
+	*buf = data
+	n, _ := io.ReadFull(f, data[:min(size, maxGenerated)])
+	wide := utf16Order(data[:n]) != nil && data[0] >= 0xFE
+	if !wide && (bytes.IndexByte(data[:n], 0) >= 0 || bytes.Count(data[:n], []byte{'\n'}) < n/500) {
+		return "", false
+	}
+	top := data[:min(n, KiB)]
+	if generated = bytes.Contains(top, []byte("DO NOT EDIT")) || bytes.Contains(top, []byte("@generated")); !generated {
+		more, _ := io.ReadFull(f, data[n:])
+		n += more
+	}
+	if wide {
+		return decodeText(data[:n]), generated
+	}
+	return unsafe.String(unsafe.SliceData(data), n), generated
 }

@@ -15,10 +15,10 @@ const (
 	overviewBudget = 2500
 	surveyTime     = 5 * time.Second
 
-	weakLead   = 0.5 // of the best score: below it, a lead gets one line
-	minFiles   = 10
-	maxPointed = 24
-	maxShown   = 240 // bytes of a line
+	weakLead = 0.5 // of the best score: below it, a lead gets one line
+	minFiles = 10
+	maxLeads = 24
+	maxShown = 240 // bytes of a line
 )
 
 type survey struct {
@@ -117,7 +117,7 @@ func (s *survey) listLeads(budget int) string {
 		return false
 	}
 	for i, l := range s.leads {
-		if (i < maxPointed/2 || !files[l.file] && len(files) < minFiles+2) && place(l, s.pointer(l), budget) {
+		if (i < maxLeads/2 || !files[l.file] && len(files) < minFiles+2) && place(l, s.pointer(l), budget) {
 			files[l.file] = true
 		}
 	}
@@ -135,7 +135,7 @@ func (s *survey) listLeads(budget int) string {
 		strong = len(s.leads)
 	}
 	must := len(wanted) + 1
-	wanted = slices.Concat(wanted, s.leads[:min(strong, 3)], s.callees, s.leads[min(strong, 3):min(strong, maxPointed)])
+	wanted = slices.Concat(wanted, s.leads[:min(strong, 3)], s.callees, s.leads[min(strong, 3):min(strong, maxLeads)])
 	for i, l := range wanted {
 		room := budget * 2 / 3
 		if i < must {
