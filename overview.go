@@ -30,9 +30,12 @@ func overview(files []listed, budget int) string {
 	budget -= len(text)
 
 	// Half of the room is for folders, and the rest for names. Both go to the main code first.
+	aside := func(dir string) bool { return dir != "." && (dir[0] == '.' || prior(dir+"/", false, nil) < 1) }
+	folders := len(totals)
+	maps.DeleteFunc(totals, func(dir string, _ int) bool { return folders > 30 && aside(path.Dir(dir)) })
 	worth := func(dir string) int {
-		n := totals[dir] * 1000 / (1 + strings.Count(dir, "/"))
-		if dir != "." && (dir[0] == '.' || prior(dir+"/", false, nil) < 1) {
+		n := totals[dir] << 20 >> (3 * strings.Count(dir, "/"))
+		if aside(dir) {
 			n /= 20
 		}
 		return n
@@ -46,8 +49,8 @@ func overview(files []listed, budget int) string {
 		}
 		lines[dir], budget = line, budget-len(line)-1
 	}
-	if left := len(dirs) - len(lines); left > 0 {
-		text, budget = strings.Replace(text, "Folders", fmt.Sprintf("The main %d of %d folders", len(lines), len(dirs)), 1), budget-30
+	if len(lines) < folders {
+		text, budget = strings.Replace(text, "Folders", fmt.Sprintf("The main %d of %d folders", len(lines), folders), 1), budget-30
 	}
 	for _, dir := range dirs[:len(lines)] {
 		shown := slices.DeleteFunc(names[dir], func(name string) bool { return name[0] == '.' })

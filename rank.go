@@ -200,6 +200,9 @@ func (k *ranker) scoreDefinitions(c *candidate) {
 			l.named = l.named || t.whole && d.head && d.name == t.word
 		}
 		ofQuestion, ofName := k.overlap(d.name)
+		if word := firstWord(strings.TrimSpace(lines[d.header])); d.last == d.header && (word == "module" || word == "namespace") {
+			l.named, ofQuestion = false, 0 // every file of a project opens with it
+		}
 		if l.score = k.bm25(&found, float64(len(body))/usualBytes, 1, 0.5) + 0.25*ofQuestion*(1+ofName); d.name == "" {
 			l.score *= 0.6
 		}
