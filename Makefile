@@ -2,8 +2,14 @@ PREFIX ?= /usr/local
 COMMIT := $(shell git describe --always --dirty 2>/dev/null || echo unknown)
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.commit=$(COMMIT)'
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
+FUZZTIME ?= 1m
 
-.PHONY: lmg demo test cover lint bench install dist clean
+# The question reaches the script as it was typed, dollar signs and all.
+override Q := $(value Q)
+export Q
+
+.PHONY: lmg demo test lint fuzz bench install dist clean
 
 lmg:
 	$(BUILD) -o lmg .
@@ -11,9 +17,34 @@ lmg:
 demo: lmg
 	@scripts/demo "$$Q"
 
+test:
+	@scripts/test
+
+lint:
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w $$unformatted" >&2; exit 1; }
+	for p in $(PLATFORMS); do GOOS=$${p%-*} GOARCH=$${p#*-} go vet . || exit; done
+	GOBIN='$(CURDIR)/.tools' go install $(STATICCHECK)
+	for os in linux darwin; do GOOS=$$os .tools/staticcheck . || exit; done
+	shellcheck .ci/run scripts/demo scripts/test
+
+fuzz:
+	for f in $$(go test -list '^Fuzz' . | grep '^Fuzz'); do go test -run '^$$' -fuzz "^$$f$$" -fuzztime $(FUZZTIME) . || exit; done
+
+bench: lmg
+	go test -run '^$$' -bench . -benchtime 1x .
+
 install: lmg
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 lmg '$(DESTDIR)$(PREFIX)/bin/lmg'
 
+dist:
+	rm -rf dist
+	for p in $(PLATFORMS); do \
+		name=lmg-$(COMMIT)-$$p; \
+		GOOS=$${p%-*} GOARCH=$${p#*-} $(BUILD) -o dist/$$name/lmg . && cp README.md DESIGN.md skill.md dist/$$name && \
+		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
+	done
+	cd dist && if command -v sha256sum >/dev/null; then sha256sum *.tar.gz; else shasum -a 256 *.tar.gz; fi >SHA256SUMS
+
 clean:
-	rm -rf lmg dist .cover
+	rm -rf lmg dist .tools

@@ -48,8 +48,8 @@ func (r *repo) copyLines(ctx context.Context, l location, limit int) string {
 	return strings.Join(lines, "\n")
 }
 
-// followExcerpt returns where the node's text is now: the nearest place at which the node also
-// passes the other checks.
+// followExcerpt returns where the node's text is now: the nearest place at which the node
+// passes the other checks with no repair, or else the nearest of all.
 func (r *repo) followExcerpt(ctx context.Context, n *node, l location) (location, error) {
 	want := strings.Split(strings.ReplaceAll(n.Excerpt, "\r\n", "\n"), "\n")
 	if len(want) > l.last-l.first+1 && want[len(want)-1] == "" {
@@ -59,18 +59,20 @@ func (r *repo) followExcerpt(ctx context.Context, n *node, l location) (location
 	if err != nil {
 		return l, err
 	}
-	firstErr := error(nil)
+	if starts == nil {
+		return l, errors.New("the excerpt's text is no longer in the file")
+	}
+	at := func(start int) location { return location{l.path, start, start + l.last - l.first} }
 	for _, start := range starts {
-		moved, err := r.checkLines(ctx, location{l.path, start, start + l.last - l.first}, n.Symbol)
-		if err == nil && moved.first < start { // the repair took in lines above the excerpt
-			n.Excerpt = r.copyLines(ctx, location{l.path, moved.first, start + len(want) - 1}, maxSavedMap)
-		}
-		if err == nil {
+		if moved, err := r.checkLines(ctx, at(start), n.Symbol); err == nil && moved.first == start && moved.last <= at(start).last {
 			return moved, nil
 		}
-		firstErr = cmp.Or(firstErr, err)
 	}
-	return l, cmp.Or(firstErr, errors.New("the excerpt's text is no longer in the file"))
+	moved, err := r.checkLines(ctx, at(starts[0]), n.Symbol)
+	if err == nil && moved.first < starts[0] { // the repair took in lines above the excerpt
+		n.Excerpt = r.copyLines(ctx, location{l.path, moved.first, starts[0] + len(want) - 1}, maxSavedMap)
+	}
+	return moved, err
 }
 
 // findLines returns a few of the lines on which want starts, the nearest to l first.

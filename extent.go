@@ -24,13 +24,17 @@ func (s *source) extent(first, limit int) int {
 		return first
 	}
 	brace := s.openingBrace(first, previous)
-	var closed, flat, entered bool // flat: the body is not indented, as in a C++ namespace
+	var closed, entered bool
+	var flat bool    // the body is not indented, as in a C++ namespace
+	var comment bool // one has begun that may be the next declaration's
 	for i := first + 1; i < limit; i++ {
 		inString, depth := x.inString(i), x.depth
 		code, indent := x.scan(i), indentOf(s.lines[i])
 		if code == "" {
-			if inString && !closed || indent > base && strings.TrimSpace(s.lines[i]) != "" && !closed {
-				last = i
+			if strings.TrimSpace(s.lines[i]) != "" {
+				if comment = comment || indent <= base && !inString; !comment && !closed {
+					last = i
+				}
 			}
 			continue
 		}
@@ -47,7 +51,7 @@ func (s *source) extent(first, limit int) int {
 			return last
 		}
 		closed = ends && indent <= base && !strings.ContainsAny(code[len(code)-1:], "{([:")
-		previous, last = code, i
+		previous, last, comment = code, i, false
 	}
 	return last
 }

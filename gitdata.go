@@ -74,7 +74,7 @@ func (g *gitData) locate(root string) {
 	g.inspect(g.common)
 	switch {
 	case within(root, g.common): // a bare repository with its worktrees inside it
-		for _, part := range []string{"HEAD", "config", "objects", "refs", "reftable", "packed-refs", "shallow", "worktrees"} {
+		for _, part := range []string{"HEAD", "config", "objects", "refs", "reftable", "packed-refs", "shallow", "info", "worktrees"} {
 			if path := g.common + "/" + part; isReal(path) && !within(root, path) {
 				g.outside = append(g.outside, path)
 			}

@@ -32,5 +32,5 @@ func cutInstructions(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return cmp.Or(wholeLines(text, limit), prefix(text, limit)) + "\n[truncated: read the file for the rest]"
+	return cmp.Or(wholeLines(text, limit), prefix(text, limit)+"\n") + "[truncated: read the file for the rest]"
 }

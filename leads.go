@@ -3,7 +3,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -12,11 +14,11 @@ const (
 	minFiles = 10
 	maxLeads = 24
 
-	weakLead  = 0.5  // of the best score: below it, a lead gets one line
+	weakLead  = 0.28 // of the best lead's worth: below it, a definition gets one line at most
 	weakMatch = 0.35 // a best score below this earns a third of the budget
 
 	maxShownLine    = 240 // bytes
-	maxShownComment = 12  // lines above a definition
+	maxShownComment = 8   // lines
 )
 
 // listLeads writes the leads best first: whole as far as they are strong and fit, then a line each.
@@ -40,18 +42,32 @@ func (s *survey) listLeads(budget int) string {
 			files[l.file] = true
 		}
 	}
-	must, rest := s.choose()
+	// The best definition of each name in the question, and the best lead, are shown even if cut.
+	var must []*lead
+	for _, l := range s.leads {
+		if l.named && !slices.ContainsFunc(must, func(m *lead) bool { return m.name == l.name }) {
+			must = append(must, l)
+		}
+	}
+	if !slices.Contains(must, s.leads[0]) {
+		must = append(must, s.leads[0])
+	}
 	for i, l := range must {
 		if room := budget / max(len(must)-i-1, 1); !place(l, s.whole(l), room) && room > 500 {
 			place(l, wholeLines(s.whole(l), room-10)+" "+ellipsis+"\n", room)
 		}
 	}
+	rest := s.worthShowing(must)
 	for _, l := range rest {
 		if !slices.Contains(must, l) {
-			place(l, s.whole(l), budget*3/4) // one long definition must not crowd out several
+			place(l, s.whole(l), budget)
 		}
 	}
 
+	// What is shown only for its neighbours' sake comes last, in the order of its file.
+	slices.SortStableFunc(rest, func(a, b *lead) int {
+		return cmp.Or(cmp.Compare(b.file.score, a.file.score), strings.Compare(a.file.path, b.file.path), a.first-b.first)
+	})
 	var b strings.Builder
 	for _, l := range slices.Concat(s.leads, rest) {
 		b.WriteString(texts[l])
@@ -60,83 +76,85 @@ func (s *survey) listLeads(budget int) string {
 	return b.String()
 }
 
-// choose returns the leads that are worth their code, in order. The first list, the best lead and
-// the best definition of each name in the question, is shown even if it has to be cut.
-func (s *survey) choose() (must, rest []*lead) {
-	best := s.leads[0]
-	var strong, nearby []*lead
-	for i, l := range s.leads {
-		if l.named && !slices.ContainsFunc(must, func(m *lead) bool { return m.name == l.name }) {
-			must = append(must, l)
+// worthShowing returns the definitions that deserve their code, the most for their size first.
+// A second round most often reads more of the best file, or what the best leads use and are used by.
+func (s *survey) worthShowing(must []*lead) []*lead {
+	worth, byName := map[*lead]float64{}, map[string][]*lead{}
+	var all []*lead
+	for _, c := range s.outlined {
+		closeness := math.Pow(c.score/s.leads[0].score, 2)
+		for _, l := range c.leads {
+			if worth[l] = closeness * l.match * l.match; l.name != "" {
+				worth[l] = closeness * (0.25 + 0.75*l.match*l.match)
+				byName[l.name] = append(byName[l.name], l)
+			}
+			all = append(all, l)
 		}
-		if l.score >= weakLead*best.score && i < maxLeads {
-			strong = append(strong, l)
-		} else if l.file == best.file && l.score >= weakLead/2*best.score {
-			nearby = append(nearby, l)
+	}
+	for _, l := range must {
+		worth[l] = 1
+	}
+	sortBy := func(value func(*lead) float64) {
+		slices.SortStableFunc(all, func(a, b *lead) int { return cmp.Compare(value(b), value(a)) })
+	}
+	spread := map[*lead]bool{}
+	for range 2 {
+		sortBy(func(l *lead) float64 { return worth[l] })
+		for _, l := range all[:min(len(all), 6)] {
+			if !spread[l] {
+				spread[l] = true
+				for _, other := range l.neighbours(byName) {
+					worth[other] += 0.45 * worth[l] * max(1-worth[other], 0)
+				}
+			}
 		}
 	}
-	if !slices.Contains(must, best) {
-		must = append(must, best)
-	}
-	top := strong[:min(len(strong), 3)]
-	var related []*lead
-	for _, l := range slices.Concat(must[:min(len(must), 3)], top) {
-		related = append(related, s.neighbours(l)...)
-	}
-	first := min(len(related), 4)
-	middle := min(len(strong), 6)
-	return must, slices.Concat(top, related[:first], strong[len(top):middle], related[first:], strong[middle:], nearby)
+	all = slices.DeleteFunc(all, func(l *lead) bool { return worth[l] < weakLead })
+	sortBy(func(l *lead) float64 { return worth[l] / math.Pow(float64(10+l.last-max(l.header, l.first)), 0.1) })
+	return all[:min(len(all), 150)]
 }
 
-// neighbours returns the other parts of a definition, then a few of its callees and callers.
-// Outside its own file, only a name that has one definition is followed.
-func (s *survey) neighbours(l *lead) []*lead {
-	var parts, callees, callers []*lead
-	body, elsewhere := l.calls(), map[string][]*lead{}
-	for _, c := range s.outlined {
-		for _, other := range c.leads {
-			callee := other.head && other.name != l.name && body[other.name]
-			switch {
-			case other == l:
-			case c != l.file:
-				if callee && c.prior >= l.file.prior && len(other.name) > 5 {
-					elsewhere[other.name] = append(elsewhere[other.name], other)
-				}
-			case other.header == l.header && other.name != "":
-				parts = append(parts, other)
-			case callee:
-				callees = append(callees, other)
-			case len(callers) < 2 && l.name != "" && other.name != l.name && other.mentions(l.name) && other.calls()[l.name]:
-				callers = append(callers, other)
+// neighbours returns a definition's other parts or its members, what it uses and a few of its users.
+// Outside its own file, only a call of a distinctive name that has one definition is followed.
+func (l *lead) neighbours(byName map[string][]*lead) (near []*lead) {
+	for name, called := range l.uses() {
+		for _, other := range byName[name] {
+			distinctive := len(byName[name]) == 1 && len(name) > 7 && other.file.prior >= l.file.prior
+			if other.file == l.file && name != l.name || other.file != l.file && called && distinctive {
+				near = append(near, other)
 			}
 		}
 	}
-	for _, c := range s.outlined {
-		for _, other := range c.leads {
-			if only := elsewhere[other.name]; len(only) == 1 && only[0] == other {
-				callees = append(callees, other)
+	users := 0
+	for _, other := range l.file.leads {
+		if l.name == "" || other == l {
+			continue
+		}
+		if other.header == l.header || strings.HasSuffix(" "+other.owner, " "+l.name) {
+			near = append(near, other)
+		} else if users < 3 && slices.ContainsFunc(other.code(), func(line string) bool { return strings.Contains(line, l.name) }) {
+			if _, uses := other.uses()[l.name]; uses {
+				near, users = append(near, other), users+1
 			}
 		}
 	}
-	return slices.Concat(parts, callees[:min(len(callees), 3)], callers)
+	return near
 }
 
 func (l *lead) code() []string {
 	return l.file.source.lines[min(max(l.header, l.first), l.last) : l.last+1]
 }
 
-func (l *lead) mentions(name string) bool {
-	return slices.ContainsFunc(l.code(), func(line string) bool { return strings.Contains(line, name) })
-}
-
-// calls returns the names that a parenthesis follows.
-func (l *lead) calls() map[string]bool {
+// uses returns the names in a definition's code, and whether a parenthesis ever follows each.
+func (l *lead) uses() map[string]bool {
 	names := map[string]bool{}
-	for _, line := range l.code() {
+	x := lexer{source: &source{l.file.source.syntax, l.code()}}
+	for i := 0; i < len(x.lines) && x.heading == ""; i++ {
+		line := x.scan(i)
 		for at := 0; at < len(line); at++ {
 			word := firstWord(line[at:])
-			if at += len(word); word != "" && strings.HasPrefix(line[at:], "(") {
-				names[word] = true
+			if at += len(word); word != "" {
+				names[word] = names[word] || strings.HasPrefix(line[at:], "(")
 			}
 		}
 	}
@@ -153,7 +171,7 @@ func (s *survey) pointer(l *lead) string {
 	return l.place() + " " + s.clean(oneLine(prefix(l.file.source.lines[l.header], KiB)), 100) + "\n"
 }
 
-// whole leaves out blank lines, which the numbers show, and the end of a long comment above.
+// whole leaves out blank lines, which the numbers show, and the end of a long comment or string.
 func (s *survey) whole(l *lead) string {
 	var b strings.Builder
 	title := oneLine(l.owner + " " + l.name)
@@ -161,13 +179,22 @@ func (s *survey) whole(l *lead) string {
 		title = "part of " + title
 	}
 	b.WriteString(strings.TrimRight(l.place()+" "+s.clean(title, 100), " ") + "\n")
+	x, prose := lexer{source: l.file.source}, 0
 	for i := l.first; i <= l.last; i++ {
-		if i == l.first+maxShownComment && i < l.header-6 {
-			b.WriteString(" " + ellipsis + "\n")
-			i = l.header - 3
+		line := s.clean(x.lines[i], maxShownLine)
+		if strings.TrimSpace(line) == "" {
+			continue
 		}
-		if line := s.clean(l.file.source.lines[i], maxShownLine); strings.TrimSpace(line) != "" {
+		wasOpen := x.closer != ""
+		if prose++; x.heading != "" || x.scan(i) != "" || strings.HasSuffix(line, `\`) || x.comment == "//" && line[0] == '#' {
+			prose = 0
+		}
+		// The line that closes a comment stays, so that what follows reads as code.
+		closes := x.closer == "" && wasOpen
+		if prose <= maxShownComment || closes {
 			fmt.Fprintf(&b, " %d\t%s\n", i+1, line)
+		} else if prose == maxShownComment+1 {
+			b.WriteString(" " + ellipsis + "\n")
 		}
 	}
 	return b.String()

@@ -127,7 +127,7 @@ func (x *lexer) directive(i int, line string) bool {
 		x.until = x.find(i, "=end")
 		return true
 	}
-	if x.comment != "//" || line[0] != '#' || x.regexp { // in JavaScript, # starts a private name
+	if x.comment != "//" || line[0] != '#' || x.regexp || strings.HasPrefix(line, "#[") { // not a private name, not an attribute
 		return false
 	}
 	switch word, open := firstWord(strings.TrimSpace(line[1:])), len(x.branches)-1; {
@@ -222,7 +222,7 @@ func isWordByte(c byte) bool {
 
 func firstWord(s string) string {
 	n := 0
-	for n < len(s) && (isWordByte(s[n]) || s[n] >= 0x80) {
+	for n < len(s) && (isWordByte(s[n]) || s[n] >= 0x80 || s[n] == '$') {
 		n++
 	}
 	return s[:n]

@@ -61,7 +61,8 @@ func (s *source) split(from, to int, parent definition, flat bool, depth int) (d
 			flush(s.lead(i, loose))
 		}
 		macro := code == "" && s.comment == "//" && x.until > i && strings.HasPrefix(s.lines[i], "#define")
-		if strings.TrimSpace(code) == "" && !macro {
+		label := s.comment == "//" && code == firstWord(code)+":" && !s.regexp
+		if strings.TrimSpace(code) == "" && !macro || label {
 			continue
 		}
 		last := min(x.until, to-1)
@@ -92,7 +93,7 @@ func (s *source) split(from, to int, parent definition, flat bool, depth int) (d
 func (s *source) body(header, last int) int {
 	x := lexer{source: s}
 	for i := header; s.heading == "" && i < min(last, header+30); i++ {
-		if code := x.scan(i); strings.HasSuffix(code, "{") || x.depth == 0 && s.openingBrace(i, code) == i {
+		if code := x.scan(i); strings.HasSuffix(code, "{") || x.depth == 0 && !strings.HasSuffix(code, "<") && !strings.HasSuffix(code, ",") && s.openingBrace(i, code) == i {
 			return i + 1
 		}
 	}
@@ -157,7 +158,7 @@ func (s *source) declaration(first, last int) (header int, name string, containe
 // declaredName returns the name that a line declares. Without a keyword, only a line with a body can declare one.
 func declaredName(line string, hasBody bool) (name string, container bool) {
 	line = prefix(line, 300)
-	if controls[firstWord(line)] || line == "" || line[0] == '@' && !strings.Contains(line, " ") {
+	if controls[firstWord(line)] || line == "" || strings.HasPrefix(line, "#[") || line[0] == '@' && !strings.Contains(line, " ") {
 		return "", false
 	}
 	keyword, previous, angles := "", "", 0

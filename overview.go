@@ -32,9 +32,13 @@ func overview(files []listed, budget int) string {
 	// Half of the room is for folders, and the rest for names. Both go to the main code first.
 	aside := func(dir string) bool { return dir != "." && (dir[0] == '.' || prior(dir+"/", false, nil) < 1) }
 	folders := len(totals)
-	maps.DeleteFunc(totals, func(dir string, _ int) bool { return folders > 30 && aside(path.Dir(dir)) })
+	passage := map[string]bool{} // a folder that holds one other and nothing else
+	for dir, n := range totals {
+		passage[path.Dir(dir)] = passage[path.Dir(dir)] || dir != "." && totals[path.Dir(dir)] == n
+	}
+	maps.DeleteFunc(totals, func(dir string, _ int) bool { return passage[dir] || folders > 40 && aside(path.Dir(dir)) })
 	worth := func(dir string) int {
-		n := totals[dir] << 20 >> (3 * strings.Count(dir, "/"))
+		n := totals[dir]<<20>>(3*strings.Count(dir, "/")) + len(names[dir])<<17
 		if aside(dir) {
 			n /= 20
 		}
@@ -49,7 +53,7 @@ func overview(files []listed, budget int) string {
 		}
 		lines[dir], budget = line, budget-len(line)-1
 	}
-	if len(lines) < folders {
+	if len(lines) < len(dirs) {
 		text, budget = strings.Replace(text, "Folders", fmt.Sprintf("The main %d of %d folders", len(lines), folders), 1), budget-30
 	}
 	for _, dir := range dirs[:len(lines)] {

@@ -186,7 +186,7 @@ func (t *term) match(text string, at int) float32 {
 		return 1
 	case same >= len(t.stem) && len(word) >= len(t.stem):
 		rest := strings.ToLower(word[len(t.stem):])
-		if rest == "" || isEnding[rest] || rest[0] == t.stem[len(t.stem)-1] && isEnding[rest[1:]] {
+		if rest == "" || rest == "s" || len(t.stem) > 2 && (isEnding[rest] || rest[0] == t.stem[len(t.stem)-1] && isEnding[rest[1:]]) {
 			return 0.8
 		}
 		if len(t.stem) >= 4 {

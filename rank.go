@@ -34,7 +34,8 @@ type lead struct {
 	definition
 	file  *candidate
 	score float64
-	named bool // by the question
+	match float64 // beside the best in its file, from 0 to 1
+	named bool    // by the question
 }
 
 type ranker struct {
@@ -54,7 +55,10 @@ func (k *ranker) rankFiles(ctx context.Context, files []listed) []*candidate {
 				defines |= 1 << term
 			}
 		})
-		if sizes[i] = len(text); text != "" && (found != counts{} || k.count(files[i].path, nil) != counts{}) {
+		for term, n := range k.count(files[i].path, nil) {
+			found[term] = max(found[term], min(n, 1))
+		}
+		if sizes[i] = len(text); text != "" && found != (counts{}) {
 			all[i] = &candidate{listed: files[i], counts: found, size: len(text), defines: defines, prior: prior(files[i].path, generated, k.words)}
 		}
 	})
@@ -73,7 +77,7 @@ func (k *ranker) rankFiles(ctx context.Context, files []listed) []*candidate {
 		}
 		// A rare word counts for more, but one that a project uses everywhere is still its subject.
 		if k.weights[i] = 2 + math.Log(1+(read-holders+0.5)/(holders+0.5)); holders == 0 {
-			k.weights[i] = 0.1 // it may be in a path
+			k.weights[i] = 0.1 // it may be inside a longer name
 		} else if t.part {
 			k.weights[i] *= 0.6
 		}
@@ -106,7 +110,7 @@ func definesAt(text string, at int, name string) bool {
 	code := strings.TrimSpace(line)
 	opens := strings.HasSuffix(code, "{") && !strings.Contains(code, "."+name+"(") || indentOf(line) == 0 && !strings.HasSuffix(code, ";")
 	declared, _ := declaredName(code, opens)
-	return declared == name
+	return strings.TrimLeft(declared, "$") == name
 }
 
 // bm25 takes the text's length as a multiple of the usual.
@@ -167,10 +171,10 @@ func (k *ranker) rankDefinitions(ctx context.Context, files []*candidate) (leads
 		}
 		// A file's best definition carries the file's score, and each further one less, for variety.
 		best := c.leads[0].score
-		score := c.prior * (c.score + 0.6*best)
+		c.score = c.prior * (c.score + 0.6*best)
 		for i, l := range c.leads {
-			if i == 0 || l.named || l.score > 0 && i < maxLeads {
-				l.score = score * math.Pow(0.9, float64(i)) * (l.score + 1e-9) / (best + 1e-9)
+			if l.match = (l.score + 1e-9) / (best + 1e-9); i == 0 || l.named || l.score > 0 && i < maxLeads {
+				l.score = c.score * l.match * math.Pow(0.9, float64(i))
 				leads = append(leads, l)
 			}
 		}
@@ -197,7 +201,7 @@ func (k *ranker) scoreDefinitions(c *candidate) {
 		found, inTitle := k.count(body, nil), k.count(d.owner+" "+d.name, nil)
 		for i, t := range k.terms {
 			found[i] += min(inTitle[i], 1)
-			l.named = l.named || t.whole && d.head && d.name == t.word
+			l.named = l.named || t.whole && d.head && strings.TrimLeft(d.name, "$") == t.word
 		}
 		ofQuestion, ofName := k.overlap(d.name)
 		if word := firstWord(strings.TrimSpace(lines[d.header])); d.last == d.header && (word == "module" || word == "namespace") {

@@ -23,7 +23,9 @@ func renderText(m *codemap, width int, colour bool) string {
 	}
 	say := func(style, indent, text string) {
 		for _, line := range wrap(text, width-len(indent)) {
-			b.WriteString(indent + paint(style, line) + "\n")
+			if line != "" {
+				b.WriteString(indent + paint(style, line) + "\n")
+			}
 		}
 	}
 	summary := m.Summary
@@ -55,7 +57,8 @@ func renderText(m *codemap, width int, colour bool) string {
 		// The first words share the node's line, so that an editor's list shows them.
 		lines := wrap(strings.Repeat("x", max(utf8.RuneCountInString(place+title)-4, 1))+" "+description, width-4)
 		_, lines[0], _ = strings.Cut(lines[0], " ")
-		b.WriteString("\n" + strings.TrimSuffix(head+printable(strings.Join(lines, "\n    ")), " ") + "\n")
+		b.WriteString("\n" + strings.TrimSuffix(head+printable(lines[0]), " ") + "\n")
+		say("", "    ", strings.Join(lines[1:], " "))
 
 		if n.Excerpt != "" {
 			excerpt := dedent(strings.Split(n.Excerpt, "\n"))

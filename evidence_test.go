@@ -1,0 +1,176 @@
+package main
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+// cite returns the location as lmg would print it, or "!" and the reason.
+func cite(t *testing.T, r *repo, n node) string {
+	nodes := []node{n}
+	if unverified := r.verify(t.Context(), nodes); unverified != nil {
+		return "!" + unverified[0].Reason
+	}
+	return nodes[0].Location
+}
+
+func TestCitations(t *testing.T) {
+	r := testRepo(t, map[string]string{"src/session.c": sessionC, "a dir/é:1": "one\r\ntwo", "empty": "", ".env": "x\n", ".env.example": "x\n", ".git/config": "x\n",
+		"wide.cs": string(inUTF16("\uFEFFa\r\nclass Wide {}\r\n", binary.LittleEndian)), "long": strings.Repeat("x", 3*MiB) + "\nname\n", "op.rb": "def []=(k, v)\nend\n"})
+	outside := testRepo(t, map[string]string{"x.c": "x\n"}).root
+	for link, to := range map[string]string{"out.c": outside + "/x.c", "in.c": r.root + "/src/session.c", "secret": ".env", "loop": "loop"} {
+		must(t, os.Symlink(to, r.root+"/"+link))
+	}
+	must(t, os.Symlink(r.root, outside+"/alias"))
+	must(t, syscall.Mkfifo(r.root+"/fifo", 0o600))
+	must(t, os.WriteFile(r.root+"/huge", nil, 0o600))
+	must(t, os.Truncate(r.root+"/huge", maxFile+1))
+
+	const same, whole = "", "src/session.c:8-15"
+	for _, c := range [][3]string{
+		{whole, "validate_session", same}, {"src/session.c:8-8", "", same}, {"src/session.c:13", "validate_session", same}, {"src/session.c:12", "expired", same},
+		{whole, "auth::Session<T>::validate_session()", same}, {whole, "(*Store).validate_session", same}, {whole, "Session#validate_session", same},
+		{whole, "func (s *S) validate_session(f func(a)) error", same}, {"op.rb:1", "Table#[]=", same},
+		{"a dir/é:1:2", "two", same}, {"in.c:8", "validate_session", same}, {"wide.cs:2", "Wide", same}, {"long:2", "name", same}, {".env.example:1", "", same},
+
+		{"./src//session.c:8-15", "", whole}, {r.root + "/src/session.c:8-15", "", whole}, {outside + "/alias/src/session.c:8-15", "", whole},
+		{"src/session.c#L8-L15", "", whole}, {"src/session.c:8–15", "", whole}, {"`src/session.c: L8 - 15`", "", whole}, {`src\session.c:8..15`, "", whole},
+		{"src/session.c (lines 8-15)", "", whole}, {"src/session.c:8:5", "", "src/session.c:8"}, {"src/session.c:18-99", "drop", "src/session.c:18-23"},
+		{"src/session.c:4-5", "validate_session", "src/session.c:4-8"}, {"src/session.c:15", "expired", "src/session.c:12-15"},
+
+		{"src/session.c:3-4", "validate_session", `!"validate_session" is on line 8`}, {"src/session.c:20-22", "validate_session", "!neither in these lines"},
+		{whole, "validate", `!"validate" is not in this file`}, {"src/session.c:90", "drop", `!only 23 lines; "drop" is on line 18`}, {"empty:1", "", "!only 0 lines"},
+		{"src/session.c:0-3", "", "!count from 1"}, {"src/session.c:15-8", "", "!first comes before"}, {"src/session.c", "", "!such as"}, {"8-15", "", "!such as"},
+		{"lib/session.c:1", "", "!did you mean src/session.c?"}, {"src/Session.cpp:1", "", "!did you mean src/session.c?"}, {"nothing.c:1", "", "!no such file"},
+		{"src:1", "", "!not a regular file"}, {"fifo:1", "", "!not a regular file"}, {"loop:1", "", "!no such file"}, {"huge:1", "", "!limit of 256 MiB"},
+		{"../x.c:1", "", "!outside"}, {outside + "/x.c:1", "", "!outside"}, {"out.c:1", "", "!outside"},
+		{".env:1", "", "!hidden"}, {"secret:1", "", "!hidden"}, {".git/config:1", "", "!hidden"},
+	} {
+		got := cite(t, r, node{Location: c[0], Symbol: c[1]})
+		if words, refused := strings.CutPrefix(c[2], "!"); refused {
+			contains(t, got, "!", words)
+		} else if c[2] == same {
+			equal(t, c[1], got, c[0])
+		} else {
+			equal(t, c[0], got, c[2])
+		}
+	}
+}
+
+func TestSecretNames(t *testing.T) {
+	for _, name := range strings.Fields(".env a/.ENV.local prod.env .env-old .envrc .ssh/config a/.aws/credentials id_ed25519 id_rsa_work id_rsa.bak tls.key a.pem .netrc .npmrc .lmg.json") {
+		equal(t, name, isSecretName(name), true)
+	}
+	for _, name := range strings.Fields(".env.example .env.local.sample example.env env.go environment .env/bin/activate id_rsa.pub id_rsa.go id_map key.go ssh/config") {
+		equal(t, name, isSecretName(name), false)
+	}
+}
+
+func declarations(t *testing.T) (*repo, []txtar.File) {
+	archive, err := txtar.ParseFile("testdata/declarations.txtar")
+	must(t, err)
+	files := map[string]string{}
+	for _, f := range archive.Files {
+		files[f.Name] = string(f.Data)
+	}
+	return testRepo(t, files), archive.Files
+}
+
+func TestEnclosingDeclarations(t *testing.T) {
+	r, files := declarations(t)
+	for _, f := range files {
+		marks := 0
+		for i, line := range strings.Split(string(f.Data), "\n") {
+			at := fmt.Sprintf("%s:%d", f.Name, i+1)
+			if inside := strings.Contains(line, "INSIDE"); inside || strings.Contains(line, "BEYOND") {
+				equal(t, at+" is in target", cite(t, r, node{Location: at, Symbol: "target"}) == at, inside)
+				marks++
+			}
+		}
+		equal(t, f.Name+" has both marks", marks >= 2, true)
+	}
+}
+
+func TestExcerpts(t *testing.T) {
+	r := testRepo(t, map[string]string{"big": strings.Repeat(strings.Repeat("x", 59)+"\r\n", 500), "wide": strings.Repeat("é", 9000) + "\nb\n", "old": "caf\xe9\n\n"})
+	nodes := []node{{Location: "big:1-400"}, {Location: "wide:1-2"}, {Location: "old:1-2"}}
+	r.addExcerpts(t.Context(), nodes)
+	equal(t, "whole lines", nodes[0].Excerpt, strings.TrimSpace(strings.Repeat(strings.Repeat("x", 59)+"\n", 49)))
+	equal(t, "a cut line", nodes[1].Excerpt, strings.Repeat("é", 1498)+ellipsis)
+	equal(t, "a short one", nodes[2].Excerpt, "café\n")
+	for _, n := range nodes {
+		equal(t, "checked again", cite(t, r, n), n.Location)
+	}
+}
+
+func TestExcerptFollowsItsOwnCopy(t *testing.T) {
+	twin := func(name string) string {
+		return "def " + name + "():\n" + strings.Repeat("    pass\n", 5) + "    return 1\n"
+	}
+	r := testRepo(t, map[string]string{"a.py": twin("inserted") + twin("mine") + twin("other")})
+	equal(t, "location", cite(t, r, node{Location: "a.py:7", Symbol: "mine", Excerpt: "    return 1"}), "a.py:14")
+
+	nodes := []node{{Location: "a.py:9", Symbol: "inserted", Excerpt: "    pass"}, {Location: "a.py:2", Symbol: "mine", Excerpt: "    return 1\n"}}
+	equal(t, "stale", len(r.verify(t.Context(), nodes)), 0)
+	equal(t, "locations", nodes[0].Location+" "+nodes[1].Location, "a.py:6 a.py:14")
+}
+
+// A repaired location passes; checking twice changes nothing; inserted text moves a location by just that much.
+func TestEvidenceProperties(t *testing.T) {
+	r, files := declarations(t)
+	rng, passed, repaired := rand.New(rand.NewPCG(1, 2)), 0, 0
+	for range 1500 {
+		f := files[rng.IntN(len(files))]
+		lines := slices.Collect(strings.Lines(string(f.Data)))
+		first := 1 + rng.IntN(len(lines))
+		written := fmt.Sprintf([]string{"%s:%d-%d", "./%s#L%d-L%d"}[rng.IntN(2)], f.Name, first, first+rng.IntN(9))
+		nodes := []node{{Location: written, Symbol: []string{"target", "INSIDE", ""}[rng.IntN(3)]}}
+		if r.verify(t.Context(), nodes) != nil {
+			continue
+		}
+		if passed++; nodes[0].Location != written {
+			repaired++
+		}
+		equal(t, written+" checked twice", cite(t, r, nodes[0]), nodes[0].Location)
+		r.addExcerpts(t.Context(), nodes)
+		equal(t, written+" with its excerpt", cite(t, r, nodes[0]), nodes[0].Location)
+
+		// Text that stands twice in the file can be followed only to the nearer copy.
+		if excerpt := nodes[0].Excerpt; strings.TrimSpace(excerpt) != "" && strings.Count("\n"+string(f.Data), "\n"+excerpt+"\n") == 1 {
+			l, _ := parseLocation(nodes[0].Location)
+			by := 1 + rng.IntN(50)
+			writeFiles(t, r.root, map[string]string{f.Name: strings.Repeat("new\n", by) + string(f.Data)})
+			equal(t, written+" moved", cite(t, r, nodes[0]), location{l.path, l.first + by, l.last + by}.String())
+			writeFiles(t, r.root, map[string]string{f.Name: string(f.Data)})
+		}
+	}
+	if repaired < 100 || passed-repaired < 100 {
+		t.Errorf("only %d passed, %d of them repaired", passed, repaired)
+	}
+}
+
+// FuzzLocation holds that what lmg writes reads back the same, and that a symbol always has a name.
+func FuzzLocation(f *testing.F) {
+	for _, seed := range []string{"a.c:1-2", "a:1:2", "a#L1–L2", "a (lines 1-2)", "(*T[K]).f(x) error"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, l := range readings(text) {
+			again, ok := parseLocation(l.String())
+			if !ok || again != l {
+				t.Errorf("%q reads back as %q", l, again)
+			}
+		}
+		for _, name := range lastNames(text) {
+			equal(t, "the name is found in itself", name != "" && hasWord([]byte(name), name), true)
+		}
+	})
+}

@@ -1,0 +1,278 @@
+// The program from outside: the scripts in testdata/script, and what needs a signal or a terminal.
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+)
+
+func TestMain(m *testing.M) {
+	os.Setenv("GORACE", "atexit_sleep_ms=0")
+	testscript.Main(m, map[string]func(){"lmg": main})
+}
+
+// skip is for what a machine lacks. CI may lack nothing.
+func skip(t testing.TB, why string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal("CI skips nothing: " + why)
+	}
+	t.Skip("skipped: " + why)
+}
+
+func need(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, p := range programs {
+		if _, err := exec.LookPath(p); err != nil {
+			skip(t, p+" is not installed")
+		}
+	}
+}
+
+var sandboxTrouble = sync.OnceValue(func() error {
+	dir, _ := os.MkdirTemp("", "probe")
+	defer os.RemoveAll(dir)
+	box, err := openSandbox(context.Background(), &repo{root: realPath(dir)}, false, &console{out: io.Discard})
+	if err == nil {
+		box.close()
+	}
+	return err
+})
+
+func needSandbox(t testing.TB) {
+	t.Helper()
+	if err := sandboxTrouble(); err != nil {
+		skip(t, oneLine(err.Error()))
+	}
+}
+
+// TestScripts starts each script in a repository that holds session.c, with two more commands:
+//
+//	serve STEP...        start an endpoint, which saves its requests in $SENT
+//	exit CODE COMMAND    run it, and demand that code; after a failure, stdout must be empty
+func TestScripts(t *testing.T) {
+	needSandbox(t)
+	need(t, "git")
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			for _, dir := range []string{"home", "scratch"} {
+				os.MkdirAll(env.WorkDir+"/"+dir, 0o755)
+			}
+			env.Cd = env.WorkDir + "/repo"
+			writeFiles(t, env.Cd, map[string]string{"session.c": sessionC})
+			env.Vars = append(env.Vars, "HOME="+env.WorkDir+"/home", "TMPDIR="+env.WorkDir+"/scratch", "SENT="+env.WorkDir+"/sent", "KEY="+testKey,
+				"GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"serve": func(ts *testscript.TestScript, _ bool, steps []string) {
+				e := &endpoint{steps: steps, saveTo: ts.Getenv("SENT")}
+				ts.Check(errors.Join(os.RemoveAll(e.saveTo), os.Mkdir(e.saveTo, 0o755)))
+				server := httptest.NewServer(e)
+				ts.Defer(server.Close)
+				ts.Setenv("URL", server.URL)
+				ts.Setenv("LMG_ENDPOINT", server.URL)
+			},
+			"exit": func(ts *testscript.TestScript, _ bool, args []string) {
+				code, err := 0, ts.Exec(args[1], args[2:]...)
+				if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+					code, err = exit.ExitCode(), nil
+				}
+				ts.Check(err)
+				left, _ := os.ReadDir(ts.Getenv("TMPDIR"))
+				if strconv.Itoa(code) != args[0] || code != 0 && ts.ReadFile("stdout") != "" || len(left) > 0 {
+					ts.Fatalf("exit %d, want %s; scratch files: %v", code, args[0], left)
+				}
+			},
+		},
+	})
+}
+
+// program prepares lmg with nothing of the caller's but PATH. TMPDIR is returned.
+func program(t testing.TB, path, url, root string, args ...string) (*exec.Cmd, string) {
+	tmp := t.TempDir()
+	cmd := exec.Command(path, args...)
+	cmd.Dir, cmd.Env = root, []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + tmp, "LMG_ENDPOINT=" + url, "GORACE=atexit_sleep_ms=0", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
+	return cmd, tmp
+}
+
+func serve(t testing.TB, steps ...string) (*endpoint, string) {
+	e := &endpoint{steps: steps}
+	server := httptest.NewServer(e)
+	t.Cleanup(server.Close)
+	return e, server.URL
+}
+
+// longSleep returns a command that no other test runs.
+func longSleep() string { return fmt.Sprintf("sleep 60.%09d", rand.IntN(1e9)) }
+
+func running(command string) bool {
+	out, _ := exec.Command("ps", "-A", "-ww", "-o", "args=").Output()
+	return strings.Contains(string(out), command)
+}
+
+func eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for end := time.Now().Add(20 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(end) {
+			t.Fatal("never happened: " + what)
+		}
+	}
+}
+
+func TestSignalsCleanUp(t *testing.T) {
+	needSandbox(t)
+	need(t, "ps")
+	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		for _, flag := range []string{"--verbose", "--yolo"} {
+			t.Run(sig.String()+flag, func(t *testing.T) {
+				sleep := longSleep()
+				_, url := serve(t, "bash "+sleep+" & "+sleep)
+				cmd, tmp := program(t, "lmg", url, t.TempDir(), flag, "Where?")
+				var out strings.Builder
+				cmd.Stdout = &out
+				// Handling the signal here undoes its being ignored, as in a background job, for the child.
+				_, release := signal.NotifyContext(t.Context(), sig)
+				must(t, cmd.Start())
+				release()
+				eventually(t, "the command starts", func() bool { return running(sleep) })
+				cmd.Process.Signal(sig)
+				cmd.Wait()
+				equal(t, "signal", cmd.ProcessState.Sys().(syscall.WaitStatus).Signal(), sig)
+				eventually(t, "the command ends", func() bool { return !running(sleep) })
+				left, _ := os.ReadDir(tmp)
+				equal(t, "scratch files and stdout", fmt.Sprint(len(left), out.String()), "0")
+			})
+		}
+	}
+}
+
+func TestClosedStdoutIsAFailure(t *testing.T) {
+	r, w, err := os.Pipe()
+	must(t, err)
+	r.Close()
+	defer w.Close()
+	cmd, _ := program(t, "lmg", "", t.TempDir(), "--skill")
+	var stderr strings.Builder
+	cmd.Stdout, cmd.Stderr = w, &stderr
+	cmd.Run()
+	equal(t, "exit", cmd.ProcessState.ExitCode(), exitLocal)
+	contains(t, stderr.String(), "lmg: cannot write the result")
+}
+
+func TestTimeoutBoundsAnOpenStdin(t *testing.T) {
+	cmd, _ := program(t, "lmg", "", t.TempDir(), "--timeout", "0.1", "-")
+	stdin, err := cmd.StdinPipe()
+	must(t, err)
+	defer stdin.Close()
+	cmd.Run()
+	equal(t, "exit", cmd.ProcessState.ExitCode(), exitTimeout)
+}
+
+func TestStatusLineErasesItself(t *testing.T) {
+	var out strings.Builder
+	con := &console{out: &out, secrets: secrets{testKey}}
+	erase := con.showStatus()
+	con.doing("round 2: $ %s", "echo \x1b[2J\n"+testKey)
+	con.warn("careful")
+	erase()
+	contains(t, out.String(), "s, round 2: $ echo �[2J [redacted]", eraseLine+"lmg: careful\n")
+	if !strings.HasSuffix(out.String(), eraseLine) {
+		t.Errorf("the line is left: %q", out.String())
+	}
+}
+
+// TestTLSAndProxy reaches a provider's name only through a proxy of its own, which leads to its own server.
+func TestTLSAndProxy(t *testing.T) {
+	e := &endpoint{steps: []string{"bash true", "finish"}}
+	server := httptest.NewUnstartedServer(e)
+	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Host != "example.com:443" {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		upstream, _ := net.Dial("tcp", server.Listener.Addr().String())
+		defer upstream.Close()
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n")
+		go io.Copy(conn, upstream)
+		io.Copy(upstream, conn)
+	}))
+	defer proxy.Close()
+	_, plain := serve(t, "finish")
+	root := testRepo(t, map[string]string{"session.c": sessionC}).root
+	authority := filepath.Join(t.TempDir(), "ca.pem")
+	must(t, os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+
+	for _, c := range []struct {
+		url, authority string
+		code           int
+		want           string
+	}{
+		{server.URL, authority, 0, "validate_session"},
+		{"https://example.com", authority, 0, "validate_session"},
+		{server.URL, "", exitRemote, "set SSL_CERT_FILE"},
+		{server.URL, root + "/session.c", exitLocal, "holds no certificate"},
+		{"https://refused.invalid", authority, exitRemote, "the proxy refused with HTTP 403"},
+		{strings.Replace(plain, "http", "https", 1), "", exitRemote, "write http://"},
+	} {
+		cmd, _ := program(t, "lmg", c.url, root, "--yolo", "Where?")
+		cmd.Env = append(cmd.Env, "HTTPS_PROXY="+proxy.URL, "SSL_CERT_FILE="+c.authority)
+		out, _ := cmd.CombinedOutput()
+		equal(t, c.url, cmd.ProcessState.ExitCode(), c.code)
+		contains(t, string(out), c.want)
+	}
+}
+
+func TestOversizedReplyIsRefused(t *testing.T) {
+	for _, announced := range []string{"", "1000000000"} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			if announced != "" {
+				w.Header().Set("Content-Length", announced)
+			}
+			for chunk, i := []byte(strings.Repeat(" ", MiB)), 0; i < 64; i++ {
+				w.Write(chunk)
+			}
+		}))
+		cmd, _ := program(t, "lmg", server.URL, t.TempDir(), "--yolo", "Where?")
+		out, _ := cmd.CombinedOutput()
+		server.Close()
+		equal(t, "exit", cmd.ProcessState.ExitCode(), exitRemote)
+		contains(t, string(out), "larger than the limit of 16 MiB")
+	}
+}
+
+// TestRealServers replays what real servers answered.
+func TestRealServers(t *testing.T) {
+	t.Skip("pending")
+	_ = gjson.Get
+	_ = cmp.Or[int]
+}

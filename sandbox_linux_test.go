@@ -1,0 +1,85 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+// testBackends has older kernels too: their Landlock is this one's, asked for fewer rights.
+func testBackends() map[string]backend {
+	bwrap, _ := exec.LookPath("bwrap")
+	abi := landlockABI()
+	return map[string]backend{"bwrap": bwrapBackend(bwrap, true), "landlock": landlockBackend(abi), "landlock-1": landlockBackend(min(abi, 1))}
+}
+
+func systemCall(number int, arguments string) string {
+	return fmt.Sprintf(`perl -e 'syscall(%d, %s) >= 0 or exit 1' $1`, number, arguments) + worked
+}
+
+var systemPromises = []promise{
+	{name: "abstract socket", argument: func(w *world) string { return w.listen("unix", "@"+w.dir)[1:] },
+		command: `perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0) && connect(S, pack("S a*", AF_UNIX, "\0$ARGV[0]")) or exit 1' $1` + worked},
+	{name: "datagram from a pair", argument: func(w *world) string { return w.listen("unixgram", w.dir+"/repo/sock") },
+		command: `perl -MSocket -e 'socketpair(A, B, AF_UNIX, SOCK_DGRAM, 0) && send(A, "x", 0, pack_sockaddr_un("sock")) or exit 1'` + worked},
+	{name: "another's environment", argument: (*world).bystander, command: "cat /proc/$1/environ"},
+	{name: "another's limits", argument: (*world).bystander, command: systemCall(unix.SYS_PRLIMIT64, "0+$ARGV[0], 4, 0, 0")},
+	{name: "another's priority", argument: (*world).bystander, command: systemCall(unix.SYS_SETPRIORITY, "0, 0+$ARGV[0], 19")},
+	{name: "namespaces", command: systemCall(unix.SYS_UNSHARE, "0")},
+}
+
+func TestRootKeepsNoPower(t *testing.T) {
+	eachBackend(t, func(t *testing.T, b backend) {
+		w := newWorld(t, "")
+		capabilities := fmt.Sprintf(`perl -e '($h, $d) = (pack("LL", 0x20080522, 0), "x" x 24); syscall(%d, $h, $d); print "caps:", unpack("H*", $d)'`, unix.SYS_CAPGET)
+		contains(t, w.run(w.open(b, ""), capabilities), "caps:"+strings.Repeat("0", 48))
+		if b.mounts {
+			lacks(t, w.run(w.open(b, ""), "for p in / /dev /dev/shm /usr /proc/sys/kernel/core_pattern; do test -w $p && echo writable $p; done"), "writable")
+		}
+	})
+}
+
+func TestRunawayCommandsAreBounded(t *testing.T) {
+	eachBackend(t, func(t *testing.T, b backend) {
+		w := newWorld(t, "")
+		box := w.open(b, "")
+		contains(t, w.run(box, "ulimit -d unlimited || ulimit -d"), "2097152")
+		contains(t, w.run(box, "truncate -s 300M $TMPDIR/big"), "File size limit exceeded")
+		lacks(t, w.run(box, "ulimit -Hu"), "unlimited")
+		if b.mounts {
+			contains(t, w.run(box, "df -k $TMPDIR"), fmt.Sprint(tmpSize/KiB))
+		}
+	})
+}
+
+func TestPrivateFoldersAmongPrograms(t *testing.T) {
+	eachBackend(t, func(t *testing.T, b backend) {
+		w := newWorld(t, "echo canary >.env; mkdir ../src; echo program >../tool; cd ..; mv repo home src")
+		box := w.open(b, "src/repo")
+		box.policy.system, box.policy.private = append(box.policy.system, w.dir), []string{w.dir + "/src"}
+		out := w.run(box, "cat $W/tool file .env ../home/notes")
+		contains(t, out, "program", "code")
+		lacks(t, out, "canary")
+	})
+}
+
+func TestManySecretsAreAllHidden(t *testing.T) {
+	if landlockABI() == 0 {
+		skip(t, "this kernel has no Landlock")
+	}
+	files := map[string]string{"file": "code"}
+	for i := range maxMasks + 1 {
+		files[fmt.Sprintf("d%d/%d.pem", i%30, i)] = "canary"
+	}
+	box, err := openSandbox(t.Context(), testRepo(t, files), false, &console{out: io.Discard})
+	must(t, err)
+	defer box.close()
+	equal(t, "output", (&world{T: t}).run(box, "cat file */* 2>/dev/null; true"), "code")
+	_, err = bwrapBackend(os.Args[0], true).command(box.policy, "", nil)
+	contains(t, err.Error(), "cannot hide more than")
+}
