@@ -23,7 +23,7 @@ func (s *source) extent(first, limit int) int {
 	if previous == "" && !x.inString(first+1) {
 		return first
 	}
-	brace := s.openingBrace(first, previous)
+	brace, template := s.openingBrace(first, previous), firstWord(previous) == "template"
 	var closed, entered bool
 	var flat bool    // the body is not indented, as in a C++ namespace
 	var comment bool // one has begun that may be the next declaration's
@@ -47,6 +47,7 @@ func (s *source) extent(first, limit int) int {
 		case closed && (depth == 0 || !flat && i > last+1): // after a gap, layout outranks a miscounted bracket
 			return last
 		case depth > 0, strings.HasSuffix(previous, `\`), continues(code, indent, base):
+		case !entered && (code[0] == '>' || template && strings.HasSuffix(previous, ">")): // the end of type parameters
 		case !ends || indent < base || last == first && strings.HasSuffix(previous, ";"):
 			return last
 		}

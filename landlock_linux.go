@@ -1,5 +1,4 @@
-// The Landlock back end, for where bwrap cannot start. lmg builds a ruleset and runs itself
-// again under another name; that process confines itself and becomes bash.
+// The Landlock back end, for where bwrap cannot start. It builds a ruleset and hands it to the confiner.
 
 package main
 
@@ -11,15 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
 const (
-	confinerName = "lmg-landlock"
-
 	mayRead  = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
 	mayWrite = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	forFiles = mayRead&^unix.LANDLOCK_ACCESS_FS_READ_DIR | mayWrite
@@ -131,40 +127,4 @@ func (r *ruleset) allowExcept(top string, except []string) {
 		}
 	}
 	visit(top)
-}
-
-// init runs on the main thread, which is the one that is confined and that execs.
-func init() {
-	if len(os.Args) > 3 && os.Args[0] == confinerName {
-		abi, _ := strconv.Atoi(os.Args[1])
-		fmt.Fprintln(os.Stderr, confine(abi, os.Args[2] == "true", os.Args[3:]))
-		os.Exit(exitLocal)
-	}
-}
-
-// confine returns only if it fails. The ruleset is descriptor 3.
-func confine(abi int, foreign bool, argv []string) error {
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-		return fmt.Errorf("no_new_privs: %w", err)
-	}
-	// With no_new_privs, not even root gets back at exec what it gives up here.
-	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var held, kept [2]unix.CapUserData
-	if foreign && unix.Capget(&header, &held[0]) == nil {
-		read := held[0].Permitted & (1 << unix.CAP_DAC_READ_SEARCH)
-		kept[0] = unix.CapUserData{Effective: read, Permitted: read}
-	}
-	if err := unix.Capset(&header, &kept[0]); err != nil {
-		return fmt.Errorf("dropping capabilities: %w", err)
-	}
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, 3, 0, 0); errno != 0 {
-		return fmt.Errorf("restricting: %w", errno)
-	}
-	unix.Close(3)
-	filter := compileFilter(slices.Concat(baseRules(), metadataRules(), landlockRules(abi)))
-	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	if _, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(&program))); errno != 0 {
-		return fmt.Errorf("seccomp: %w", errno)
-	}
-	return syscall.Exec(argv[0], argv, os.Environ())
 }

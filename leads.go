@@ -21,8 +21,9 @@ const (
 	maxShownComment = 8   // lines
 )
 
-// listLeads writes the leads best first: whole as far as they are strong and fit, then a line each.
-func (s *survey) listLeads(budget int) string {
+// listLeads writes the leads, whole as far as they are strong and fit, and else a line each.
+// They come best first; or byFile, where the best file is first and its code is in its own order.
+func (s *survey) listLeads(budget int, byFile bool) string {
 	if len(s.leads) == 0 {
 		return ""
 	}
@@ -64,12 +65,17 @@ func (s *survey) listLeads(budget int) string {
 		}
 	}
 
-	// What is shown only for its neighbours' sake comes last, in the order of its file.
-	slices.SortStableFunc(rest, func(a, b *lead) int {
+	// What is shown only for its neighbours' sake has no rank.
+	order := slices.Concat(s.leads, rest)
+	unranked := order[len(s.leads):]
+	if byFile {
+		unranked = order
+	}
+	slices.SortStableFunc(unranked, func(a, b *lead) int {
 		return cmp.Or(cmp.Compare(b.file.score, a.file.score), strings.Compare(a.file.path, b.file.path), a.first-b.first)
 	})
 	var b strings.Builder
-	for _, l := range slices.Concat(s.leads, rest) {
+	for _, l := range order {
 		b.WriteString(texts[l])
 		delete(texts, l)
 	}
@@ -84,10 +90,12 @@ func (s *survey) worthShowing(must []*lead) []*lead {
 	for _, c := range s.outlined {
 		closeness := math.Pow(c.score/s.leads[0].score, 2)
 		for _, l := range c.leads {
-			if worth[l] = closeness * l.match * l.match; l.name != "" {
-				worth[l] = closeness * (0.25 + 0.75*l.match*l.match)
+			floor := 0.0 // a sizeable definition is worth something for its file alone
+			if l.name != "" {
+				floor = 0.3 * min(float64(len(l.code()))/15, 1)
 				byName[l.name] = append(byName[l.name], l)
 			}
+			worth[l] = closeness * (floor + (1-floor)*l.match*l.match)
 			all = append(all, l)
 		}
 	}
@@ -109,7 +117,7 @@ func (s *survey) worthShowing(must []*lead) []*lead {
 			}
 		}
 	}
-	all = slices.DeleteFunc(all, func(l *lead) bool { return worth[l] < weakLead })
+	all = slices.DeleteFunc(all, func(l *lead) bool { return worth[l] < weakLead || l.last == l.first && l.match < 0.8 })
 	sortBy(func(l *lead) float64 { return worth[l] / math.Pow(float64(10+l.last-max(l.header, l.first)), 0.1) })
 	return all[:min(len(all), 150)]
 }
@@ -179,7 +187,10 @@ func (s *survey) whole(l *lead) string {
 		title = "part of " + title
 	}
 	b.WriteString(strings.TrimRight(l.place()+" "+s.clean(title, 100), " ") + "\n")
-	x, prose := lexer{source: l.file.source}, 0
+	x, prose, maxProse := lexer{source: l.file.source}, 0, maxShownComment
+	if l.named || slices.Contains(s.leads[:min(len(s.leads), 3)], l) {
+		maxProse *= 3
+	}
 	for i := l.first; i <= l.last; i++ {
 		line := s.clean(x.lines[i], maxShownLine)
 		if strings.TrimSpace(line) == "" {
@@ -191,9 +202,9 @@ func (s *survey) whole(l *lead) string {
 		}
 		// The line that closes a comment stays, so that what follows reads as code.
 		closes := x.closer == "" && wasOpen
-		if prose <= maxShownComment || closes {
+		if prose <= maxProse || closes {
 			fmt.Fprintf(&b, " %d\t%s\n", i+1, line)
-		} else if prose == maxShownComment+1 {
+		} else if prose == maxProse+1 {
 			b.WriteString(" " + ellipsis + "\n")
 		}
 	}

@@ -141,7 +141,7 @@ func dispatch(ctx context.Context, o *options, cfg *config, cfgErr error, con *c
 		if len(s.leads) == 0 && ctx.Err() == nil {
 			con.warn("no file matches the question; try words that the code would use")
 		}
-		return s.listLeads(surveyBudget), ctx.Err()
+		return s.listLeads(surveyBudget, false), ctx.Err()
 	}
 	for _, w := range cfg.warnings {
 		con.warn("%s", w)

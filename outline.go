@@ -51,7 +51,7 @@ func (s *source) split(from, to int, parent definition, flat bool, depth int) (d
 		}
 		loose = end
 	}
-	x := lexer{source: s}
+	x, decorator, decoratorEnd := lexer{source: s}, 0, -2
 	for i := from; i < to; i++ {
 		code := s.lines[i]
 		if s.heading == "" {
@@ -70,8 +70,15 @@ func (s *source) split(from, to int, parent definition, flat bool, depth int) (d
 			last = s.extent(i, to)
 		}
 		header, name, container := s.declaration(i, last)
+		first := s.lead(i, loose)
+		if first <= decoratorEnd+1 {
+			first = max(min(first, decorator), loose)
+		}
+		if strings.HasPrefix(code, "@") || strings.HasPrefix(code, "#[") { // it may span lines, which lead cannot see
+			decorator, decoratorEnd = first, last
+		}
 		if long := last-i >= maxDefinition; name != "" && (!flat || last-i >= 10) || long {
-			d := definition{first: s.lead(i, loose), last: last, header: header, name: name, owner: owner, head: name != ""}
+			d := definition{first: first, last: last, header: header, name: name, owner: owner, head: name != ""}
 			if name == "" && flat {
 				d.name, d.owner, d.header = parent.name, parent.owner, parent.header
 			}
@@ -140,7 +147,11 @@ func (s *source) declaration(first, last int) (header int, name string, containe
 		}
 		return first, name, true
 	}
-	for header = first; header <= min(last, first+3); header++ {
+	start := first
+	if firstWord(strings.TrimSpace(s.lines[first])) == "template" { // its parameters may call macros
+		start += 1 + slices.IndexFunc(s.lines[first:min(last, first+6)], func(line string) bool { return strings.HasSuffix(line, ">") })
+	}
+	for header = start; header <= min(last, start+3); header++ {
 		line := strings.TrimSpace(s.lines[header])
 		if name, container = declaredName(line, last > first); name != "" {
 			return header, name, container

@@ -210,6 +210,9 @@ func (k *ranker) scoreDefinitions(c *candidate) {
 		if l.score = k.bm25(&found, float64(len(body))/usualBytes, 1, 0.5) + 0.25*ofQuestion*(1+ofName); d.name == "" {
 			l.score *= 0.6
 		}
+		if firstWord(d.owner) == "tests" { // as Rust keeps them, in the file that they test
+			l.score *= prior("tests/", false, k.words)
+		}
 		c.leads = append(c.leads, l)
 	}
 	slices.SortStableFunc(c.leads, bestFirst)

@@ -56,7 +56,7 @@ func metadataRules() []rule {
 	return []rule{
 		deny(unix.SYS_FCHMOD, unix.SYS_FCHOWN, unix.SYS_FSETXATTR, unix.SYS_FREMOVEXATTR).with(0),
 		deny(unix.SYS_UTIMENSAT).only(is(1, allBits, 0)).with(0),
-		deny(append(legacyMetadataCalls, unix.SYS_UTIMENSAT, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWNAT, unix.SYS_SETXATTR, unix.SYS_LSETXATTR,
+		deny(append(legacyMetadataCalls(), unix.SYS_UTIMENSAT, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWNAT, unix.SYS_SETXATTR, unix.SYS_LSETXATTR,
 			unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR)...),
 	}
 }
@@ -75,7 +75,7 @@ func landlockRules(abi int) []rule {
 	}
 	if abi < 3 { // truncation is not checked
 		rules = append(rules, deny(unix.SYS_TRUNCATE), deny(unix.SYS_OPENAT2).with(unix.ENOSYS))
-		for call, flags := range openFlagsArg {
+		for call, flags := range openFlagsArgs() {
 			rules = append(rules, deny(call).only(isNot(flags, unix.O_TRUNC, 0), isNot(flags, unix.O_ACCMODE, unix.O_WRONLY), isNot(flags, unix.O_ACCMODE, unix.O_RDWR)))
 		}
 	}

@@ -6,7 +6,11 @@ import "golang.org/x/sys/unix"
 
 const auditArch = unix.AUDIT_ARCH_X86_64
 
-var (
-	legacyMetadataCalls = []uint32{unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT}
-	openFlagsArg        = map[uint32]uint32{unix.SYS_OPEN: 1, unix.SYS_OPENAT: 2}
-)
+func legacyMetadataCalls() []uint32 {
+	return []uint32{unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT}
+}
+
+// openFlagsArgs says which argument holds the flags, for each call that opens a file.
+func openFlagsArgs() map[uint32]uint32 {
+	return map[uint32]uint32{unix.SYS_OPEN: 1, unix.SYS_OPENAT: 2}
+}

@@ -55,8 +55,8 @@ func (s *survey) describe(tools []string, budget int) string {
 	if s.cutShort != "" {
 		text += "Note: " + s.cutShort + ".\n"
 	}
-	const heading = "\n# Leads\nHints from matching the question's words, best first. They may miss the answer.\n"
-	if leads := s.listLeads(budget - len(text) - len(heading)); leads != "" {
+	const heading = "\n# Leads\nHints from matching the question's words, best file first. They may miss the answer. Blank lines are left out.\n"
+	if leads := s.listLeads(budget-len(text)-len(heading), true); leads != "" {
 		text += heading + leads
 	}
 	return printable(text)

@@ -41,6 +41,9 @@ func TestOutline(t *testing.T) {
 		{"a.c", "/* Doc. */\nstatic int\nf(void) {\n}\ntypedef struct {\n int a;\n} pair;\n#define M \\\n 1\n", "1-4 f|5-7 pair|8-9 M"},
 		{"a.py", "class A:\n    \"\"\"A class based\n    on B.\"\"\"\n\n    @cached\n    def f(self):\n" + body("        ", 30) + "\n    def g(self): pass\n", "1-3 A|5-36 A f|38-38 A g"},
 		{"a.go", "// Long.\nfunc long() {\n" + body("\t", 130) + "}\n", "1-50 long|51-100 long|101-133 long"},
+		{"a.h", "template <typename T,\n          ENABLE_IF(T::ok)>\nauto f(T t) -> int {\n  return 1;\n}\n", "1-5 f"},
+		{"a.ts", "class Box<\n  T,\n> extends Base {\n  x = 1;\n}\nvar a = 1;\n/**\n * Next.\n */\nfunction g() {\n}\n", "1-5 Box|6-6|7-11 g"},
+		{"a.rs", "fn a() {\n}\n/// B.\n#[cfg(all(\n    x,\n))]\nfn b() {\n}\n", "1-2 a|3-8 b"},
 		{"a.md", "intro\n# One\ntext\n# Two\nmore", "1-1|2-3 One|4-5 Two"},
 	} {
 		equal(t, c[0], strings.Join(outlineOf(c[0], c[1]), "|"), c[2])
@@ -88,7 +91,7 @@ func TestWordsAreMatchedAsCodeWritesThem(t *testing.T) {
 }
 
 func leadsFor(t *testing.T, r *repo, question string) (text string, files []string) {
-	text = takeSurvey(t.Context(), r, question).listLeads(surveyBudget)
+	text = takeSurvey(t.Context(), r, question).listLeads(surveyBudget, false)
 	for _, m := range regexp.MustCompile(`(?m)^(\S.*?):\d+-\d+`).FindAllStringSubmatch(text, -1) {
 		if !slices.Contains(files, m[1]) {
 			files = append(files, m[1])
@@ -128,7 +131,7 @@ func TestWhatLeadsShow(t *testing.T) {
 
 	must(t, os.RemoveAll(r.root+"/pkg"))
 	text, _ = leadsFor(t, r, "retryBudget")
-	contains(t, text, " 8\t// Doc.\n …\n 41\tfunc retryBudget", "callee++", "distant++", "func outer")
+	contains(t, text, " 24\t// Doc.\n …\n 41\tfunc retryBudget", "callee++", "distant++", "func outer")
 }
 
 func TestSurveyKeepsItsBudget(t *testing.T) {
