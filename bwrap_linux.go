@@ -18,13 +18,14 @@ const (
 )
 
 // bwrapBackend bounds the size of TMPDIR if sized, which bwrap can do from 0.7.
-func bwrapBackend(bwrap string, sized bool) backend {
+// It gives up if it would have to hide more paths than masks.
+func bwrapBackend(bwrap string, sized bool, masks int) backend {
 	return backend{name: "bwrap", mounts: true, command: func(p *policy, tmp string, argv []string) (*exec.Cmd, error) {
 		switch {
 		case bwrap == "":
 			return nil, errors.New("it is not installed")
-		case len(p.refused()) > maxMasks:
-			return nil, errors.New("it cannot hide more than " + strconv.Itoa(maxMasks) + " secret files, so give a smaller folder with -C")
+		case len(p.refused()) > masks:
+			return nil, errors.New("it cannot hide more than " + strconv.Itoa(masks) + " secret files, so give a smaller folder with -C")
 		}
 		rules := baseRules()
 		if os.Geteuid() == 0 { // root owns the host's device nodes, and their mounts are writable

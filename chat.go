@@ -41,16 +41,7 @@ type client struct {
 	dialErr error
 }
 
-// newClient starts connecting at once, so that the handshake overlaps the survey.
-func newClient(ctx context.Context, cfg *config, con *console) (*client, error) {
-	c, err := configureClient(cfg, con)
-	if err == nil {
-		go c.dialEarly(ctx)
-	}
-	return c, err
-}
-
-func configureClient(cfg *config, con *console) (*client, error) {
+func newClient(cfg *config, con *console) (*client, error) {
 	c := &client{cfg: cfg, con: con, dialed: make(chan struct{})}
 	c.header = http.Header{"Content-Type": {"application/json"}, "User-Agent": {"lmg"}}
 	c.optional = fields{"parallel_tool_calls": []byte("true")}
@@ -99,29 +90,20 @@ func configureClient(cfg *config, con *console) (*client, error) {
 	return c, nil
 }
 
-func (c *client) dialEarly(ctx context.Context) {
+// dialEarly must be called once. It aborts the run if the endpoint can never be reached.
+func (c *client) dialEarly(ctx context.Context, abort context.CancelCauseFunc) {
 	defer close(c.dialed)
-	c.conn, c.dialErr = c.dial(ctx)
+	if c.conn, c.dialErr = c.dial(ctx); c.dialErr != nil {
+		if f := networkFailure(c.dialErr); f.kind == hopeless {
+			abort(exitError{exitRemote, f})
+		}
+	}
 }
 
 func (c *client) dial(ctx context.Context) (*http.ClientConn, error) {
 	ctx, cancel := context.WithTimeout(ctx, maxSilence)
 	defer cancel()
 	return c.transport.NewClientConn(ctx, c.cfg.url.Scheme, net.JoinHostPort(c.cfg.url.Hostname(), c.cfg.url.Port()))
-}
-
-// blockedOr returns the reason that the network cannot be used, if that shows at once, or else err.
-func (c *client) blockedOr(err error) error {
-	select {
-	case <-c.dialed:
-		if c.dialErr != nil {
-			if f := networkFailure(c.dialErr); f.cure == cureBlocked {
-				return exitError{exitRemote, f}
-			}
-		}
-	case <-time.After(200 * time.Millisecond):
-	}
-	return err
 }
 
 // complete asks for the model's next message, and retries without limit what can recover.

@@ -263,11 +263,11 @@ func (c *conversation) run(t *testing.T) (*codemap, error) {
 	cfg := &config{key: testKey, model: "scripted", extra: c.extra}
 	cfg.url, _ = completionsURL(c.url)
 	con := &console{out: &c.stderr, secrets: cfg.secrets()}
-	client, err := configureClient(cfg, con)
+	client, err := newClient(cfg, con)
 	must(t, err)
 	client.transport.Proxy = nil
 	client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) { c.dials++; return c.dial(ctx), nil }
-	client.dialEarly(ctx)
+	client.dialEarly(ctx, nil)
 	box, err := openSandbox(ctx, c.repo, true, con)
 	must(t, err)
 	defer box.close()

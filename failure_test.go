@@ -1,7 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"net"
 	"net/http"
 	"strings"
 	"syscall"
@@ -160,10 +163,18 @@ func TestNetworkFailures(t *testing.T) {
 	contains(t, networkFailure(lookup).retrying(time.Second), "is the name right")
 	t.Setenv("CODEX_SANDBOX_NETWORK_DISABLED", "1")
 	equal(t, "under Codex", networkFailure(lookup).cure, cureBlocked)
+}
 
-	c, local := &client{dialed: make(chan struct{}), dialErr: syscall.EPERM}, errors.New("no sandbox")
-	close(c.dialed)
-	contains(t, c.blockedOr(local).Error(), "network_access")
-	c.dialErr = syscall.ECONNREFUSED
-	equal(t, "not blocked", c.blockedOr(local), local)
+func TestForbiddenNetworkAbortsTheRun(t *testing.T) {
+	t.Setenv("CODEX_SANDBOX_NETWORK_DISABLED", "")
+	for errno, aborts := range map[syscall.Errno]bool{syscall.EPERM: true, syscall.ECONNREFUSED: false} {
+		cfg := new(config)
+		cfg.url, _ = completionsURL("http://endpoint.invalid")
+		c, err := newClient(cfg, nil)
+		must(t, err)
+		c.transport.DialContext = func(context.Context, string, string) (net.Conn, error) { return nil, errno }
+		ctx, abort := context.WithCancelCause(t.Context())
+		c.dialEarly(ctx, abort)
+		equal(t, errno.Error(), strings.Contains(fmt.Sprint(context.Cause(ctx)), "network_access = true"), aborts)
+	}
 }

@@ -133,7 +133,9 @@ func cleanConfig(text string) (clean string, credentials secrets) {
 			if strings.HasPrefix(strings.ToLower(found), "ssh:") {
 				return found
 			}
-			credentials = append(credentials, found)
+			if len(found) >= 10 { // a shorter one might be anywhere in the code
+				credentials = append(credentials, found)
+			}
 			return found[:len(found)-len(strings.TrimPrefix(found, "//"))]
 		})
 		if m := configSection.FindStringSubmatch(line); m != nil {

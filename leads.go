@@ -156,7 +156,7 @@ func (l *lead) code() []string {
 // uses returns the names in a definition's code, and whether a parenthesis ever follows each.
 func (l *lead) uses() map[string]bool {
 	names := map[string]bool{}
-	x := lexer{source: &source{l.file.source.syntax, l.code()}}
+	x := lexer{source: &source{syntax: l.file.source.syntax, lines: l.code()}}
 	for i := 0; i < len(x.lines) && x.heading == ""; i++ {
 		line := x.scan(i)
 		for at := 0; at < len(line); at++ {

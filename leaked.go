@@ -52,26 +52,24 @@ func insideFence(text string) bool {
 	return open != ""
 }
 
-// leakedRun returns nil unless the whole text is calls.
+// leakedRun returns nil unless the whole text is calls, all in XML or all in JSON.
 func leakedRun(text string) (calls []fields) {
+	xml := strings.HasPrefix(text[len(leakOpen.FindString(text)):], "<function=")
+	if !xml {
+		text = escapeRawControls(text)
+	}
 	for text != "" {
-		if len(calls) == maxEchoed {
-			return nil
-		}
 		open := leakOpen.FindString(text)
 		text = text[len(open):]
 		var function fields
-		if m := leakFunction.FindStringSubmatch(text); m != nil {
+		if m := leakFunction.FindStringSubmatch(text); xml && m != nil {
 			function, text = xmlFunction(m[1], m[2]), text[len(m[0]):]
-		} else if open != "" {
-			text = escapeRawControls(text)
-			dec := json.NewDecoder(strings.NewReader(text))
-			if dec.Decode(&function) != nil {
-				return nil
-			}
+		} else if dec := json.NewDecoder(strings.NewReader(text)); !xml && open != "" && dec.Decode(&function) == nil {
 			text = text[dec.InputOffset():]
+		} else {
+			return nil
 		}
-		if name := function.str("name"); name != toolBash && name != toolFinish {
+		if name := function.str("name"); name != toolBash && name != toolFinish || len(calls) == maxEchoed {
 			return nil
 		}
 		calls = append(calls, fields{"function": encodeJSON(fields{"name": function["name"], "arguments": function["arguments"]})})

@@ -55,7 +55,8 @@ func syntaxOf(file string) *syntax {
 // A source is a run of a file's lines.
 type source struct {
 	*syntax
-	lines []string
+	lines  []string
+	misses int // searches for the end of a here-document that found none; after many, it stops looking
 }
 
 // A lexer may start on any line of code. It forgives: what it cannot close on a line, and
@@ -75,7 +76,7 @@ func (x *lexer) inString(i int) bool {
 }
 
 var (
-	heredocStart = regexp.MustCompile(`^<<<?[-~]? ?['"\\]?([A-Za-z_]\w*)`)
+	heredocStart = regexp.MustCompile(`^<<<?[-~]?(?: ?['"\\])?([A-Za-z_]\w*)|^<<-? ([A-Z]+)\b`)
 	rawStart     = regexp.MustCompile(`^(?:R"(\w*)\(|r(#+)"|@"|\[(=*)\[)`)
 	character    = regexp.MustCompile(`^'(?:\\.[^']{0,9}|[^\\])'`)
 )
@@ -123,7 +124,7 @@ func (x *lexer) scan(i int) string {
 
 // directive consumes a line that is no part of the nesting around it.
 func (x *lexer) directive(i int, line string) bool {
-	if strings.HasPrefix(x.lines[i], "=begin") {
+	if x.heredoc && x.misses < 500 && strings.HasPrefix(x.lines[i], "=begin") {
 		x.until = x.find(i, "=end")
 		return true
 	}
@@ -161,9 +162,9 @@ func (x *lexer) token(i int, line string, at int) int {
 	case '\\':
 		return 2
 	case '<':
-		if x.heredoc && strings.HasPrefix(rest, "<<") {
+		if x.heredoc && x.misses < 500 && strings.HasPrefix(rest, "<<") {
 			if m := heredocStart.FindStringSubmatch(rest); m != nil {
-				x.until = x.find(max(i, x.until), m[1])
+				x.until = x.find(max(i, x.until), m[1]+m[2])
 			}
 		}
 	case '/':
@@ -212,8 +213,11 @@ func closedAt(line string, at int, closer string, raw bool) int {
 
 // find returns the line after i that holds just the terminator, or i if there is none near.
 func (x *lexer) find(i int, terminator string) int {
-	ahead := x.lines[i+1 : min(i+2000, len(x.lines))]
-	return i + 1 + slices.IndexFunc(ahead, func(line string) bool { return strings.Trim(line, " \t;,)") == terminator })
+	at := slices.IndexFunc(x.lines[i+1:min(i+2000, len(x.lines))], func(line string) bool { return strings.Trim(line, " \t;,)") == terminator })
+	if at < 0 {
+		x.misses++
+	}
+	return i + 1 + at
 }
 
 func isWordByte(c byte) bool {

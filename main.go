@@ -152,7 +152,14 @@ func dispatch(ctx context.Context, o *options, cfg *config, cfgErr error, con *c
 	return ask(ctx, o, cfg, r, question, con)
 }
 
-func ask(ctx context.Context, o *options, cfg *config, r *repo, question string, con *console) (string, error) {
+func ask(ctx context.Context, o *options, cfg *config, r *repo, question string, con *console) (out string, err error) {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer func() {
+		if err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		abort(nil)
+	}()
 	tr, err := openTrace(o.trace, con)
 	if err != nil {
 		return "", err
@@ -164,18 +171,20 @@ func ask(ctx context.Context, o *options, cfg *config, r *repo, question string,
 	con.doing("surveying the repository")
 
 	// The connection, the survey and the sandbox probe need nothing from each other.
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	c, err := newClient(ctx, cfg, con)
+	c, err := newClient(cfg, con)
 	if err != nil {
 		return "", err
 	}
+	go c.dialEarly(ctx, abort)
 	surveyed := sync.OnceValue(func() *survey { return takeSurvey(ctx, r, question) })
 	go surveyed()
 	box, err := openSandbox(ctx, r, o.yolo, con)
 	if err != nil {
-		// Inside a caller's sandbox both may fail, and the network is the one to mend first.
-		return "", c.blockedOr(err)
+		select { // inside a caller's sandbox the network may fail too, and is the one to mend first
+		case <-c.dialed:
+		case <-time.After(200 * time.Millisecond):
+		}
+		return "", err
 	}
 	defer box.close()
 	r.tracked = box.tracked

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"slices"
 	"strings"
 )
@@ -27,12 +28,13 @@ var (
 	controls   = wordSet("if else elif elsif unless for foreach while until switch case when match try catch except with return yield await throw raise new do go defer assert import from use using require include package delete in not and or")
 )
 
-func (s *source) outline() []definition {
-	return s.split(0, len(s.lines), definition{header: -1}, false, 0)
+// outline returns what it has found so far if ctx ends.
+func (s *source) outline(ctx context.Context) []definition {
+	return s.split(ctx, 0, len(s.lines), definition{header: -1}, false, 0)
 }
 
 // split divides lines [from, to) of the parent, in which all is one body if flat.
-func (s *source) split(from, to int, parent definition, flat bool, depth int) (defs []definition) {
+func (s *source) split(ctx context.Context, from, to int, parent definition, flat bool, depth int) (defs []definition) {
 	loose := from // the first line that is in no definition yet
 	if parent.header >= 0 {
 		loose = parent.first
@@ -53,6 +55,9 @@ func (s *source) split(from, to int, parent definition, flat bool, depth int) (d
 	}
 	x, decorator, decoratorEnd := lexer{source: s}, 0, -2
 	for i := from; i < to; i++ {
+		if ctx.Err() != nil {
+			return defs
+		}
 		code := s.lines[i]
 		if s.heading == "" {
 			code = x.scan(i)
@@ -84,7 +89,7 @@ func (s *source) split(from, to int, parent definition, flat bool, depth int) (d
 			}
 			flush(d.first)
 			if (long || container && last-i >= maxContainer) && depth < 8 {
-				defs = append(defs, s.split(s.body(max(header, i), last), last+1, d, !container && d.name != "", depth+1)...)
+				defs = append(defs, s.split(ctx, s.body(max(header, i), last), last+1, d, !container && d.name != "", depth+1)...)
 			} else {
 				defs = append(defs, d)
 			}
@@ -122,13 +127,12 @@ func (s *source) trim(first, last int) (int, int) {
 
 // lead returns the first of the comments, decorators and return types that stand directly above line i.
 func (s *source) lead(i, floor int) int {
-	gap := 0
+	floor = max(floor, i-maxDefinition)
 	for at := i - 1; at >= floor && s.heading == ""; at-- {
 		line := strings.TrimSpace(s.lines[at])
 		comment := line != "" && (strings.HasPrefix(line, s.comment) || line[0] == '*' || strings.HasPrefix(line, "/*") || strings.HasSuffix(line, "*/"))
 		switch {
-		case line == "" && at == i-1 && gap == 0 && at > floor && strings.HasSuffix(s.lines[at-1], "*/"): // a gap after a block comment
-			gap++
+		case line == "" && at == i-1 && at > floor && strings.HasSuffix(s.lines[at-1], "*/"): // a gap after a block comment
 		case comment, line != "" && indentOf(s.lines[at]) == indentOf(s.lines[i]) && (line[0] == '@' || line[0] == '[' || strings.HasPrefix(line, "#[") ||
 			strings.HasPrefix(line, "template") || s.comment == "//" && line[0] != '#' && !strings.ContainsAny(line, "=;:{}()")):
 			i = at

@@ -164,7 +164,7 @@ func (k *ranker) rankDefinitions(ctx context.Context, files []*candidate) (leads
 			pool, defined, bytes = append(pool, c), defined|c.defines, bytes+c.size
 		}
 	}
-	inParallel(ctx, len(pool), func(_, i int) { k.scoreDefinitions(pool[i]) })
+	inParallel(ctx, len(pool), func(_, i int) { k.scoreDefinitions(ctx, pool[i]) })
 	for _, c := range pool {
 		if len(c.leads) == 0 {
 			continue
@@ -185,7 +185,7 @@ func (k *ranker) rankDefinitions(ctx context.Context, files []*candidate) (leads
 
 func bestFirst(a, b *lead) int { return cmp.Compare(b.score, a.score) }
 
-func (k *ranker) scoreDefinitions(c *candidate) {
+func (k *ranker) scoreDefinitions(ctx context.Context, c *candidate) {
 	const maxLines, usualBytes = 60_000, 1000
 	text, _ := k.repo.readSource(c.listed, new([]byte))
 	text = strings.TrimSuffix(strings.TrimPrefix(text, "\uFEFF"), "\n")
@@ -195,7 +195,7 @@ func (k *ranker) scoreDefinitions(c *candidate) {
 	for i, line := range lines {
 		starts[i+1], lines[i] = starts[i]+len(line)+1, strings.TrimSuffix(line, "\r")
 	}
-	for _, d := range c.source.outline() {
+	for _, d := range c.source.outline(ctx) {
 		body := text[starts[d.first] : starts[d.last+1]-1]
 		l := &lead{definition: d, file: c}
 		found, inTitle := k.count(body, nil), k.count(d.owner+" "+d.name, nil)

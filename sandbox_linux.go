@@ -17,13 +17,11 @@ const (
 
 var systemPaths = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/nix/store", "/gnu/store"}
 
-// backends are in the order to try them.
+// backends are in the order to try them. With much to hide, bwrap is slow and comes last.
 func backends(p *policy) []backend {
-	bwrap, landlock := p.lookPath("bwrap"), landlockBackend(landlockABI())
-	if len(p.suspects)+len(p.git.logs) > manyMasks {
-		return []backend{landlock, bwrapBackend(bwrap, true), bwrapBackend(bwrap, false)}
-	}
-	return []backend{bwrapBackend(bwrap, true), bwrapBackend(bwrap, false), landlock}
+	bwrap := p.lookPath("bwrap")
+	return []backend{bwrapBackend(bwrap, true, manyMasks), bwrapBackend(bwrap, false, manyMasks), landlockBackend(landlockABI()),
+		bwrapBackend(bwrap, true, maxMasks), bwrapBackend(bwrap, false, maxMasks)}
 }
 
 // ownSession gives a command a process group to be killed by, and no terminal.

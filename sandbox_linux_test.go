@@ -15,7 +15,7 @@ import (
 func testBackends() map[string]backend {
 	bwrap, _ := exec.LookPath("bwrap")
 	abi := landlockABI()
-	return map[string]backend{"bwrap": bwrapBackend(bwrap, true), "landlock": landlockBackend(abi), "landlock-1": landlockBackend(min(abi, 1))}
+	return map[string]backend{"bwrap": bwrapBackend(bwrap, true, maxMasks), "landlock": landlockBackend(abi), "landlock-1": landlockBackend(min(abi, 1))}
 }
 
 func systemCall(number int, arguments string) string {
@@ -80,6 +80,6 @@ func TestManySecretsAreAllHidden(t *testing.T) {
 	must(t, err)
 	defer box.close()
 	equal(t, "output", (&world{T: t}).run(box, "cat file */* 2>/dev/null; true"), "code")
-	_, err = bwrapBackend(os.Args[0], true).command(box.policy, "", nil)
+	_, err = bwrapBackend(os.Args[0], true, maxMasks).command(box.policy, "", nil)
 	contains(t, err.Error(), "cannot hide more than")
 }

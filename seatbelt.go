@@ -8,15 +8,17 @@ import (
 	"strings"
 )
 
-// seatbeltBase names no network operation, so there is none. Fcntls 80 and 110 would change a
-// file through a read-only descriptor, even under deny default.
+// seatbeltBase names no network operation, so there is none. Its denials are of what deny
+// default may leave open: fcntls 80 and 110, for one, change a file through a read-only descriptor.
 const seatbeltBase = `(version 1)
 (deny default)
 (allow process-exec process-fork)
+(deny process-info*)
 (allow signal process-info* (target same-sandbox))
 (allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name "kern.argmax" "kern.hostname" "kern.maxfilesperproc" "kern.ngroups"
   "kern.osproductversion" "kern.osrelease" "kern.ostype" "kern.osvariant_status" "kern.osversion" "kern.secure_kernel" "kern.usrstack64" "kern.version"))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(deny mach-lookup (xpc-service-name-prefix ""))
 (deny system-fcntl (fcntl-command 80 110))
 (deny file-link)
 (allow file-read* (literal "/" "/dev/random" "/dev/urandom"))

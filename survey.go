@@ -36,12 +36,13 @@ func takeSurvey(ctx context.Context, r *repo, question string) *survey {
 	if len(k.terms) > 0 {
 		files = k.rankFiles(scan, s.files)
 	}
-	if !complete || scan.Err() != nil {
-		s.cutShort = fmt.Sprintf("the survey was cut short at its limit of %d files or %v, so the deepest folders are missing", maxListed, surveyTime)
-	}
-	outlining, cancelOutlining := context.WithTimeout(ctx, surveyTime)
+	complete = complete && scan.Err() == nil
+	outlining, cancelOutlining := context.WithTimeout(ctx, surveyTime/2)
 	defer cancelOutlining()
 	s.leads = k.rankDefinitions(outlining, files)
+	if !complete || outlining.Err() != nil {
+		s.cutShort = fmt.Sprintf("the survey was cut short at its limit of %d files or %v, so it missed part of the tree", maxListed, surveyTime)
+	}
 	s.outlined = slices.DeleteFunc(files, func(c *candidate) bool { return c.source == nil })
 	return s
 }
