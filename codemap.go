@@ -153,6 +153,11 @@ func (t tidier) tidy(doc any, s *jsonschema.Schema) any {
 		if want == "string" {
 			return v.String()
 		}
+		return json.Number(strings.TrimSuffix(v.String(), ".0"))
+	case string:
+		if s.Enum != nil {
+			return strings.ReplaceAll(strings.ToLower(oneLine(v)), " ", "_")
+		}
 	case []any:
 		if want == "array" {
 			for i := range v {

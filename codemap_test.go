@@ -14,6 +14,7 @@ func TestLooseFinishCostsNoRound(t *testing.T) {
 		`{"codemap":` + quoted(goodMap) + `}`,
 		`{"codemap":` + strings.Replace(goodMap, "["+goodNode+"]", quoted("["+goodNode+"]"), 1) + `}`,
 		strings.Replace(goodMap, goodNode, quoted(goodNode), 1),
+		strings.Replace(goodMap, `"edges"`, `"status":" Answered","edges"`, 1),
 		strings.Replace(goodMap, `"edges":[]`, `"edges":null,"status":"","usage":{"input":9},"unverified":[1],"confidence":1`, 1),
 		strings.Replace(goodMap, `"id"`, `"excerpt":"made up","reason":"r","ID"`, 1),
 	} {
@@ -72,5 +73,7 @@ func TestEncodedMapStaysText(t *testing.T) {
 func TestTextOnATerminal(t *testing.T) {
 	m, _ := parseFinish([]byte(goodMap))
 	equal(t, "narrow", renderText(m, 20, false), "Expired sessions get\na 401.\n\nsession.c:8: validate_session:\n    Rejects expired\n    sessions.\n")
-	contains(t, renderText(m, 80, true), "\x1b[36msession.c:8:\x1b[0m \x1b[1mvalidate_session\x1b[0m: Rejects")
+	m.Nodes[0].Excerpt = "int validate_session(struct session *s, long now)"
+	contains(t, renderText(m, 20, false), "\n    8  int validate…\n")
+	contains(t, renderText(m, 80, true), "\x1b[35msession.c:8:\x1b[0m \x1b[1mvalidate_session\x1b[0m: Rejects")
 }

@@ -20,7 +20,8 @@ func readInstructions(r *repo, con *console) string {
 			}
 			data, err := r.readStart(e.Name(), 4*maxInstructions) // enough in any encoding
 			if err == nil {
-				return "# " + e.Name() + ", from the repository\n" + cutInstructions(r.secrets.redact(decodeText(data)), maxInstructions)
+				text := printable(strings.ReplaceAll(r.secrets.redact(decodeText(data)), "\r", "\n"))
+				return "# " + e.Name() + ", from the repository\n" + cutInstructions(text, maxInstructions)
 			}
 			con.warn("%s is skipped: %v", e.Name(), err)
 		}
