@@ -6,14 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 	"time"
 )
 
 const (
 	maxIdle = 8 // turns in a row that neither run a command nor finish
 
-	askForFinish = "Only tool calls reach the user. Call the finish tool with your codemap, or the bash tool to keep looking."
-	askForLess   = "Your reply was cut off at the output limit: write less."
+	askForFinish = "That was text, and only tool calls reach the user. Call the finish tool with your codemap now, or the bash tool to keep looking."
+	askForLess   = "Your reply was cut off for lack of room: write less."
 	askToClose   = "[lmg: time is nearly up, and no more commands will run. Call finish now with what you have.]"
 )
 
@@ -132,13 +133,17 @@ func (a *agent) account(r *reply) {
 	a.trace.write(traceLine{Type: "round", Round: a.rounds, Usage: &u, Seconds: seconds(r.took)})
 	if !a.warned && truncated(a.previous, r) {
 		a.warned = true
-		a.con.warn("the server seems to be dropping part of the conversation: it read %d tokens of a %d KiB request\n  raise its context size, as in: OLLAMA_CONTEXT_LENGTH=64000 ollama serve", u.Input, r.sent/KiB)
+		a.con.warn("the server seems to be dropping part of the conversation: it read %d tokens of %d KiB\n  raise its context size, as in: OLLAMA_CONTEXT_LENGTH=64000 ollama serve", u.Input, r.sent/KiB)
 	}
 	a.previous = r
 }
 
-// truncated reports whether the request grew while the tokens that the server read did not.
+// truncated reports whether the request grew while the tokens that the server read did not, or
+// whether Ollama read just a round number of them, which is its context size.
 func truncated(before, now *reply) bool {
+	if now.ollama && bits.OnesCount64(uint64(now.usage.Input)) == 1 {
+		return true
+	}
 	const plausible = 1000 // the system prompt and the tools are about this many; a lower count is made up
 	if before == nil || before.usage.Input < plausible || now.usage.Input == 0 {
 		return false

@@ -130,6 +130,8 @@ func networkFailure(err error) *failure {
 	f := &failure{kind: transient, cause: "no reply from the endpoint: " + clip(oneLine(err.Error()), 600), text: strings.ToLower(err.Error())}
 	if _, ok := errors.AsType[limitError](err); ok {
 		f.cause = "the endpoint's reply is " + err.Error()
+	} else if strings.HasSuffix(f.text, "eof") {
+		f.cause = "the endpoint closed the connection before its reply was complete"
 	}
 	// On macOS a forbidden lookup looks like any other, so Codex's own word is needed.
 	if !f.match(networkMeanings) && f.mentions("dial ") && os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") == "1" {
@@ -172,9 +174,9 @@ func classify(status int, header http.Header, body string) *failure {
 		f.kind = transient
 	case f.status == 401 || f.status == 403:
 		f.kind, f.cure = hopeless, cureKey
-	case f.status == 404:
-		f.cure = "check the model's name (-m or LMG_MODEL), then " + cureURL
-	case f.status == 405 || f.status/100 == 3:
+	case f.status == 404 && (f.mentions("model") || f.mentions("deployment")):
+		f.cure = "check the model's name in -m or LMG_MODEL, and that this endpoint serves it"
+	case f.status == 404 || f.status == 405 || f.status/100 == 3:
 		f.cure = cureURL
 	case f.mentions(reasoningEffort):
 		f.cure = "this model takes tools only without reasoning, or not at all: take reasoning_effort out of the extra settings, or choose another with -m"

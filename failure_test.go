@@ -105,7 +105,8 @@ func TestWhatErrorsMean(t *testing.T) {
 		{"any", 200, `{"error":{"message":"no code"}}`, refused, "no code"},
 		{"Mistral", 422, `{"message":{"detail":[{"type":"extra_forbidden"}]}}`, refused, "extra_forbidden"},
 		{"OpenRouter", 400, `{"error":{"message":"Provider returned error","metadata":{"raw":"the real cause"}}}`, refused, "the real cause"},
-		{"FastAPI", 404, `{"detail":"Not Found"}`, refused, "-m or LMG_MODEL"},
+		{"FastAPI", 404, `{"detail":"Not Found"}`, refused, "/v1"},
+		{"OpenAI", 404, e("The model m does not exist"), refused, "-m or LMG_MODEL"},
 		{"Gemini", 400, e("API key not valid."), refused, "LMG_API_KEY"},
 		{"a redirect", 301, "", refused, "/v1"},
 	} {

@@ -54,7 +54,7 @@ func newHistory(question, instructions string, hints func(int) string, s secrets
 
 func (h *history) open() {
 	h.opening = []entry{h.seal(entry{message: message{Role: "system", Content: systemPrompt}})}
-	// The question comes last, where a model heeds it most and a server that truncates cuts last.
+	// The question comes last, where a model heeds it most.
 	user := strings.TrimSpace(h.hints(h.hintBudget) + "\n# Question\n" + h.question + "\n\n" + askForCall)
 	if h.synthetic() {
 		h.opening = append(h.opening, h.seal(entry{wire: []byte(loaderCall)}),

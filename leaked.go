@@ -24,6 +24,9 @@ func leakedCalls(text string) (before string, calls []fields) {
 	if len(text) > 256*KiB {
 		return text, nil
 	}
+	if strings.HasPrefix(strings.TrimSpace(text), "{") { // a message that is one call, with its tags forgotten
+		return "", leakedRun("<tool_call>" + text)
+	}
 	for _, start := range leakStart.FindAllStringIndex(text, maxCalls) {
 		if before = text[:start[0]]; !insideFence(before) {
 			if calls = leakedRun(text[start[0]:]); calls != nil {
@@ -71,6 +74,9 @@ func leakedRun(text string) (calls []fields) {
 		}
 		if name := function.str("name"); name != toolBash && name != toolFinish || len(calls) == maxEchoed {
 			return nil
+		}
+		if function["arguments"] == nil {
+			function["arguments"] = function["parameters"] // as Llama models write it
 		}
 		calls = append(calls, fields{"function": encodeJSON(fields{"name": function["name"], "arguments": function["arguments"]})})
 		text = text[len(leakClose.FindString(text)):]

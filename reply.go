@@ -22,6 +22,7 @@ type reply struct {
 	calls  []call
 	cutOff bool // by the output limit
 	usage  usage
+	ollama bool
 	sent   int // bytes in the request
 	took   time.Duration
 }
@@ -36,6 +37,7 @@ func parseReply(body string) *reply {
 	doc := gjson.Parse(strings.TrimPrefix(body, "\uFEFF"))
 	choice := doc.Get("choices.0")
 	r := &reply{usage: parseUsage(doc.Get("usage")), cutOff: strings.HasSuffix(choice.Get("finish_reason").Str, "length")}
+	r.ollama = doc.Get("system_fingerprint").Str == "fp_ollama"
 	message := objectFields(choice.Get("message").Raw)
 	text := contentText(message)
 

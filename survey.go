@@ -64,12 +64,12 @@ func (s *survey) describe(tools []string, budget int) string {
 }
 
 func describeTools(tools []string) string {
-	text := "Search with grep: there is no rg."
+	text := "In bash, search with grep: rg is not installed."
 	if slices.Contains(tools, "rg") {
-		text = "You can use rg."
+		text = "In bash, rg is installed."
 	}
 	if slices.Contains(tools, "git") {
-		return text + " You can use git.\n"
+		return text + " The history is in git.\n"
 	}
 	return text + " There is no git history.\n"
 }

@@ -142,7 +142,7 @@ func TestSurveyKeepsItsBudget(t *testing.T) {
 	s := takeSurvey(t.Context(), testRepo(t, files), "What is Wide?")
 	for _, budget := range []int{surveyBudget, 4000, 2048} {
 		text := s.describe([]string{"git"}, budget)
-		contains(t, text, "no rg. You can use git", "301 files: 301 .go. The main", "func Wide")
+		contains(t, text, "rg is not installed. The history is in git", "301 files: 301 .go. The main", "func Wide")
 		lacks(t, text, "\x1b")
 		if len(text) > budget {
 			t.Errorf("%d bytes for a budget of %d", len(text), budget)
