@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/pem"
 	"errors"
@@ -26,7 +25,6 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
-	"github.com/tidwall/gjson"
 )
 
 func TestMain(m *testing.M) {
@@ -268,11 +266,4 @@ func TestOversizedReplyIsRefused(t *testing.T) {
 		equal(t, "exit", cmd.ProcessState.ExitCode(), exitRemote)
 		contains(t, string(out), "larger than the limit of 16 MiB")
 	}
-}
-
-// TestRealServers replays what real servers answered.
-func TestRealServers(t *testing.T) {
-	t.Skip("pending")
-	_ = gjson.Get
-	_ = cmp.Or[int]
 }
