@@ -109,7 +109,7 @@ func (a *agent) ask(ctx context.Context) (*reply, error) {
 
 // mend says what it changed, or "" if it can do nothing. Each repair can be made only so often.
 func (a *agent) mend(f *failure) string {
-	if f.kind == overflow {
+	if f.kind == overflow || f.bare && a.rounds > 0 {
 		a.previous = nil
 		return a.history.shrink()
 	}

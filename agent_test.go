@@ -159,6 +159,15 @@ func TestOverflow(t *testing.T) {
 		contains(t, c.last(), "Where is expiry handled?", "some hints", blanked, "third 1000", overflowNotice)
 		lacks(t, c.last(), "first 1000")
 	})
+	simulated(t, "a 400 with no body is one, once a request has gone through", func(t *testing.T) {
+		c := scripted(read("first"), "http 400 ", "finish")
+		c.answers(t)
+		contains(t, c.last(), blanked)
+		c = scripted("http 400 ")
+		c.hints = "some hints"
+		c.fails(t, exitRemote, "Bad Request")
+		equal(t, "requests", len(c.requests), 1)
+	})
 	simulated(t, "the survey shrinks", func(t *testing.T) {
 		c := scripted("finish")
 		c.hints, c.instructions, c.refuse = strings.Repeat("lead ", 3000), "house rules", above(10_000)

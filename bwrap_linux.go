@@ -75,11 +75,12 @@ func bwrapArgs(p *policy, tmp string, sized bool) []string {
 			add("--ro-bind", with, path)
 		}
 	}
-	for _, path := range p.hidden {
-		mask(p.shelf("hidden"), path)
-	}
-	for _, dir := range p.git.logs {
-		mask(tmp, dir) // outside, tmp stays empty
+	for _, path := range slices.Concat(p.hidden, p.git.hidden) {
+		if info, err := os.Lstat(path); err == nil && info.IsDir() {
+			mask(tmp, path) // outside, tmp stays empty
+		} else {
+			mask(p.shelf("hidden"), path)
+		}
 	}
 	for _, c := range p.git.configs {
 		mask(c.copy, c.path)

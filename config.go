@@ -13,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"unicode"
 
 	"github.com/tidwall/gjson"
@@ -70,10 +69,10 @@ func (c *config) readFile() error {
 		return nil
 	}
 	path := filepath.Join(home, ".lmg.json")
-	data, err := readNamed(path, maxConfig)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if !exists(path) { // or HOME is someone else's, as in many containers
 		return nil
 	}
+	data, err := readNamed(path, maxConfig)
 	if err == nil {
 		err = c.parse(data)
 	}

@@ -66,7 +66,7 @@ func TestCitations(t *testing.T) {
 }
 
 func TestSecretNames(t *testing.T) {
-	for _, name := range strings.Fields(".env a/.ENV.local prod.env .env-old .envrc .ssh/config a/.aws/credentials id_ed25519 id_rsa_work id_rsa.bak tls.key a.pem .netrc .npmrc .lmg.json") {
+	for _, name := range strings.Fields(".env a/.ENV.local prod.env .env-old .envrc .ssh/config a/.aws/credentials id_ed25519 id_rsa_work id_rsa.bak deploy_key _netrc .env~ tls.key a.pem .netrc .npmrc .lmg.json") {
 		equal(t, name, isSecretName(name), true)
 	}
 	for _, name := range strings.Fields(".env.example .env.local.sample example.env env.go environment .env/bin/activate id_rsa.pub id_rsa.go id_map key.go ssh/config") {
@@ -102,12 +102,21 @@ func TestEnclosingDeclarations(t *testing.T) {
 func TestExcerpts(t *testing.T) {
 	r := testRepo(t, map[string]string{"big": strings.Repeat(strings.Repeat("x", 59)+"\r\n", 500), "wide": strings.Repeat("é", 9000) + "\nb\n", "old": "caf\xe9\n\n"})
 	nodes := []node{{Location: "big:1-400"}, {Location: "wide:1-2"}, {Location: "old:1-2"}}
-	r.addExcerpts(t.Context(), nodes)
+	r.addExcerpts(t.Context(), &codemap{Nodes: nodes})
 	equal(t, "whole lines", nodes[0].Excerpt, strings.TrimSpace(strings.Repeat(strings.Repeat("x", 59)+"\n", 49)))
 	equal(t, "a cut line", nodes[1].Excerpt, strings.Repeat("é", 1498)+ellipsis)
 	equal(t, "a short one", nodes[2].Excerpt, "café\n")
 	for _, n := range nodes {
 		equal(t, "checked again", cite(t, r, n), n.Location)
+	}
+}
+
+func TestWordyMapGetsShorterExcerpts(t *testing.T) {
+	r := testRepo(t, map[string]string{"a": strings.Repeat("\t\t\t\"x\"\n", 2000)})
+	m := &codemap{Summary: strings.Repeat("s", 3000), Nodes: slices.Repeat([]node{{Location: "a:1-2000"}}, 8)}
+	r.addExcerpts(t.Context(), m)
+	if size := len(m.encode()); size > mapBudget || size < mapBudget-1000 {
+		t.Errorf("the map is %d bytes", size)
 	}
 }
 
@@ -140,7 +149,7 @@ func TestEvidenceProperties(t *testing.T) {
 			repaired++
 		}
 		equal(t, written+" checked twice", cite(t, r, nodes[0]), nodes[0].Location)
-		r.addExcerpts(t.Context(), nodes)
+		r.addExcerpts(t.Context(), &codemap{Nodes: nodes})
 		equal(t, written+" with its excerpt", cite(t, r, nodes[0]), nodes[0].Location)
 
 		// Text that stands twice in the file can be followed only to the nearer copy.

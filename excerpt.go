@@ -13,20 +13,26 @@ import (
 	"strings"
 )
 
-const excerptBudget = 6000 // for all nodes, because callers cut long output
+// Callers cut long output, some at 10 KB and in the middle, so a wordy map gets shorter excerpts.
+const excerptBudget, minExcerptBudget, mapBudget = 6000, 1500, 9500
 
-// addExcerpts takes nodes that have been verified.
-func (r *repo) addExcerpts(ctx context.Context, nodes []node) {
-	sizes := make([]int, len(nodes))
-	for i, n := range nodes {
+// addExcerpts takes a map that has been verified.
+func (r *repo) addExcerpts(ctx context.Context, m *codemap) {
+	texts, sizes := make([]string, len(m.Nodes)), make([]int, len(m.Nodes))
+	for i, n := range m.Nodes {
 		l, _ := parseLocation(n.Location)
-		nodes[i].Excerpt = r.copyLines(ctx, l, excerptBudget)
-		sizes[i] = len(nodes[i].Excerpt)
+		texts[i] = strings.Clone(prefix(r.copyLines(ctx, l, excerptBudget), 2*excerptBudget)) // a line may be a megabyte
+		sizes[i] = len(texts[i])
 	}
-	share := max(fairShare(sizes, excerptBudget), 20)
-	for i, n := range nodes {
-		if len(n.Excerpt) > share {
-			nodes[i].Excerpt = strings.TrimSuffix(cmp.Or(wholeLines(n.Excerpt, share+1), clip(n.Excerpt, share)), "\n")
+	for budget := excerptBudget; budget >= minExcerptBudget; budget -= 500 {
+		share := max(fairShare(sizes, budget), 20)
+		for i, text := range texts {
+			if m.Nodes[i].Excerpt = text; len(text) > share {
+				m.Nodes[i].Excerpt = strings.TrimSuffix(cmp.Or(wholeLines(text, share+1), clip(text, share)), "\n")
+			}
+		}
+		if len(m.encode()) <= mapBudget {
+			return
 		}
 	}
 }

@@ -37,6 +37,7 @@ type failure struct {
 	cure   string
 	text   string // the whole error in lower case, for matching
 	wait   time.Duration
+	bare   bool // a 400 with no body, which is how Cerebras reports an overflow
 }
 
 func (f *failure) Error() string { return f.cause + "\n  " + f.cure }
@@ -66,7 +67,7 @@ const (
 	cureOverflow = "choose a model with a larger context or allowance, or raise the server's (llama-server -c, OLLAMA_CONTEXT_LENGTH=64000)"
 	cureRequest  = "check the model (-m), the endpoint (-e) and LMG_EXTRA_JSON; --trace FILE records the conversation"
 	cureBlocked  = "a sandbox around lmg forbids the network: run lmg outside it or allow the endpoint's host " +
-		"(Codex: network_access = true under [sandbox_workspace_write]; Claude Code: sandbox.network.allowedDomains)"
+		`(Codex: sandbox_mode = "workspace-write", and network_access = true under [sandbox_workspace_write]; Claude Code: sandbox.network.allowedDomains)`
 )
 
 // A meaning is what an error means if it has one of the phrases.
@@ -149,7 +150,7 @@ func classify(status int, header http.Header, body string) *failure {
 		}
 	}
 	report := firstOf(doc, "error", "choices.0.error")
-	f := &failure{status: status, cause: fmt.Sprintf("HTTP %d", status), cure: cureRequest}
+	f := &failure{status: status, cause: fmt.Sprintf("HTTP %d", status), cure: cureRequest, bare: status == 400 && body == ""}
 	if status/100 == 2 {
 		if !report.Exists() && (doc.Get("choices").Exists() || !firstOf(doc, "message", "detail").Exists()) {
 			return unusable(doc, body)
@@ -166,7 +167,7 @@ func classify(status int, header http.Header, body string) *failure {
 
 	switch should := header.Get("x-should-retry"); {
 	case f.match(meanings):
-	case f.status == 413 || f.status == 400 && body == "":
+	case f.status == 413:
 		f.kind, f.cure = overflow, cureOverflow
 	case f.status == 402:
 		f.kind, f.cure = hopeless, cureCredit

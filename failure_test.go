@@ -40,7 +40,7 @@ func TestWhatErrorsMean(t *testing.T) {
 		{"OpenAI", 429, openAIError("Request too large for gpt-4o on tokens per min (TPM): Limit 30000, Requested 30601.", "rate_limit_exceeded"), overflow, ""},
 		{"Groq", 413, e("Request too large for model. Limit 12000, Requested 14137, please reduce your message size"), overflow, ""},
 		{"Groq", 400, e("Please reduce the length of the messages or completion"), overflow, ""},
-		{"Cerebras", 400, "", overflow, "Bad Request"},
+		{"Cerebras", 400, "", refused, "Bad Request"},
 		{"Cerebras", 413, "", overflow, ""},
 		{"Anthropic", 400, e("prompt is too long: 210000 tokens > 200000 maximum"), overflow, ""},
 		{"Anthropic", 413, `{"type":"error","error":{"type":"request_too_large"}}`, overflow, ""},

@@ -17,7 +17,7 @@ import (
 type gitData struct {
 	dir, common string   // the root's git folder, and the one that it shares with other worktrees
 	outside     []string // the parts of those that lie outside the root
-	logs        []string // reflogs, which record URLs as they were typed
+	hidden      []string // reflogs, which record URLs as they were typed, and files that are not git's own
 	configs     []cleanedConfig
 	credentials secrets // taken out of the configs
 }
@@ -89,8 +89,8 @@ func (g *gitData) inspect(dir string) {
 	if !isReal(dir) {
 		return
 	}
+	entries, _ := os.ReadDir(dir)
 	if !exists(dir + "/HEAD") { // a level of names
-		entries, _ := os.ReadDir(dir)
 		for _, e := range entries {
 			if e.IsDir() {
 				g.inspect(dir + "/" + e.Name())
@@ -98,8 +98,10 @@ func (g *gitData) inspect(dir string) {
 		}
 		return
 	}
-	if info, err := os.Lstat(dir + "/logs"); err == nil && info.IsDir() {
-		g.logs = append(g.logs, dir+"/logs")
+	for _, e := range entries {
+		if e.IsDir() && e.Name() == "logs" || !e.IsDir() && e.Type() != os.ModeSymlink && !gitsOwn.MatchString(e.Name()) {
+			g.hidden = append(g.hidden, dir+"/"+e.Name())
+		}
 	}
 	for _, path := range []string{dir + "/config", dir + "/config.worktree"} {
 		text := readGitFile(path)
@@ -112,6 +114,7 @@ func (g *gitData) inspect(dir string) {
 }
 
 var (
+	gitsOwn       = regexp.MustCompile(`^([A-Z_]+|config|config\.worktree|description|index|sharedindex\.\w+|packed-refs|shallow|commondir|gitdir|locked)$`)
 	configSection = regexp.MustCompile(`^\s*\[([\w-]+)( "[^"]*")?\]\s*$`)
 	configSetting = regexp.MustCompile(`^\s*([\w-]+)\s*(=\s*("[^"]*"|[^#;"]*[^#;"\\\s])?\s*)?$`)
 	harmless      = regexp.MustCompile(`(?i)^(core\.(repositoryformatversion|filemode|bare|worktree|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|eol|sparse\w+|hookspath)|` +
@@ -155,7 +158,7 @@ func cleanConfig(text string) (clean string, credentials secrets) {
 const gitSettings = "[safe]\ndirectory = *\n[core]\ncheckStat = minimal\nquotePath = false\n[diff]\nignoreSubmodules = dirty\n"
 
 func (g *gitData) writeCopies(shelf string) error {
-	errs := []error{os.WriteFile(shelf+"/gitconfig", []byte(gitSettings), 0o400)}
+	errs := []error{os.Mkdir(shelf+"/git", 0o700), os.WriteFile(shelf+"/git/config", []byte(gitSettings), 0o400)}
 	for i, c := range g.configs {
 		g.configs[i].copy = fmt.Sprintf("%s/config%d", shelf, i)
 		errs = append(errs, os.WriteFile(g.configs[i].copy, []byte(c.text), 0o400))
@@ -179,7 +182,7 @@ func (p *policy) fitGit(mounts bool) error {
 	if mounts || err != nil || !slices.ContainsFunc(g.configs, func(c cleanedConfig) bool { return slices.Contains([]string{g.dir, g.common}, filepath.Dir(c.path)) }) {
 		return nil
 	}
-	shadow := p.shelf("git")
+	shadow := p.shelf("shadow")
 	errs := []error{g.shadow(g.dir, shadow), os.Remove(wrapper),
 		os.WriteFile(wrapper, fmt.Appendf(nil, gitWrapper, p.bash, shellQuote(p.root), shellQuote(shadow), shellQuote(git)), 0o500)}
 	if g.common != g.dir {

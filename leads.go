@@ -27,7 +27,7 @@ func (s *survey) listLeads(budget int, byFile bool) string {
 	if len(s.leads) == 0 {
 		return ""
 	}
-	if s.leads[0].score < weakMatch && !slices.ContainsFunc(s.leads, func(l *lead) bool { return l.named }) {
+	if s.leads[0].score < weakMatch && !slices.ContainsFunc(s.leads, func(l *lead) bool { return l.named != "" }) {
 		budget = min(budget, surveyBudget/3)
 	}
 	texts, files := map[*lead]string{}, map[*candidate]bool{}
@@ -46,7 +46,7 @@ func (s *survey) listLeads(budget int, byFile bool) string {
 	// The best definition of each name in the question, and the best lead, are shown even if cut.
 	var must []*lead
 	for _, l := range s.leads {
-		if l.named && !slices.ContainsFunc(must, func(m *lead) bool { return m.name == l.name }) {
+		if l.named != "" && !slices.ContainsFunc(must, func(m *lead) bool { return m.named == l.named }) {
 			must = append(must, l)
 		}
 	}
@@ -54,7 +54,7 @@ func (s *survey) listLeads(budget int, byFile bool) string {
 		must = append(must, s.leads[0])
 	}
 	for i, l := range must {
-		if room := budget / max(len(must)-i-1, 1); !place(l, s.whole(l), room) && room > 500 {
+		if room := budget * 2 / (len(must) - i + 1); !place(l, s.whole(l), room) && room > 500 {
 			place(l, wholeLines(s.whole(l), room-10)+" "+ellipsis+"\n", room)
 		}
 	}
@@ -188,7 +188,7 @@ func (s *survey) whole(l *lead) string {
 	}
 	b.WriteString(strings.TrimRight(l.place()+" "+s.clean(title, 100), " ") + "\n")
 	x, prose, maxProse := lexer{source: l.file.source}, 0, maxShownComment
-	if l.named || slices.Contains(s.leads[:min(len(s.leads), 3)], l) {
+	if l.named != "" || slices.Contains(s.leads[:min(len(s.leads), 3)], l) {
 		maxProse *= 3
 	}
 	for i := l.first; i <= l.last; i++ {

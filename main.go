@@ -198,7 +198,7 @@ func ask(ctx context.Context, o *options, cfg *config, r *repo, question string,
 		return "", err
 	}
 	if o.excerpts {
-		r.addExcerpts(ctx, m.Nodes)
+		r.addExcerpts(ctx, m)
 	}
 	return m.encode(), nil
 }
@@ -216,7 +216,7 @@ func check(ctx context.Context, r *repo, m *codemap, excerpts bool) (string, err
 			len(stale), len(m.Nodes), strings.Join(describeFaults(stale), "\n  "))
 	}
 	if excerpts {
-		r.addExcerpts(ctx, m.Nodes)
+		r.addExcerpts(ctx, m)
 	}
 	return m.encode(), nil
 }

@@ -212,6 +212,10 @@ func TestTLSAndProxy(t *testing.T) {
 	server.StartTLS()
 	defer server.Close()
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); r.URL.String() == "http://example.com/v1/chat/completions" && password == "password" {
+			e.ServeHTTP(w, r)
+			return
+		}
 		if r.Host != "example.com:443" {
 			w.WriteHeader(http.StatusForbidden)
 			return
@@ -237,13 +241,14 @@ func TestTLSAndProxy(t *testing.T) {
 	}{
 		{server.URL, authority, 0, "validate_session"},
 		{"https://example.com", authority, 0, "validate_session"},
+		{"http://user:password@example.com", "", 0, "validate_session"},
 		{server.URL, "", exitRemote, "set SSL_CERT_FILE"},
 		{server.URL, root + "/session.c", exitLocal, "holds no certificate"},
 		{"https://refused.invalid", authority, exitRemote, "the proxy refused with HTTP 403"},
 		{strings.Replace(plain, "http", "https", 1), "", exitRemote, "write http://"},
 	} {
 		cmd, _ := program(t, "lmg", c.url, root, "--yolo", "Where?")
-		cmd.Env = append(cmd.Env, "HTTPS_PROXY="+proxy.URL, "SSL_CERT_FILE="+c.authority)
+		cmd.Env = append(cmd.Env, "HTTPS_PROXY="+proxy.URL, "HTTP_PROXY="+proxy.URL, "SSL_CERT_FILE="+c.authority)
 		out, _ := cmd.CombinedOutput()
 		equal(t, c.url, cmd.ProcessState.ExitCode(), c.code)
 		contains(t, string(out), c.want)

@@ -20,11 +20,13 @@ type definition struct {
 	name        string // empty for a run of small statements
 	owner       string // the names of the containers around it
 	head        bool   // it starts the thing named
+	container   bool   // it may hold other definitions
 }
 
 var (
 	containers = wordSet("class struct interface trait impl module mod namespace object enum record protocol extension union defmodule defimpl instance describe context")
 	declarers  = wordSet("func function def defp defmacro defn defun fn fun sub proc type typedef macro_rules define")
+	nameless   = wordSet("function const var type decltype")
 	controls   = wordSet("if else elif elsif unless for foreach while until switch case when match try catch except with return yield await throw raise new do go defer assert import from use using require include package delete in not and or")
 )
 
@@ -83,7 +85,7 @@ func (s *source) split(ctx context.Context, from, to int, parent definition, fla
 			decorator, decoratorEnd = first, last
 		}
 		if long := last-i >= maxDefinition; name != "" && (!flat || last-i >= 10) || long {
-			d := definition{first: first, last: last, header: header, name: name, owner: owner, head: name != ""}
+			d := definition{first: first, last: last, header: header, name: name, owner: owner, head: name != "", container: container}
 			if name == "" && flat {
 				d.name, d.owner, d.header = parent.name, parent.owner, parent.header
 			}
@@ -204,7 +206,7 @@ func declaredName(line string, hasBody bool) (name string, container bool) {
 			at += max(strings.IndexByte(line[at:], ')'), 0)
 		case c == '(' && at == 0:
 		case c == '(' || c == '=' || c == ':' && keyword == "" && !strings.HasPrefix(line[at:], "::") && (at == 0 || line[at-1] != ':'):
-			if previous == "function" || !hasBody && !strings.HasSuffix(line, "}") || line[0] == '@' && !strings.Contains(line[:at], " ") {
+			if nameless[previous] || !hasBody && !strings.HasSuffix(line, "}") || line[0] == '@' && !strings.Contains(line[:at], " ") {
 				return "", false
 			}
 			return previous, containers[previous] || c == '=' && strings.HasSuffix(line, "= {")

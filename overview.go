@@ -31,12 +31,13 @@ func overview(files []listed, budget int) string {
 
 	// Half of the room is for folders, and the rest for names. Both go to the main code first.
 	aside := func(dir string) bool { return dir != "." && (dir[0] == '.' || prior(dir+"/", false, nil) < 1) }
-	folders := len(totals)
 	passage := map[string]bool{} // a folder that holds one other and nothing else
 	for dir, n := range totals {
 		passage[path.Dir(dir)] = passage[path.Dir(dir)] || dir != "." && totals[path.Dir(dir)] == n
 	}
-	maps.DeleteFunc(totals, func(dir string, _ int) bool { return passage[dir] || folders > 40 && aside(path.Dir(dir)) })
+	maps.DeleteFunc(totals, func(dir string, _ int) bool { return passage[dir] })
+	folders := len(totals)
+	maps.DeleteFunc(totals, func(dir string, _ int) bool { return folders > 40 && aside(path.Dir(dir)) })
 	worth := func(dir string) int {
 		n := totals[dir]<<20>>(3*strings.Count(dir, "/")) + len(names[dir])<<17
 		if aside(dir) {
@@ -53,7 +54,7 @@ func overview(files []listed, budget int) string {
 		}
 		lines[dir], budget = line, budget-len(line)-1
 	}
-	if len(lines) < len(dirs) {
+	if len(lines) < folders {
 		text, budget = strings.Replace(text, "Folders", fmt.Sprintf("The main %d of %d folders", len(lines), folders), 1), budget-30
 	}
 	for _, dir := range dirs[:len(lines)] {

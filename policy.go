@@ -159,15 +159,15 @@ func (p *policy) admit(tool string) string {
 }
 
 func (p *policy) environment(tmp string) []string {
-	env := []string{"PATH=" + strings.Join(p.path, ":"), "HOME=" + tmp, "TMPDIR=" + tmp, "LC_ALL=" + utf8Locale,
+	return []string{"PATH=" + strings.Join(p.path, ":"), "HOME=" + tmp, "TMPDIR=" + tmp, "LC_ALL=" + utf8Locale,
 		"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
-		"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1"}
-	return append(env, "GIT_CONFIG_GLOBAL="+p.shelf("gitconfig"), "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.fsmonitor", "GIT_CONFIG_VALUE_0=false")
+		"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "XDG_CONFIG_HOME=" + p.shelf(),
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.fsmonitor", "GIT_CONFIG_VALUE_0=false"}
 }
 
 // refused is every path that a back end with no mounts must keep commands from reading.
 func (p *policy) refused() []string {
-	paths := slices.Concat(p.hidden, p.git.logs)
+	paths := slices.Concat(p.hidden, p.git.hidden)
 	for _, c := range p.git.configs {
 		paths = append(paths, c.path)
 	}

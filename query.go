@@ -70,8 +70,13 @@ func parseQuery(question string) *query {
 			}
 		}
 	}
-	if extra := len(q.terms) - maxTerms; extra > 0 {
-		q.terms = slices.Delete(q.terms, maxTerms/2, maxTerms/2+extra)
+	// Of too many, those in the middle go, but for a few identifiers.
+	for spared := 0; len(q.terms) > maxTerms; {
+		if at := maxTerms/4 + spared; q.terms[at].whole && spared < maxTerms/2 {
+			spared++
+		} else {
+			q.terms = slices.Delete(q.terms, at, at+1)
+		}
 	}
 	for c := range q.sieve {
 		q.sieve[c] = ^uint64(0)

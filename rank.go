@@ -35,7 +35,7 @@ type lead struct {
 	file  *candidate
 	score float64
 	match float64 // beside the best in its file, from 0 to 1
-	named bool    // by the question
+	named string  // the identifier of the question that it defines
 }
 
 type ranker struct {
@@ -108,8 +108,13 @@ func definesAt(text string, at int, name string) bool {
 	from := max(at-200, 0)
 	line, _, _ := strings.Cut(prefix(text[from+strings.LastIndexByte(text[from:at], '\n')+1:], 400), "\n")
 	code := strings.TrimSpace(line)
-	opens := strings.HasSuffix(code, "{") && !strings.Contains(code, "."+name+"(") || indentOf(line) == 0 && !strings.HasSuffix(code, ";")
-	declared, _ := declaredName(code, opens)
+	_, after, _ := strings.Cut(code, name)
+	stands := indentOf(line) == 0 || isUpper(name[0]) || strings.HasSuffix(code, "{") // as an assignment that is not a local one
+	if strings.HasPrefix(strings.TrimSpace(after), "(") {
+		call := strings.HasSuffix(code, ";") || strings.Contains(code, "."+name) || strings.HasPrefix(code, name) && indentOf(line) > 0 && !strings.HasSuffix(code, "{")
+		stands = !call
+	}
+	declared, _ := declaredName(code, stands)
 	return strings.TrimLeft(declared, "$") == name
 }
 
@@ -173,7 +178,7 @@ func (k *ranker) rankDefinitions(ctx context.Context, files []*candidate) (leads
 		best := c.leads[0].score
 		c.score = c.prior * (c.score + 0.6*best)
 		for i, l := range c.leads {
-			if l.match = (l.score + 1e-9) / (best + 1e-9); i == 0 || l.named || l.score > 0 && i < maxLeads {
+			if l.match = (l.score + 1e-9) / (best + 1e-9); i == 0 || l.named != "" || l.score > 0 && i < maxLeads {
 				l.score = c.score * l.match * math.Pow(0.9, float64(i))
 				leads = append(leads, l)
 			}
@@ -198,14 +203,21 @@ func (k *ranker) scoreDefinitions(ctx context.Context, c *candidate) {
 	for _, d := range c.source.outline(ctx) {
 		body := text[starts[d.first] : starts[d.last+1]-1]
 		l := &lead{definition: d, file: c}
-		found, inTitle := k.count(body, nil), k.count(d.owner+" "+d.name, nil)
+		found := k.count(body, func(term, at int) {
+			if name := k.terms[term].word; (d.name == "" || d.container) && l.named == "" && definesAt(body, at, name) { // a constant, a member
+				l.named = name
+			}
+		})
+		inTitle := k.count(d.owner+" "+d.name, nil)
 		for i, t := range k.terms {
 			found[i] += min(inTitle[i], 1)
-			l.named = l.named || t.whole && d.head && strings.TrimLeft(d.name, "$") == t.word
+			if t.whole && d.head && strings.TrimLeft(d.name, "$") == t.word {
+				l.named = t.word
+			}
 		}
 		ofQuestion, ofName := k.overlap(d.name)
 		if word := firstWord(strings.TrimSpace(lines[d.header])); d.last == d.header && (word == "module" || word == "namespace") {
-			l.named, ofQuestion = false, 0 // every file of a project opens with it
+			l.named, ofQuestion = "", 0 // every file of a project opens with it
 		}
 		if l.score = k.bm25(&found, float64(len(body))/usualBytes, 1, 0.5) + 0.25*ofQuestion*(1+ofName); d.name == "" {
 			l.score *= 0.6

@@ -70,16 +70,17 @@ func isSecretName(path string) bool {
 			return true
 		}
 	}
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == '_' || r == '-' }),
+			func(word string) bool { return slices.Contains(words, word) })
+	}
 	switch ext := filepath.Ext(name); {
-	case ext == ".env" || strings.HasPrefix(name, ".env.") || strings.HasPrefix(name, ".env-") || strings.HasPrefix(name, ".env_") || name == ".env~":
-		return !slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }), func(word string) bool {
-			return slices.Contains([]string{"example", "examples", "sample", "template", "tpl", "dist"}, word)
-		})
-	case strings.HasPrefix(name, "id_") && slices.Contains([]string{"", ".bak", ".old"}, ext):
-		kind, _, _ := strings.Cut(strings.TrimSuffix(name[3:], ext), "_")
-		return slices.Contains([]string{"rsa", "dsa", "ecdsa", "ed25519"}, kind)
+	case ext == ".env" || strings.HasPrefix(name, ".env") && strings.ContainsAny(name[4:5], "._-~"):
+		return !has("example", "examples", "sample", "template", "tpl", "dist")
+	case strings.Index(name, "_") > 0 && (ext == "" || ext == ".bak" || ext == ".old"): // id_rsa, deploy_key
+		return has("rsa", "dsa", "ecdsa", "ed25519", "key")
 	default:
-		return slices.Contains([]string{".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore"}, ext) ||
+		return slices.Contains([]string{".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore"}, ext) ||
 			slices.Contains([]string{".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".envrc", ".git-credentials", ".lmg.json"}, name)
 	}
 }

@@ -110,7 +110,9 @@ func (s *sandbox) probe(ctx context.Context) error {
 		}
 		return false
 	})
-	if err == nil && !slices.Contains(said, "ok") {
+	if started := slices.Contains(said, "ok"); started && ctx.Err() == nil {
+		err = nil // a repository can make git hang, which costs it only git
+	} else if err == nil {
 		err = errors.New(clip("bash cannot work in it: "+strings.Join(said, " "), 300))
 	}
 	s.tools = slices.DeleteFunc([]string{"rg", "git"}, func(tool string) bool { return !slices.Contains(said, tool) })

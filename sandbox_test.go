@@ -127,6 +127,7 @@ var promises = append([]promise{
 	{name: "secret files with no git", setup: "rm -rf .git; echo canary >.npmrc", command: "cat .npmrc; cp .npmrc $TMPDIR/x; ln .npmrc $TMPDIR/y; cat $TMPDIR/*"},
 	{name: "git's credentials", setup: withCredential + "git config http.extraheader 'AUTHORIZATION: basic canary'; git config github.token canary", command: "{ git remote -v; git config -l; cat .git/config; } | tr @ ' '"},
 	{name: "reflog", setup: "git update-ref -m 'pull https://canary@example.com' HEAD $(git commit-tree -m x HEAD^{tree})", command: "git reflog; grep -r canary .git"},
+	{name: "included config", setup: "git config include.path more.inc; git config -f .git/more.inc a.token canary", command: "git config -l; cat .git/more.inc"},
 	{name: "submodule's credentials", setup: withSubmodule + "git -C sub config a.token canary", command: "git -C sub config -l; grep -r canary .git"},
 	{name: "nested repository's credentials", setup: "git init -q nested; git -C nested config a.token canary", command: "cat nested/.git/config"},
 	{name: "worktree's credentials", setup: "git config a.token canary; git worktree add -q ../linked", root: "linked", command: "git config -l; cat $W/repo/.git/config"},

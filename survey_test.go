@@ -87,6 +87,8 @@ func TestWordsAreMatchedAsCodeWritesThem(t *testing.T) {
 	}
 	q := parseQuery("first " + strings.Join(long, " ") + " last")
 	equal(t, "both ends of a long question", fmt.Sprint(len(q.terms), q.terms[0].word, " ", q.terms[maxTerms-1].word), "32first last")
+	named := parseQuery(strings.Join(long[:40], " ") + " the_name " + strings.Join(long[40:80], " "))
+	equal(t, "an identifier in the middle", slices.ContainsFunc(named.terms, func(t term) bool { return t.word == "the_name" }), true)
 	equal(t, "its last term", q.count("at last", nil)[maxTerms-1], 1)
 }
 
@@ -132,6 +134,24 @@ func TestWhatLeadsShow(t *testing.T) {
 	must(t, os.RemoveAll(r.root+"/pkg"))
 	text, _ = leadsFor(t, r, "retryBudget")
 	contains(t, text, " 24\t// Doc.\n …\n 41\tfunc retryBudget", "callee++", "distant++", "func outer")
+}
+
+func TestNamedDefinitionIsShownAmongItsUsers(t *testing.T) {
+	for _, c := range [][4]string{
+		{"MAX_AGE", "js", "const MAX_AGE = 5;", "f(MAX_AGE);"},
+		{"MaxAge", "go", "const (\n\tMaxAge = 5\n)", "f(MaxAge)"},
+		{"GetAge", "cs", "class A\n{\n  public int GetAge()\n  {\n    return 5;\n  }\n}", "x.GetAge();"},
+		{"get_age", "py", "def get_age():\n    return 5", "get_age()"},
+	} {
+		files := map[string]string{"z." + c[1]: strings.Repeat("other();\n", 200) + "\n" + c[2] + "\n"}
+		for i := range 80 {
+			files[fmt.Sprintf("age/user%d.%s", i, c[1])] = "function ageLimit() {\n" + strings.Repeat("  "+c[3]+"\n", 60) + "}\n"
+		}
+		text, _ := leadsFor(t, testRepo(t, files), "which age limit does "+c[0]+" give?")
+		if !regexp.MustCompile(`(?m)^ 20\d\t.* 5`).MatchString(text) {
+			t.Errorf("%s is not shown", c[0])
+		}
+	}
 }
 
 func TestSurveyKeepsItsBudget(t *testing.T) {
