@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/url"
 	"os"
@@ -80,23 +79,6 @@ func (c *config) readFile() error {
 		return fmt.Errorf("%s: %w\n  mend the file, or move it away", path, err)
 	}
 	return nil
-}
-
-// readNamed reads a file that the user named. Its error leaves the name to the caller.
-func readNamed(path string, limit int) (data []byte, err error) {
-	f, err := os.Open(path)
-	if err == nil {
-		defer f.Close()
-		data, err = readUpTo(f, limit)
-	}
-	return data, withoutPath(err)
-}
-
-func withoutPath(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	return err
 }
 
 func (c *config) parse(data []byte) error {

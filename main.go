@@ -21,9 +21,6 @@ const (
 	exitRemote  = 2
 	exitTimeout = 124
 	exitSignal  = 128
-
-	maxQuestion = 256 * KiB
-	maxSavedMap = 16 * MiB
 )
 
 // commit is set by the Makefile.
@@ -219,57 +216,6 @@ func check(ctx context.Context, r *repo, m *codemap, excerpts bool) (string, err
 		r.addExcerpts(ctx, m)
 	}
 	return m.encode(), nil
-}
-
-func readQuestion(ctx context.Context, operand string) (string, error) {
-	data, err := readUpTo(strings.NewReader(operand), maxQuestion)
-	if operand == "-" {
-		data, err = readInput(ctx, operand, maxQuestion)
-	}
-	if err != nil {
-		return "", fmt.Errorf("the question: %w\n  ask a shorter one, and name files instead of pasting them", err)
-	}
-	question := strings.TrimSpace(decodeText(data))
-	if question == "" {
-		return "", errors.New("no question was given\n  type lmg 'Where is session expiry handled?', or see lmg --help")
-	}
-	return question, nil
-}
-
-func readSaved(ctx context.Context, file string, con *console) (*codemap, error) {
-	var m *codemap
-	data, err := readInput(ctx, file, maxSavedMap)
-	if file == "-" {
-		file = "stdin"
-	}
-	if err == nil {
-		m, err = parseSaved(data, func(key string) { con.warn("%s: unknown key %q is left out", file, clip(key, 40)) })
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w\n  give a codemap that lmg printed, as in: lmg QUESTION > map.json", file, err)
-	}
-	return m, nil
-}
-
-// readInput reads a file, or stdin for "-". Either may never end, so ctx can abandon the read.
-func readInput(ctx context.Context, file string, limit int) ([]byte, error) {
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		if file == "-" {
-			data, err = readUpTo(os.Stdin, limit)
-		} else {
-			data, err = readNamed(file, limit)
-		}
-		done <- withoutPath(err)
-	}()
-	select {
-	case err := <-done:
-		return data, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 // version is the commit; under go install, a module version that ends in it.

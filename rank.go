@@ -1,4 +1,4 @@
-// Ranking with no index: every file by its words and its path, then the definitions in the best files.
+// Ranking every file with no index, by its words and its path.
 // Each kind of evidence is scaled to lie between 0 and 1 before it is weighted.
 
 package main
@@ -12,11 +12,6 @@ import (
 	"strings"
 )
 
-const (
-	poolFiles = 32 // outlined, beside any that define a name in the question
-	poolBytes = 3 * MiB
-)
-
 // A candidate is a file that holds some of the terms.
 type candidate struct {
 	listed
@@ -27,15 +22,6 @@ type candidate struct {
 	score   float64
 	source  *source // once it is outlined
 	leads   []*lead
-}
-
-// A lead is a definition with its score.
-type lead struct {
-	definition
-	file  *candidate
-	score float64
-	match float64 // beside the best in its file, from 0 to 1
-	named string  // the identifier of the question that it defines
 }
 
 type ranker struct {
@@ -157,75 +143,4 @@ func (k *ranker) pathScore(file string) float64 {
 	ofQuestion, ofName := k.overlap(name)
 	inDir, _ := k.overlap(dir)
 	return 0.25*ofQuestion*(1+ofName) + 0.2*ofName*ofName + 0.3*inDir
-}
-
-// rankDefinitions outlines the best files, and returns their best definitions, best first.
-func (k *ranker) rankDefinitions(ctx context.Context, files []*candidate) (leads []*lead) {
-	var pool []*candidate
-	var defined uint32
-	bytes := 0
-	for _, c := range files {
-		if len(pool) < poolFiles && (bytes+c.size < poolBytes || len(pool) < minFiles) || c.defines&^defined != 0 {
-			pool, defined, bytes = append(pool, c), defined|c.defines, bytes+c.size
-		}
-	}
-	inParallel(ctx, len(pool), func(_, i int) { k.scoreDefinitions(ctx, pool[i]) })
-	for _, c := range pool {
-		if len(c.leads) == 0 {
-			continue
-		}
-		// A file's best definition carries the file's score, and each further one less, for variety.
-		best := c.leads[0].score
-		c.score = c.prior * (c.score + 0.6*best)
-		for i, l := range c.leads {
-			if l.match = (l.score + 1e-9) / (best + 1e-9); i == 0 || l.named != "" || l.score > 0 && i < maxLeads {
-				l.score = c.score * l.match * math.Pow(0.9, float64(i))
-				leads = append(leads, l)
-			}
-		}
-	}
-	slices.SortStableFunc(leads, bestFirst)
-	return leads
-}
-
-func bestFirst(a, b *lead) int { return cmp.Compare(b.score, a.score) }
-
-func (k *ranker) scoreDefinitions(ctx context.Context, c *candidate) {
-	const maxLines, usualBytes = 60_000, 1000
-	text, _ := k.repo.readSource(c.listed, new([]byte))
-	text = strings.TrimSuffix(strings.TrimPrefix(text, "\uFEFF"), "\n")
-	lines := strings.SplitN(text, "\n", maxLines+1)
-	c.source = &source{syntax: syntaxOf(c.path), lines: lines[:min(len(lines), maxLines)]}
-	starts := make([]int, len(lines)+1)
-	for i, line := range lines {
-		starts[i+1], lines[i] = starts[i]+len(line)+1, strings.TrimSuffix(line, "\r")
-	}
-	for _, d := range c.source.outline(ctx) {
-		body := text[starts[d.first] : starts[d.last+1]-1]
-		l := &lead{definition: d, file: c}
-		found := k.count(body, func(term, at int) {
-			if name := k.terms[term].word; (d.name == "" || d.container) && l.named == "" && definesAt(body, at, name) { // a constant, a member
-				l.named = name
-			}
-		})
-		inTitle := k.count(d.owner+" "+d.name, nil)
-		for i, t := range k.terms {
-			found[i] += min(inTitle[i], 1)
-			if t.whole && d.head && strings.TrimLeft(d.name, "$") == t.word {
-				l.named = t.word
-			}
-		}
-		ofQuestion, ofName := k.overlap(d.name)
-		if word := firstWord(strings.TrimSpace(lines[d.header])); d.last == d.header && (word == "module" || word == "namespace") {
-			l.named, ofQuestion = "", 0 // every file of a project opens with it
-		}
-		if l.score = k.bm25(&found, float64(len(body))/usualBytes, 1, 0.5) + 0.25*ofQuestion*(1+ofName); d.name == "" {
-			l.score *= 0.6
-		}
-		if firstWord(d.owner) == "tests" { // as Rust keeps them, in the file that they test
-			l.score *= prior("tests/", false, k.words)
-		}
-		c.leads = append(c.leads, l)
-	}
-	slices.SortStableFunc(c.leads, bestFirst)
 }

@@ -1,0 +1,85 @@
+// What the user hands to lmg: a question, a saved codemap, or a file that they named.
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+)
+
+const (
+	maxQuestion = 256 * KiB
+	maxSavedMap = 16 * MiB
+)
+
+func readQuestion(ctx context.Context, operand string) (string, error) {
+	data, err := readUpTo(strings.NewReader(operand), maxQuestion)
+	if operand == "-" {
+		data, err = readInput(ctx, operand, maxQuestion)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the question: %w\n  ask a shorter one, and name files instead of pasting them", err)
+	}
+	question := strings.TrimSpace(decodeText(data))
+	if question == "" {
+		return "", errors.New("no question was given\n  type lmg 'Where is session expiry handled?', or see lmg --help")
+	}
+	return question, nil
+}
+
+func readSaved(ctx context.Context, file string, con *console) (*codemap, error) {
+	var m *codemap
+	data, err := readInput(ctx, file, maxSavedMap)
+	if file == "-" {
+		file = "stdin"
+	}
+	if err == nil {
+		m, err = parseSaved(data, func(key string) { con.warn("%s: unknown key %q is left out", file, clip(key, 40)) })
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w\n  give a codemap that lmg printed, as in: lmg QUESTION > map.json", file, err)
+	}
+	return m, nil
+}
+
+// readInput reads a file, or stdin for "-". Either may never end, so ctx can abandon the read.
+func readInput(ctx context.Context, file string, limit int) ([]byte, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		if file == "-" {
+			data, err = readUpTo(os.Stdin, limit)
+		} else {
+			data, err = readNamed(file, limit)
+		}
+		done <- withoutPath(err)
+	}()
+	select {
+	case err := <-done:
+		return data, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// readNamed reads a file that the user named. Its error leaves the name to the caller.
+func readNamed(path string, limit int) (data []byte, err error) {
+	f, err := os.Open(path)
+	if err == nil {
+		defer f.Close()
+		data, err = readUpTo(f, limit)
+	}
+	return data, withoutPath(err)
+}
+
+func withoutPath(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	return err
+}
