@@ -183,7 +183,7 @@ func (s *survey) pointer(l *lead) string {
 func (s *survey) whole(l *lead) string {
 	var b strings.Builder
 	title := oneLine(l.owner + " " + l.name)
-	if title != "" && !l.head {
+	if title != "" && l.part {
 		title = "part of " + title
 	}
 	b.WriteString(strings.TrimRight(l.place()+" "+s.clean(title, 100), " ") + "\n")

@@ -20,6 +20,7 @@ type definition struct {
 	name        string // empty for a run of small statements
 	owner       string // the names of the containers around it
 	head        bool   // it starts the thing named
+	part        bool   // the thing named has more lines than these
 	container   bool   // it may hold other definitions
 }
 
@@ -44,6 +45,7 @@ func (s *source) split(ctx context.Context, from, to int, parent definition, fla
 	owner := strings.TrimSpace(parent.owner + " " + parent.name)
 	flush := func(end int) {
 		d := parent
+		d.part = parent.header >= 0
 		if d.first, d.last = s.trim(loose, end-1); d.first <= d.last {
 			if d.head = parent.head && d.first <= parent.header; !d.head && !flat {
 				d.name, d.owner = "", owner
@@ -85,7 +87,7 @@ func (s *source) split(ctx context.Context, from, to int, parent definition, fla
 			decorator, decoratorEnd = first, last
 		}
 		if long := last-i >= maxDefinition; name != "" && (!flat || last-i >= 10) || long {
-			d := definition{first: first, last: last, header: header, name: name, owner: owner, head: name != "", container: container}
+			d := definition{first: first, last: last, header: header, name: name, owner: owner, head: name != "", part: name == "", container: container}
 			if name == "" && flat {
 				d.name, d.owner, d.header = parent.name, parent.owner, parent.header
 			}

@@ -136,6 +136,11 @@ func TestWhatLeadsShow(t *testing.T) {
 	contains(t, text, " 24\t// Doc.\n …\n 41\tfunc retryBudget", "callee++", "distant++", "func outer")
 }
 
+func TestPartsSayThatTheyAreParts(t *testing.T) {
+	text, _ := leadsFor(t, testRepo(t, map[string]string{"a.go": "func Long() {\n" + strings.Repeat("\tstep()\n", 130) + "}\n"}), "Long")
+	contains(t, text, "a.go:1-50 part of Long\n", "a.go:101-132 part of Long\n")
+}
+
 func TestNamedDefinitionIsShownAmongItsUsers(t *testing.T) {
 	for _, c := range [][4]string{
 		{"MAX_AGE", "js", "const MAX_AGE = 5;", "f(MAX_AGE);"},
