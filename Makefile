@@ -12,7 +12,7 @@ export Q
 .PHONY: lmg demo test lint fuzz bench install dist clean
 
 lmg:
-	$(BUILD) -o lmg .
+	@$(BUILD) -o lmg .
 
 demo: lmg
 	@scripts/demo "$$Q"
