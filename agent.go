@@ -39,7 +39,8 @@ type agent struct {
 
 func (a *agent) answer(ctx context.Context, timeout time.Duration) (*codemap, error) {
 	var trouble string // the latest reason that a turn achieved nothing
-	for ; a.idle < maxIdle; a.idle++ {
+	for a.idle < maxIdle {
+		a.idle++ // until a command runs
 		r, err := a.ask(ctx)
 		if f, ok := errors.AsType[*failure](err); ok && f.kind == slip {
 			trouble = f.cause

@@ -14,8 +14,7 @@ const (
 	minFiles = 10
 	maxLeads = 24
 
-	weakLead  = 0.28 // of the best lead's worth: below it, a definition gets one line at most
-	weakMatch = 0.35 // a best score below this earns a third of the budget
+	weakLead = 0.28 // of the best lead's worth: below it, a definition gets one line at most
 
 	maxShownLine    = 240 // bytes
 	maxShownComment = 8   // lines
@@ -27,7 +26,7 @@ func (s *survey) listLeads(budget int, byFile bool) string {
 	if len(s.leads) == 0 {
 		return ""
 	}
-	if s.leads[0].score < weakMatch && !slices.ContainsFunc(s.leads, func(l *lead) bool { return l.named != "" }) {
+	if s.weak && !slices.ContainsFunc(s.leads, func(l *lead) bool { return l.named != "" }) {
 		budget = min(budget, surveyBudget/3)
 	}
 	texts, files := map[*lead]string{}, map[*candidate]bool{}

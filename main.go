@@ -131,14 +131,7 @@ func dispatch(ctx context.Context, o *options, cfg *config, cfgErr error, con *c
 	case o.mode == "check":
 		return check(ctx, r, saved, o.excerpts)
 	case o.mode == "leads":
-		s := takeSurvey(ctx, r, question)
-		if s.cutShort != "" {
-			con.warn("%s", s.cutShort)
-		}
-		if len(s.leads) == 0 && ctx.Err() == nil {
-			con.warn("no file matches the question; try words that the code would use")
-		}
-		return s.listLeads(surveyBudget, false), ctx.Err()
+		return leads(ctx, r, question, con)
 	}
 	for _, w := range cfg.warnings {
 		con.warn("%s", w)
@@ -198,6 +191,19 @@ func ask(ctx context.Context, o *options, cfg *config, r *repo, question string,
 		r.addExcerpts(ctx, m)
 	}
 	return m.encode(), nil
+}
+
+func leads(ctx context.Context, r *repo, question string, con *console) (string, error) {
+	s := takeSurvey(ctx, r, question)
+	switch {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case s.cutShort != "":
+		con.warn("%s", s.cutShort)
+	case len(s.leads) == 0:
+		con.warn("no file matches the question; try words that the code would use")
+	}
+	return s.listLeads(surveyBudget, false), nil
 }
 
 func check(ctx context.Context, r *repo, m *codemap, excerpts bool) (string, error) {

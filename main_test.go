@@ -19,7 +19,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -38,7 +37,7 @@ func skip(t testing.TB, why string) {
 	if os.Getenv("CI") != "" {
 		t.Fatal("CI skips nothing: " + why)
 	}
-	t.Skip("skipped: " + why)
+	t.Skip("skipped here: " + why)
 }
 
 func need(t testing.TB, programs ...string) {
@@ -50,19 +49,22 @@ func need(t testing.TB, programs ...string) {
 	}
 }
 
-var sandboxTrouble = sync.OnceValue(func() error {
+// starts returns the reason that none of the back ends starts here.
+func starts(candidates func(*policy) []backend) error {
 	dir, _ := os.MkdirTemp("", "probe")
 	defer os.RemoveAll(dir)
-	box, err := openSandbox(context.Background(), &repo{root: realPath(dir)}, false, &console{out: io.Discard})
-	if err == nil {
-		box.close()
+	box, err := openWith(context.Background(), &repo{root: realPath(dir)}, candidates, nil)
+	if err != nil {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		return errors.New(cause)
 	}
-	return err
-})
+	box.close()
+	return nil
+}
 
 func needSandbox(t testing.TB) {
 	t.Helper()
-	if err := sandboxTrouble(); err != nil {
+	if err := starts(backends); err != nil {
 		skip(t, oneLine(err.Error()))
 	}
 }
@@ -76,6 +78,10 @@ func TestScripts(t *testing.T) {
 	need(t, "git")
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
+		Condition: func(name string) (bool, error) { // [bwrap] and [landlock], whose absence the promises report
+			b, known := testBackends()[name]
+			return known && starts(func(*policy) []backend { return []backend{b} }) == nil, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			for _, dir := range []string{"home", "scratch"} {
 				os.MkdirAll(env.WorkDir+"/"+dir, 0o755)

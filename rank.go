@@ -27,6 +27,7 @@ type candidate struct {
 type ranker struct {
 	*query
 	repo    *repo
+	known   float64           // the share of the terms that some file holds
 	weights [maxTerms]float64 // of the terms; they add up to 1
 }
 
@@ -67,7 +68,7 @@ func (k *ranker) rankFiles(ctx context.Context, files []listed) []*candidate {
 		} else if t.part {
 			k.weights[i] *= 0.6
 		}
-		total += k.weights[i]
+		total, k.known = total+k.weights[i], k.known+min(math.Ceil(holders), 1)/float64(len(k.terms))
 	}
 	for i := range k.terms {
 		k.weights[i] /= total

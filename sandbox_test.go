@@ -185,11 +185,9 @@ func eachBackend(t *testing.T, test func(t *testing.T, b backend)) {
 	need(t, "git", "perl", "rg", "ps")
 	for name, b := range testBackends() {
 		t.Run(name, func(t *testing.T) {
-			box, err := openWith(t.Context(), testRepo(t, nil), func(*policy) []backend { return []backend{b} }, &console{out: io.Discard})
-			if err != nil {
+			if err := starts(func(*policy) []backend { return []backend{b} }); err != nil {
 				skip(t, oneLine(err.Error()))
 			}
-			box.close()
 			test(t, b)
 		})
 	}

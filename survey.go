@@ -13,21 +13,27 @@ const (
 	surveyBudget   = 15_500
 	overviewBudget = 2500
 	surveyTime     = 5 * time.Second
+	weakMatch      = 0.35 // of a score, which is about 1 for a good match
 )
 
 type survey struct {
 	files    []listed
 	leads    []*lead
 	outlined []*candidate
+	weak     bool   // even the best lead
 	cutShort string // why, if it was
 	secrets  secrets
 }
 
 func takeSurvey(ctx context.Context, r *repo, question string) *survey {
 	s := &survey{secrets: r.secrets}
-	scan, cancel := context.WithTimeout(ctx, surveyTime)
+	limit := surveyTime
+	if deadline, ok := ctx.Deadline(); ok {
+		limit = min(limit, time.Until(deadline)/4).Round(time.Millisecond)
+	}
+	scan, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	listing, cancelListing := context.WithTimeout(scan, surveyTime/2)
+	listing, cancelListing := context.WithTimeout(scan, limit/2)
 	defer cancelListing()
 	var complete bool
 	s.files, complete = r.walk(listing, true, isSource)
@@ -37,12 +43,13 @@ func takeSurvey(ctx context.Context, r *repo, question string) *survey {
 		files = k.rankFiles(scan, s.files)
 	}
 	complete = complete && scan.Err() == nil
-	outlining, cancelOutlining := context.WithTimeout(ctx, surveyTime/2)
+	outlining, cancelOutlining := context.WithTimeout(ctx, limit/2)
 	defer cancelOutlining()
 	s.leads = k.rankDefinitions(outlining, files)
 	if !complete || outlining.Err() != nil {
-		s.cutShort = fmt.Sprintf("the survey was cut short at its limit of %d files or %v, so it missed part of the tree", maxListed, surveyTime)
+		s.cutShort = fmt.Sprintf("the survey was cut short at its limit of %d files or %v, so it missed part of the tree", maxListed, limit)
 	}
+	s.weak = len(s.leads) > 0 && s.leads[0].score*k.known*k.known < weakMatch
 	s.outlined = slices.DeleteFunc(files, func(c *candidate) bool { return c.source == nil })
 	return s
 }

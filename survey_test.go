@@ -128,6 +128,9 @@ func TestWhatLeadsShow(t *testing.T) {
 	if len(text) > surveyBudget || len(reached) < minFiles {
 		t.Errorf("%d bytes reach %d files", len(text), len(reached))
 	}
+	if weak, _ := leadsFor(t, r, "does a quantum flux capacitor ever retry?"); weak == "" || len(weak) > surveyBudget/3 {
+		t.Errorf("a weak match got %d bytes", len(weak))
+	}
 	again, _ := leadsFor(t, r, "does the retry budget ever use obscureHelper?")
 	equal(t, "a second survey", again, text)
 

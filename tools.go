@@ -93,7 +93,7 @@ func (a *agent) runAll(ctx context.Context, calls []call) ([]result, error) {
 			results[i].notes = "Error: not run: " + refusal
 			continue
 		}
-		a.idle = -1 // this turn does not count
+		a.idle = 0
 		a.con.debug("round %d: $ %s", a.rounds, strings.ReplaceAll(clip(commands[i], 2*KiB), "\n", "\n  "))
 		a.con.doing("round %d: $ %s", a.rounds, commands[i])
 		slots <- struct{}{}
@@ -133,7 +133,7 @@ func (a *agent) finish(ctx context.Context, arguments []byte) (*codemap, string)
 		a.finishes++
 	}
 	late := !a.closeAt.IsZero() && time.Now().After(a.closeAt)
-	lastChance := a.finishes >= maxFinishes || a.closing || late || a.idle == maxIdle-1
+	lastChance := a.finishes >= maxFinishes || a.closing || late || a.idle == maxIdle
 	if len(faults) > 0 || len(unverified) > 0 && !lastChance {
 		refusal := "Invalid codemap:\n- " + strings.Join(firstFaults(append(faults, describeFaults(unverified)...)), "\n- ")
 		a.con.debug("round %d: %s", a.rounds, refusal)
