@@ -60,11 +60,8 @@ func bwrapArgs(p *policy, tmp string, sized bool) []string {
 			add("--ro-bind-try", path, path)
 		}
 	}
-	readOnly := []string{"/proc", "/dev", "/"}
 	for _, dir := range p.private {
-		if add("--tmpfs", dir); dir != p.root {
-			readOnly = append(readOnly, dir)
-		}
+		add("--tmpfs", dir)
 	}
 	for _, path := range slices.Concat(p.git.outside, []string{p.root, p.shelf()}) {
 		add("--ro-bind", path, path)
@@ -89,7 +86,7 @@ func bwrapArgs(p *policy, tmp string, sized bool) []string {
 		add("--size", strconv.Itoa(tmpSize))
 	}
 	add("--tmpfs", tmp)
-	for _, dir := range readOnly {
+	for _, dir := range append([]string{"/proc", "/dev", "/"}, p.private...) {
 		add("--remount-ro", dir)
 	}
 	return append(args, "--chdir", p.root, "--")

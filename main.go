@@ -129,7 +129,7 @@ func dispatch(ctx context.Context, o *options, cfg *config, cfgErr error, con *c
 	case err != nil:
 		return "", err
 	case o.mode == "check":
-		return check(ctx, r, saved, o.excerpts)
+		return check(ctx, r, saved, o.excerpts, con)
 	case o.mode == "leads":
 		return leads(ctx, r, question, con)
 	}
@@ -206,10 +206,10 @@ func leads(ctx context.Context, r *repo, question string, con *console) (string,
 	return s.listLeads(surveyBudget, false), nil
 }
 
-func check(ctx context.Context, r *repo, m *codemap, excerpts bool) (string, error) {
+func check(ctx context.Context, r *repo, m *codemap, excerpts bool, con *console) (string, error) {
 	// Only git can clear a file with a secret's name, and git only runs in the sandbox.
 	if m.cites(isSecretName) {
-		if box, err := openSandbox(ctx, r, false, &console{out: os.Stderr}); err == nil {
+		if box, err := openSandbox(ctx, r, false, con); err == nil {
 			r.tracked = box.tracked
 			box.close()
 		}

@@ -15,8 +15,11 @@ import (
 
 func TestRealServers(t *testing.T) {
 	const ranOut = "the recording ends here"
-	wants := map[string][]string{ // in the codemap, the error or stderr
+	wants := map[string][]string{ // in the codemap, the error, stderr or the last request
 		"llama-server-answer":         {`"location": "session.c:10-13"`, `"input": 1344`, `"output": 82`},
+		"llama-server-instructions":   {`the id "session_expired" is used twice`},
+		"ollama-instructions":         {`"tool_call_id":"call_h7lbokiy"`, askForFinish},
+		"ollama-prose":                {`"role":"tool"`, askForFinish},
 		"llama-server-loading":        {"HTTP 503: Loading model; retrying in 8s", "Invalid API Key", "LMG_API_KEY"},
 		"llama-server-overflow":       {"exceeds the available context size", "llama-server -c"},
 		"llama-server-overflow-fatal": {"exceeds the available context size", "llama-server -c"},
@@ -26,7 +29,7 @@ func TestRealServers(t *testing.T) {
 		"ollama-empty":                {"stuck", "an empty message"},
 		"ollama-overflow":             {"it read 1802 tokens", "OLLAMA_CONTEXT_LENGTH"},
 		"ollama-overflow-first":       {"it read 512 tokens", "OLLAMA_CONTEXT_LENGTH"},
-		"ollama-single-quotes":        {ranOut},
+		"ollama-single-quotes":        {ranOut, askForFinish},
 		"ollama-wrong-model":          {"HTTP 404", "LMG_MODEL"},
 		"ollama-wrong-path":           {"HTTP 404: 404 page not found", "LMG_ENDPOINT"},
 	}
@@ -43,7 +46,7 @@ func TestRealServers(t *testing.T) {
 			}
 			c.steps = append(c.steps, "http 401 "+ranOut)
 			m, err := c.run(t)
-			outcome := fmt.Sprint(err, c.stderr.String(), c.results(len(c.requests)))
+			outcome := fmt.Sprint(err, c.stderr.String(), strings.ReplaceAll(c.last(), `\"`, `"`))
 			if err == nil {
 				outcome += m.encode()
 			}

@@ -146,10 +146,14 @@ func removeAll(dir string) {
 func (s *sandbox) run(ctx context.Context, command string, limit time.Duration) (result, error) {
 	var r result
 	var endless bool
-	status, err := s.exec(ctx, command, limit, func(out *bufio.Reader) bool {
+	consume := func(out *bufio.Reader) bool {
 		r, endless = capture(out, s.secrets)
 		return endless
-	})
+	}
+	status, err := s.exec(ctx, command, limit, consume)
+	if err != nil && err != errTimedOut { // it never ran: a hidden file may have gone while it was being masked
+		status, err = s.exec(ctx, command, limit, consume)
+	}
 	switch {
 	case err == errTimedOut:
 		r.note("time ran out after %v, and the command was stopped; narrow it", max(limit, 0).Round(100*time.Millisecond))

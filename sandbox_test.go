@@ -334,6 +334,11 @@ func TestSandboxFailsClosed(t *testing.T) {
 	box, err := openSandbox(t.Context(), r, true, nil)
 	must(t, err)
 	defer box.close()
+	box.backend.command = func(*policy, string, []string) (*exec.Cmd, error) {
+		box.backend = unconfined
+		return exec.Command("false"), nil
+	}
+	equal(t, "after one bad start", (&world{T: t}).run(box, "echo ran"), "ran\n")
 	box.backend = broken
 	_, err = box.run(t.Context(), "true", commandTimeout)
 	contains(t, err.Error(), "stopped working: no namespaces")
