@@ -25,6 +25,7 @@ func TestRealServers(t *testing.T) {
 		"llama-server-overflow-fatal": {"exceeds the available context size", "llama-server -c"},
 		"llama-server-wrong-key":      {"HTTP 401: Invalid API Key", "LMG_API_KEY"},
 		"llama-server-wrong-path":     {"HTTP 404: File Not Found", "LMG_ENDPOINT"},
+		"ollama-answer":               {`"location": "session.c:17"`, `"input": 2787`},
 		"ollama-bare-json":            {`"else" is not the id of a node`},
 		"ollama-empty":                {"stuck", "an empty message"},
 		"ollama-overflow":             {"it read 1802 tokens", "OLLAMA_CONTEXT_LENGTH"},
