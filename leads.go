@@ -53,8 +53,8 @@ func (s *survey) listLeads(budget int, byFile bool) string {
 		must = append(must, s.leads[0])
 	}
 	for i, l := range must {
-		if room := budget * 2 / (len(must) - i + 1); !place(l, s.whole(l), room) && room > 500 {
-			place(l, wholeLines(s.whole(l), room-10)+" "+ellipsis+"\n", room)
+		if text, room := s.whole(l), budget*2/(len(must)-i+1); !place(l, text, room) && room > 500 {
+			place(l, wholeLines(text, room-10)+" "+ellipsis+"\n", room)
 		}
 	}
 	rest := s.worthShowing(must)

@@ -100,10 +100,15 @@ func run(ctx context.Context, args []string, con *console) (string, error) {
 	cfg, cfgErr := loadConfig(o) // every mode keeps the key out of its output, but only one needs the rest
 	con.verbose, con.secrets = o.verbose, cfg.secrets()
 	out, err := dispatch(ctx, o, cfg, cfgErr, con)
+	return out, explain(ctx, err)
+}
+
+// explain prefers the reason that ctx ended to whatever failed because it did.
+func explain(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
-		err = context.Cause(ctx)
+		return context.Cause(ctx)
 	}
-	return out, err
+	return err
 }
 
 func dispatch(ctx context.Context, o *options, cfg *config, cfgErr error, con *console) (string, error) {
@@ -145,9 +150,7 @@ func dispatch(ctx context.Context, o *options, cfg *config, cfgErr error, con *c
 func ask(ctx context.Context, o *options, cfg *config, r *repo, question string, con *console) (out string, err error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer func() {
-		if err != nil && ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
+		err = explain(ctx, err)
 		abort(nil)
 	}()
 	tr, err := openTrace(o.trace, con)
