@@ -42,7 +42,7 @@ func (a *agent) answer(ctx context.Context, timeout time.Duration) (*codemap, er
 	for a.idle < maxIdle {
 		a.idle++ // until a command runs
 		r, err := a.ask(ctx)
-		if f, ok := errors.AsType[*failure](err); ok && f.kind == slip {
+		if f, ok := errors.AsType[*failure](err); ok && f.isBadToolCall() {
 			trouble = f.cause
 			continue
 		} else if err != nil {
@@ -90,7 +90,7 @@ func (a *agent) notice(r *reply) string {
 func (a *agent) ask(ctx context.Context) (*reply, error) {
 	for {
 		a.con.doing("round %d: waiting for the model", a.rounds+1)
-		r, err := a.client.complete(ctx, a.history.messages())
+		r, err := a.client.complete(ctx, request{messages: a.history.messages(), tools: toolCatalog()})
 		if err == nil {
 			a.account(r)
 			return r, nil
@@ -110,15 +110,14 @@ func (a *agent) ask(ctx context.Context) (*reply, error) {
 
 // mend says what it changed, or "" if it can do nothing. Each repair can be made only so often.
 func (a *agent) mend(f *failure) string {
-	if f.kind == overflow || f.bare && a.rounds > 0 {
+	if f.isOverflow(a.rounds > 0) {
 		a.previous = nil
 		return a.history.shrink()
 	}
-	if field := a.client.mendable(f); field != "" {
-		return a.client.mend(field)
+	if how := a.client.repair(f); how != "" {
+		return how
 	}
-	shape := f.kind == template || f.kind == refused && (f.status == 400 || f.status == 422)
-	if shape && a.rounds == 0 && a.history.synthetic() {
+	if f.mayBeAboutShape() && a.rounds == 0 && a.history.synthetic() {
 		a.history.inline = true
 		a.history.open()
 		return "moving the instructions into the user message"

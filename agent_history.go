@@ -31,7 +31,7 @@ type history struct {
 	hints                  func(budget int) string
 	hintBudget             int
 	inline                 bool // the instructions are in the user message, not a synthetic exchange
-	secrets                secrets
+	secrets                *redactor
 	trace                  *trace
 
 	opening, turns []entry
@@ -46,7 +46,7 @@ const (
 	overflowNotice = "[lmg: the context window was full, so earlier output was removed. Ask for less at a time, and finish soon.]"
 )
 
-func newHistory(question, instructions string, hints func(int) string, s secrets, t *trace) *history {
+func newHistory(question, instructions string, hints func(int) string, s *redactor, t *trace) *history {
 	h := &history{question: question, instructions: instructions, hints: hints, hintBudget: surveyBudget, secrets: s, trace: t}
 	h.open()
 	return h

@@ -18,9 +18,9 @@ func readInstructions(r *repo, con *console) string {
 			if !strings.EqualFold(e.Name(), want) {
 				continue
 			}
-			data, err := r.readStart(e.Name(), 4*maxInstructions) // enough in any encoding
+			text, err := r.readText(e.Name(), 4*maxInstructions) // enough in any encoding
 			if err == nil {
-				text := printable(strings.ReplaceAll(r.secrets.redact(decodeText(data)), "\r", "\n"))
+				text := printable(strings.ReplaceAll(r.secrets.redact(text), "\r", "\n"))
 				return "# " + e.Name() + ", from the repository\n" + cutInstructions(text, maxInstructions)
 			}
 			con.warn("%s is skipped: %v", e.Name(), err)

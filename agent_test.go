@@ -3,17 +3,17 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/tidwall/gjson"
 )
 
 func simulated(t *testing.T, name string, f func(t *testing.T)) {
@@ -45,106 +45,6 @@ func (c *conversation) waits() (seconds []int) {
 		seconds = append(seconds, int(c.times[i+1].Sub(c.times[i]).Seconds()))
 	}
 	return seconds
-}
-
-func TestRetries(t *testing.T) {
-	simulated(t, "for hours, from 1 s to 30 s", func(t *testing.T) {
-		c := scripted(append(slices.Repeat([]string{"http 503 busy", "drop"}, 250), "finish")...)
-		c.answers(t)
-		waits := c.waits()
-		equal(t, "waits", fmt.Sprint(waits[:7], slices.Max(waits), waits[499]), "[1 2 4 8 16 30 30] 30 30")
-		equal(t, "lines", strings.Count(c.stderr.String(), "; retrying in "), 500)
-		equal(t, "request", c.last(), c.requests[0])
-	})
-	simulated(t, "as long as asked, up to the ceiling, afresh each round", func(t *testing.T) {
-		c := scripted("http 429 Retry-After:7 slow", "http 429 Retry-After:900 slow", "say Hm.", "http 500 x", "finish")
-		c.answers(t)
-		equal(t, "waits", fmt.Sprint(c.waits()), "[7 30 0 1]")
-	})
-	simulated(t, "after 15 minutes of silence", func(t *testing.T) {
-		c := scripted("hang", "finish")
-		c.answers(t)
-		equal(t, "waits", fmt.Sprint(c.waits()), "[901]")
-		contains(t, c.stderr.String(), "no reply in 15m")
-	})
-	simulated(t, "a slip without waiting", func(t *testing.T) {
-		c := scripted("http 500 error parsing tool call", "message null", "finish")
-		c.answers(t)
-		equal(t, "waits", fmt.Sprint(c.waits()), "[0 0]")
-		equal(t, "request", c.last(), c.requests[0])
-	})
-}
-
-func TestRefusalsAreMended(t *testing.T) {
-	has := func(path string) func(string) bool { return func(r string) bool { return gjson.Get(r, path).Exists() } }
-	synthetic := has("messages.1.tool_calls")
-	for _, c := range []struct {
-		who, url, refusal string
-		refuses           func(string) bool
-	}{
-		{"Gemini", "", `400 [{"error":{"message":"Please ensure that function call turn comes immediately after a user turn"}}]`, synthetic},
-		{"Mistral", "", `400 {"message":"Unexpected role 'user' after role 'tool'","code":"3230"}`, synthetic},
-		{"Kimi", "", "400 thinking is enabled but reasoning_content is missing in assistant tool call message", synthetic},
-		{"a validator", "", "422 invalid messages", synthetic},
-		{"llama-server", "", "500 Conversation roles must alternate user/assistant/user/assistant/...", synthetic},
-		{"o3", "", "400 Unsupported parameter: 'parallel_tool_calls' is not supported with this model.", has("parallel_tool_calls")},
-		{"LiteLLM", "", "500 UnsupportedParamsError: does not support parameters: ['parallel_tool_calls']", has("parallel_tool_calls")},
-		{"a cache key", "http://api.mistral.ai/v1", "422 property 'prompt_cache_key' is unsupported", has("prompt_cache_key")},
-		{"gpt-5.6", "", "400 Function tools with reasoning_effort are not supported. Use /v1/responses or set reasoning_effort to 'none'.",
-			func(r string) bool { return gjson.Get(r, "reasoning_effort").Str != "none" }},
-	} {
-		simulated(t, c.who, func(t *testing.T) {
-			run := scripted("say Hm.", "finish")
-			run.url, run.instructions = c.url, "house rules"
-			run.refuse = func(r string) string { return map[bool]string{true: "http " + c.refusal}[c.refuses(r)] }
-			run.answers(t)
-			equal(t, "waits", fmt.Sprint(run.waits()), "[0 0]")
-			contains(t, run.last(), "house rules")
-			equal(t, "stderr", run.stderr.String(), "")
-		})
-	}
-}
-
-func TestRefusalsThatStand(t *testing.T) {
-	const wantsNone = "http 400 set reasoning_effort to 'none'"
-	for _, c := range []struct {
-		name     string
-		steps    []string
-		extra    fields
-		requests int
-		says     string
-	}{
-		{"each repair once", []string{wantsNone}, nil, 3, "choose another"},
-		{"the user's own effort", []string{"say Hm.", wantsNone}, fields{reasoningEffort: []byte(`"high"`)}, 2, "take reasoning_effort out"},
-		{"the user's own field", []string{"say Hm.", "http 400 parallel_tool_calls"}, fields{"parallel_tool_calls": []byte("false")}, 2, "LMG_EXTRA_JSON"},
-		{"no credit", []string{"http 400 Your credit balance is too low"}, nil, 1, "add credit"},
-		{"a template, later", []string{"say Hm.", "http 500 Jinja Exception"}, nil, 2, "chat template"},
-		{"no such model", []string{"http 404 no such model"}, nil, 1, "no such model"},
-	} {
-		simulated(t, c.name, func(t *testing.T) {
-			run := scripted(c.steps...)
-			run.instructions, run.extra = "house rules", c.extra
-			run.fails(t, exitRemote, c.says)
-			equal(t, "requests", len(run.requests), c.requests)
-		})
-	}
-}
-
-func TestCachingIsAskedOfSomeHostsOnly(t *testing.T) {
-	for host, want := range map[string]string{
-		"api.openai.com": "prompt_cache_key", "api.mistral.ai": "prompt_cache_key", "openrouter.ai": "cache_control max_tokens x-session-id",
-		"api.x.ai": "x-grok-conv-id", "mine.openai.azure.com": "api-key", "api.groq.com": "", "openrouter.ai.invalid": "",
-	} {
-		simulated(t, host, func(t *testing.T) {
-			c := scripted("finish")
-			c.url = "http://" + host // the connection is in memory
-			c.answers(t)
-			got := slices.DeleteFunc(strings.Fields("prompt_cache_key cache_control max_tokens x-session-id x-grok-conv-id api-key"), func(name string) bool {
-				return !gjson.Get(c.last(), name).Exists() && c.headers[0].Get(name) == ""
-			})
-			equal(t, "asked", strings.Join(got, " "), want)
-		})
-	}
 }
 
 func TestOverflow(t *testing.T) {
@@ -290,7 +190,7 @@ func TestRandomConversations(t *testing.T) {
 			if outcomes[err == nil]++; err == nil {
 				saved, err := parseSaved([]byte(m.encode()), func(key string) { t.Error(key) })
 				must(t, err)
-				equal(t, "false nodes", len(repo.verify(t.Context(), saved.Nodes)), 0)
+				equal(t, "false nodes", len(newChecker(repo, quietConsole()).verify(t.Context(), saved.Nodes)), 0)
 			} else if e, _ := errors.AsType[exitError](err); e.error != context.DeadlineExceeded {
 				contains(t, err.Error(), "\n  ")
 			}
@@ -299,4 +199,53 @@ func TestRandomConversations(t *testing.T) {
 	if outcomes[true] < 10 || outcomes[false] < 10 {
 		t.Errorf("the seeds do not reach both endings: %v", outcomes)
 	}
+}
+
+// A conversation is the real loop and client, against an endpoint in memory.
+type conversation struct {
+	endpoint
+	url, instructions, hints string
+	extra                    fields
+	timeout                  time.Duration
+	repo                     *repo
+
+	stderr bytes.Buffer
+	dials  int
+}
+
+func (c *conversation) run(t *testing.T) (*codemap, error) {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if c.repo == nil {
+		c.repo = testRepo(t, map[string]string{"session.c": sessionC})
+	}
+	if c.url == "" {
+		c.url = "http://endpoint.invalid"
+	}
+	cfg := &config{key: testKey, model: "scripted", extra: c.extra}
+	cfg.url, _ = completionsURL(c.url)
+	con := &console{out: &c.stderr, secrets: c.repo.secrets}
+	con.secrets.add(cfg.secrets()...)
+	client, err := newClient(cfg, con, "key")
+	must(t, err)
+	client.transport.Proxy = nil
+	client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) { c.dials++; return c.dial(ctx), nil }
+	box, err := openSandbox(ctx, c.repo, true, con)
+	must(t, err)
+	defer box.close()
+
+	limited := ctx
+	if c.timeout > 0 {
+		var stop func()
+		limited, stop = context.WithTimeout(ctx, c.timeout)
+		defer stop()
+	}
+	hints := func(budget int) string { return prefix(c.hints, budget) }
+	a := &agent{client: client, box: box, repo: c.repo, con: con, history: newHistory("Where is expiry handled?", c.instructions, hints, con.secrets, nil)}
+	m, err := a.answer(limited, c.timeout)
+	if len(c.faults) > 0 {
+		t.Errorf("the endpoint refused the history: %s\n%s", c.faults[0], c.requests[len(c.requests)-1])
+	}
+	return m, err
 }

@@ -19,8 +19,7 @@ const (
 	toolBash   = "bash"
 	toolFinish = "finish"
 
-	maxCalls    = 64 // in a turn
-	maxParallel = 16
+	maxCalls    = 64        // in a turn
 	maxCommand  = 100 * KiB // Linux takes no argument above 128 KiB
 	maxFinishes = 3         // with false citations, before lmg prints the rest
 )
@@ -128,7 +127,7 @@ func (a *agent) repeats(command string, r result) bool {
 func (a *agent) finish(ctx context.Context, arguments []byte) (*codemap, string) {
 	a.con.doing("round %d: checking the citations", a.rounds)
 	m, faults := parseFinish(arguments)
-	unverified := a.repo.verify(ctx, m.Nodes)
+	unverified := newChecker(a.repo, a.con).verify(ctx, m.Nodes)
 	if len(faults) == 0 {
 		a.finishes++
 	}

@@ -1,4 +1,6 @@
 // One exchange with the endpoint: the request, its connection, and retries.
+//
+// The room also offers a reply with each call, and a failure: isBadToolCall, isOverflow and mayBeAboutShape.
 
 package main
 
@@ -6,7 +8,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
@@ -21,6 +22,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -35,17 +37,27 @@ type client struct {
 	header    http.Header
 	optional  fields // what lmg adds to each request unasked, and may drop
 	transport *http.Transport
-
-	dialed  chan struct{} // closed once the first attempt to connect is over
-	conn    *http.ClientConn
-	dialErr error
 }
 
-func newClient(cfg *config, con *console) (*client, error) {
-	c := &client{cfg: cfg, con: con, dialed: make(chan struct{})}
+// A request is a conversation so far, and the tools on offer.
+type request struct {
+	messages []json.RawMessage
+	tools    json.RawMessage
+}
+
+func (r request) toolNames() (names []string) {
+	for _, name := range gjson.GetBytes(r.tools, "#.function.name").Array() {
+		names = append(names, name.Str)
+	}
+	return names
+}
+
+// newClient asks hosts that need it to cache under cacheKey. If the network is forbidden, its error is a *failure.
+func newClient(cfg *config, con *console, cacheKey string) (*client, error) {
+	c := &client{cfg: cfg, con: con}
 	c.header = http.Header{"Content-Type": {"application/json"}, "User-Agent": {"lmg"}}
 	c.optional = fields{"parallel_tool_calls": []byte("true")}
-	p, session := providerAt(cfg.url), "lmg-"+rand.Text()
+	p, session := providerAt(cfg.url), cacheKey
 	maps.Copy(c.optional, p.body)
 	if p.sessionField != "" {
 		c.optional[p.sessionField] = encodeJSON(session)
@@ -90,32 +102,16 @@ func newClient(cfg *config, con *console) (*client, error) {
 	return c, nil
 }
 
-// dialEarly must be called once. It aborts the run if the endpoint can never be reached.
-func (c *client) dialEarly(ctx context.Context, abort context.CancelCauseFunc) {
-	defer close(c.dialed)
-	if c.conn, c.dialErr = c.dial(ctx); c.dialErr != nil {
-		if f := networkFailure(c.dialErr); f.kind == hopeless {
-			abort(exitError{exitRemote, f})
-		}
-	}
-}
-
-func (c *client) dial(ctx context.Context) (*http.ClientConn, error) {
-	ctx, cancel := context.WithTimeout(ctx, maxSilence)
-	defer cancel()
-	return c.transport.NewClientConn(ctx, c.cfg.url.Scheme, net.JoinHostPort(c.cfg.url.Hostname(), c.cfg.url.Port()))
-}
-
 // complete asks for the model's next message, and retries without limit what can recover.
 // Its error is a *failure, unless ctx ended.
-func (c *client) complete(ctx context.Context, messages []json.RawMessage) (*reply, error) {
-	body := c.encode(messages)
+func (c *client) complete(ctx context.Context, req request) (*reply, error) {
+	body := c.encode(req)
 	waits := &patience{ExponentialBackOff: backoff.NewExponentialBackOff(backoff.WithInitialInterval(time.Second),
 		backoff.WithMultiplier(2), backoff.WithRandomizationFactor(0), backoff.WithMaxInterval(maxWait), backoff.WithMaxElapsedTime(0))}
 	var last *failure
 	attempt := func() (*reply, error) {
 		var r *reply
-		switch r, last = c.exchange(ctx, body); {
+		switch r, last = c.exchange(ctx, body, req.toolNames()); {
 		case last == nil:
 			return r, nil
 		case last.kind != transient || c.mendable(last) != "":
@@ -139,25 +135,24 @@ func (p *patience) NextBackOff() time.Duration {
 	return min(max(p.ExponentialBackOff.NextBackOff(), p.asked), maxWait)
 }
 
-func (c *client) encode(messages []json.RawMessage) []byte {
+func (c *client) encode(req request) []byte {
 	body := maps.Clone(c.optional)
 	maps.Copy(body, c.cfg.extra)
 	maps.DeleteFunc(body, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 	if c.cfg.model != "" {
 		body["model"] = encodeJSON(c.cfg.model)
 	}
-	body["tools"] = toolCatalog()
+	body["tools"] = req.tools
 	// The messages are JSON already, and most of the bytes: they are joined, not encoded again.
 	parts := [][]byte{bytes.TrimSuffix(encodeJSON(body), []byte("}")), []byte(`,"messages":[`)}
-	for _, m := range messages {
+	for _, m := range req.messages {
 		parts = append(parts, m, []byte(","))
 	}
 	parts[len(parts)-1] = []byte("]}")
 	return bytes.Join(parts, nil)
 }
 
-func (c *client) exchange(ctx context.Context, body []byte) (*reply, *failure) {
-	<-c.dialed
+func (c *client) exchange(ctx context.Context, body []byte, tools []string) (*reply, *failure) {
 	began := time.Now()
 	ctx, cancel := context.WithTimeoutCause(ctx, maxSilence, fmt.Errorf("no reply in %v", maxSilence))
 	defer cancel()
@@ -169,10 +164,6 @@ func (c *client) exchange(ctx context.Context, body []byte) (*reply, *failure) {
 			data, err = readUpTo(resp.Body, maxReply)
 		}
 	}
-	if c.conn != nil && (err != nil || resp.Close) {
-		c.conn.Close()
-		c.conn = nil
-	}
 	if err != nil {
 		return nil, networkFailure(cmp.Or(context.Cause(ctx), err))
 	}
@@ -181,28 +172,18 @@ func (c *client) exchange(ctx context.Context, body []byte) (*reply, *failure) {
 	if f := classify(resp.StatusCode, resp.Header, text); f != nil {
 		return nil, f
 	}
-	r := parseReply(text)
+	r := parseReply(text, tools)
 	r.sent, r.took = len(body), time.Since(began)
 	return r, nil
 }
 
 func (c *client) post(ctx context.Context, body []byte) (*http.Response, error) {
-	err := c.dialErr
-	if c.dialErr = nil; err == nil && (c.conn == nil || c.conn.Available() == 0) {
-		if c.conn != nil {
-			c.conn.Close()
-		}
-		c.conn, err = c.dial(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.cfg.url.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	req.Header = c.header.Clone()
-	return c.conn.RoundTrip(req)
+	return c.transport.RoundTrip(req)
 }
 
 const reasoningEffort = "reasoning_effort"
@@ -225,8 +206,13 @@ func (c *client) mendable(f *failure) string {
 	return field
 }
 
-// mend changes the field for the rest of the run, and says how.
-func (c *client) mend(field string) string {
+// repair changes, for the rest of the run, the part of the request that f is about.
+// It says how, or returns "" if it can do nothing.
+func (c *client) repair(f *failure) string {
+	field := c.mendable(f)
+	if field == "" {
+		return ""
+	}
 	if field == reasoningEffort {
 		c.optional[field] = []byte(`"none"`)
 		return `adding reasoning_effort "none"`

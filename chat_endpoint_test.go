@@ -4,7 +4,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -17,7 +16,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -236,102 +234,4 @@ func (e *endpoint) dial(ctx context.Context) net.Conn {
 		}
 	}()
 	return client
-}
-
-// A conversation is the real loop and client, against an endpoint in memory.
-type conversation struct {
-	endpoint
-	url, instructions, hints string
-	extra                    fields
-	timeout                  time.Duration
-	repo                     *repo
-
-	stderr bytes.Buffer
-	dials  int
-}
-
-func (c *conversation) run(t *testing.T) (*codemap, error) {
-	t.Helper()
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	if c.repo == nil {
-		c.repo = testRepo(t, map[string]string{"session.c": sessionC})
-	}
-	if c.url == "" {
-		c.url = "http://endpoint.invalid"
-	}
-	cfg := &config{key: testKey, model: "scripted", extra: c.extra}
-	cfg.url, _ = completionsURL(c.url)
-	con := &console{out: &c.stderr, secrets: cfg.secrets()}
-	client, err := newClient(cfg, con)
-	must(t, err)
-	client.transport.Proxy = nil
-	client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) { c.dials++; return c.dial(ctx), nil }
-	client.dialEarly(ctx, nil)
-	box, err := openSandbox(ctx, c.repo, true, con)
-	must(t, err)
-	defer box.close()
-
-	limited := ctx
-	if c.timeout > 0 {
-		var stop func()
-		limited, stop = context.WithTimeout(ctx, c.timeout)
-		defer stop()
-	}
-	hints := func(budget int) string { return prefix(c.hints, budget) }
-	a := &agent{client: client, box: box, repo: c.repo, con: con, history: newHistory("Where is expiry handled?", c.instructions, hints, con.secrets, nil)}
-	m, err := a.answer(limited, c.timeout)
-	if len(c.faults) > 0 {
-		t.Errorf("the endpoint refused the history: %s\n%s", c.faults[0], c.requests[len(c.requests)-1])
-	}
-	return m, err
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func writeFiles(t testing.TB, dir string, files map[string]string) {
-	t.Helper()
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		must(t, os.WriteFile(path, []byte(text), 0o755))
-	}
-}
-
-func testRepo(t testing.TB, files map[string]string) *repo {
-	t.Helper()
-	r, err := openRepo(t.TempDir(), nil)
-	must(t, err)
-	writeFiles(t, r.root, files)
-	return r
-}
-
-func contains(t testing.TB, text string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(text, want) {
-			t.Errorf("want %q in:\n%s", want, clip(text, 3000))
-		}
-	}
-}
-
-func lacks(t testing.TB, text string, unwanted ...string) {
-	t.Helper()
-	for _, u := range unwanted {
-		if strings.Contains(text, u) {
-			t.Errorf("do not want %q in:\n%s", u, clip(text, 3000))
-		}
-	}
-}
-
-func equal[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
 }

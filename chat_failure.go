@@ -266,3 +266,16 @@ func askedWait(header http.Header, text string) time.Duration {
 	}
 	return 0
 }
+
+// isBadToolCall reports that the model wrote a call which the provider could not read.
+func (f *failure) isBadToolCall() bool { return f.kind == slip }
+
+// isOverflow reports that the conversation is too long, given whether a shorter one went through.
+func (f *failure) isOverflow(shorterPassed bool) bool {
+	return f.kind == overflow || f.bare && shorterPassed
+}
+
+// mayBeAboutShape reports that the order of the messages may be what was refused.
+func (f *failure) mayBeAboutShape() bool {
+	return f.kind == template || f.kind == refused && (f.status == 400 || f.status == 422)
+}

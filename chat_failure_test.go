@@ -1,10 +1,7 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"fmt"
-	"net"
 	"net/http"
 	"strings"
 	"syscall"
@@ -164,18 +161,4 @@ func TestNetworkFailures(t *testing.T) {
 	contains(t, networkFailure(lookup).retrying(time.Second), "is the name right")
 	t.Setenv("CODEX_SANDBOX_NETWORK_DISABLED", "1")
 	equal(t, "under Codex", networkFailure(lookup).cure, cureBlocked)
-}
-
-func TestForbiddenNetworkAbortsTheRun(t *testing.T) {
-	t.Setenv("CODEX_SANDBOX_NETWORK_DISABLED", "")
-	for errno, aborts := range map[syscall.Errno]bool{syscall.EPERM: true, syscall.ECONNREFUSED: false} {
-		cfg := new(config)
-		cfg.url, _ = completionsURL("http://endpoint.invalid")
-		c, err := newClient(cfg, nil)
-		must(t, err)
-		c.transport.DialContext = func(context.Context, string, string) (net.Conn, error) { return nil, errno }
-		ctx, abort := context.WithCancelCause(t.Context())
-		c.dialEarly(ctx, abort)
-		equal(t, errno.Error(), strings.Contains(fmt.Sprint(context.Cause(ctx)), "network_access = true"), aborts)
-	}
 }

@@ -8,6 +8,7 @@ package main
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -20,16 +21,16 @@ var (
 )
 
 // leakedCalls returns the calls that end the text, in the wire's form, and the text before them.
-func leakedCalls(text string) (before string, calls []fields) {
+func leakedCalls(text string, tools []string) (before string, calls []fields) {
 	if len(text) > 256*KiB {
 		return text, nil
 	}
 	if strings.HasPrefix(strings.TrimSpace(text), "{") { // a message that is one call, with its tags forgotten
-		return "", leakedRun("<tool_call>" + text)
+		return "", leakedRun("<tool_call>"+text, tools)
 	}
-	for _, start := range leakStart.FindAllStringIndex(text, maxCalls) {
+	for _, start := range leakStart.FindAllStringIndex(text, 64) {
 		if before = text[:start[0]]; !insideFence(before) {
-			if calls = leakedRun(text[start[0]:]); calls != nil {
+			if calls = leakedRun(text[start[0]:], tools); calls != nil {
 				return strings.TrimSpace(before), calls
 			}
 		}
@@ -56,7 +57,7 @@ func insideFence(text string) bool {
 }
 
 // leakedRun returns nil unless the whole text is calls, all in XML or all in JSON.
-func leakedRun(text string) (calls []fields) {
+func leakedRun(text string, tools []string) (calls []fields) {
 	xml := strings.HasPrefix(text[len(leakOpen.FindString(text)):], "<function=")
 	if !xml {
 		text = escapeRawControls(text)
@@ -72,7 +73,7 @@ func leakedRun(text string) (calls []fields) {
 		} else {
 			return nil
 		}
-		if name := function.str("name"); name != toolBash && name != toolFinish || len(calls) == maxEchoed {
+		if name := function.str("name"); !slices.Contains(tools, name) || len(calls) == maxEchoed {
 			return nil
 		}
 		if function["arguments"] == nil {

@@ -41,7 +41,7 @@ func TestRealServers(t *testing.T) {
 		simulated(t, name, func(t *testing.T) {
 			data, err := os.ReadFile(file)
 			must(t, err)
-			c := &conversation{hints: "some hints", repo: &repo{root: realPath("testdata/real/repo")}}
+			c := &conversation{hints: "some hints", repo: repoAt(t, "testdata/real/repo")}
 			for line := range strings.Lines(string(data)) {
 				c.steps = append(c.steps, fmt.Sprint("http ", gjson.Get(line, "status"), " ", gjson.Get(line, "body")))
 			}

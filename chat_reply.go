@@ -15,7 +15,7 @@ import (
 )
 
 // maxEchoed bounds memory: calls past it are neither echoed nor answered.
-const maxEchoed = 16 * maxCalls
+const maxEchoed = 1024
 
 type reply struct {
 	echo   json.RawMessage // nil for an empty message
@@ -33,7 +33,7 @@ type call struct {
 }
 
 // parseReply reads a body that classify let through.
-func parseReply(body string) *reply {
+func parseReply(body string, tools []string) *reply {
 	doc := gjson.Parse(strings.TrimPrefix(body, "\uFEFF"))
 	choice := doc.Get("choices.0")
 	r := &reply{usage: parseUsage(doc.Get("usage")), cutOff: strings.HasSuffix(choice.Get("finish_reason").Str, "length")}
@@ -50,7 +50,7 @@ func parseReply(body string) *reply {
 	}
 	if len(written) == 0 {
 		var before string
-		if before, written = leakedCalls(text); len(written) > 0 {
+		if before, written = leakedCalls(text, tools); len(written) > 0 {
 			message["content"] = encodeJSON(before)
 		} else if strings.TrimSpace(text) == "" {
 			return r
@@ -85,11 +85,6 @@ func objectFields[T ~string | ~[]byte](text T) fields {
 	return f
 }
 
-// str decodes with encoding/json, because gjson silently ends a string at a bad escape.
-func (f fields) str(key string) (s string) {
-	json.Unmarshal(f[key], &s)
-	return s
-}
 
 func contentText(message fields) string {
 	var b strings.Builder
@@ -141,17 +136,6 @@ func repairArguments(text string) []byte {
 		return []byte(text)
 	}
 	return nil
-}
-
-// escapeRawControls escapes the newlines and tabs that a model left raw inside JSON strings.
-func escapeRawControls(text string) string {
-	var inString, escaped bool
-	return escapeControls(text, func(r rune) bool {
-		raw := inString && !escaped && r < ' '
-		inString = inString != (r == '"' && !escaped)
-		escaped = r == '\\' && !escaped
-		return raw
-	})
 }
 
 // parseUsage takes the first of each count's names: they are aliases, never parts.

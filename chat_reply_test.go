@@ -54,7 +54,7 @@ var oddMessages = []struct{ name, message, want string }{
 func TestOddMessages(t *testing.T) {
 	for _, c := range oddMessages {
 		t.Run(c.name, func(t *testing.T) {
-			r := parseReply(completion(c.message))
+			r := parseReply(completion(c.message), testTools)
 			wants := strings.FieldsFunc(c.want, func(r rune) bool { return r == '|' })
 			if len(r.calls) != len(wants) {
 				t.Fatalf("got %d calls, want %d", len(r.calls), len(wants))
@@ -86,10 +86,10 @@ func echoFault(r *reply) string {
 func TestEchoIsFaithful(t *testing.T) {
 	kept := `"reasoning":"r","reasoning_content":"<c>","reasoning_details":[{"z":1,"a":null}],"role":"assistant","tool_calls":[` +
 		`{"extra_content":{"google":{"thought_signature":"sig"}},"function":{"arguments":"{ \"command\" : \"ls\" }","name":"bash"},"id":"functions.bash:0__thought__x","type":"function"}]}`
-	r := parseReply(completion(`{"annotations":[],"executed_tools":[1],"audio":null,"content":[{"type":"thinking"}],` + kept))
+	r := parseReply(completion(`{"annotations":[],"executed_tools":[1],"audio":null,"content":[{"type":"thinking"}],`+kept), testTools)
 	equal(t, "echo", string(r.echo), `{"content":[{"type":"thinking"}],`+kept)
 	for _, empty := range []string{`{"content":" \n"}`, `{"content":null,"reasoning":"r"}`, `{"content":[]}`, `null`, `7`} {
-		equal(t, "echo of "+empty, string(parseReply(completion(empty)).echo), "")
+		equal(t, "echo of "+empty, string(parseReply(completion(empty), testTools).echo), "")
 	}
 }
 
@@ -122,7 +122,7 @@ func FuzzReply(f *testing.F) {
 			equal(t, "has a cause", f.cause != "", true)
 			return
 		}
-		r := parseReply(body)
+		r := parseReply(body, testTools)
 		if r.echo != nil {
 			equal(t, "fault in the echo", echoFault(r), "")
 		}
@@ -141,14 +141,16 @@ func FuzzLeaked(f *testing.F) {
 		f.Add(gjson.Get(c.message, "content").Str)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		before, calls := leakedCalls(strings.ToValidUTF8(text, ""))
+		before, calls := leakedCalls(strings.ToValidUTF8(text, ""), testTools)
 		for _, c := range calls {
 			if name := objectFields(c["function"]).str("name"); name != toolBash && name != toolFinish || insideFence(before) {
 				t.Errorf("recovered %q after %q", name, before)
 			}
 		}
-		if _, calls := leakedCalls(strings.ToValidUTF8(text, "") + " and so on"); calls != nil {
+		if _, calls := leakedCalls(strings.ToValidUTF8(text, "")+" and so on", testTools); calls != nil {
 			t.Error("recovered a call that words follow")
 		}
 	})
 }
+
+var testTools = []string{toolBash, toolFinish}

@@ -1,14 +1,13 @@
-// How a citation is written: its location and its symbol.
+// How a location is written.
 
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
 type location struct {
@@ -60,48 +59,10 @@ func readings(text string) (all []location) {
 	return all
 }
 
-var (
-	bracketed = regexp.MustCompile(`\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]`)
-	nameRuns  = regexp.MustCompile(`[\pL\pN_]+(?:-\pL[\pL\pN_]*)*`)
-)
-
-// lastNames returns what may stand in the file for a symbol: its last name without qualifiers,
-// type arguments and parameters. If a return type follows those, the name before them counts too.
-func lastNames(symbol string) (names []string) {
-	symbol = strings.TrimSpace(prefix(symbol, KiB))
-	bare := symbol
-	for next := ""; next != bare; {
-		next, bare = bare, bracketed.ReplaceAllStringFunc(bare, func(group string) string {
-			return map[byte]string{'(': "\x00"}[group[0]] + " "
-		})
-	}
-	for _, text := range []string{bare, bare[:max(strings.LastIndexByte(bare, 0), 0)], symbol} {
-		if runs := nameRuns.FindAllString(text, -1); runs != nil && (text != symbol || names == nil) {
-			names = append(names, runs[len(runs)-1])
-		}
-	}
-	// An operator has no letters: Matrix#[]=, <=>.
-	if tail := symbol[strings.LastIndexAny(symbol, ".#:")+1:]; tail != "" && !strings.ContainsFunc(tail, unicode.IsLetter) && tail != "()" {
-		return []string{tail}
-	}
-	if names == nil && symbol != "" {
-		return []string{symbol}
-	}
-	return names
-}
-
-// hasWord reports whether the word is in the line, and not as part of a longer one.
-func hasWord(line []byte, word string) bool {
-	for from := 0; ; {
-		at := bytes.Index(line[from:], []byte(word))
-		if at < 0 {
-			return false
-		}
-		at += from
-		end := at + len(word)
-		if (at == 0 || !isWordByte(line[at-1]) || !isWordByte(word[0])) && (end == len(line) || !isWordByte(line[end]) || !isWordByte(word[len(word)-1])) {
-			return true
-		}
-		from = at + 1
-	}
+// cites reports whether any node's path satisfies is.
+func (m *codemap) cites(is func(path string) bool) bool {
+	return slices.ContainsFunc(m.Nodes, func(n node) bool {
+		l, _ := parseLocation(n.Location)
+		return is(l.path)
+	})
 }

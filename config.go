@@ -1,8 +1,11 @@
 // Settings: ~/.lmg.json, then the environment, then flags. Nothing comes from the repository.
+//
+// The room also offers providerAt, for what is known of an endpoint's host.
 
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -22,9 +25,6 @@ const (
 	minKey    = 16 // a shorter key is a placeholder, and redacting it would mangle ordinary text
 )
 
-// fields is a JSON object that someone else owns: its values pass through exactly.
-type fields map[string]json.RawMessage
-
 type config struct {
 	endpoint, key, model string
 	extra                fields
@@ -38,14 +38,14 @@ const noEndpoint = `no endpoint is set
   or put "endpoint", "model" and "api_key" in ~/.lmg.json; lmg --leads QUESTION needs no model`
 
 // loadConfig returns as much as it could read even with an error, so that the key can be redacted.
-func loadConfig(o *options) (*config, error) {
+func loadConfig(endpointFlag, modelFlag string) (*config, error) {
 	c := &config{extra: fields{}}
 	fileErr := c.readFile()
 	set := func(value *string, flag, variable string) {
 		*value = cmp.Or(strings.TrimSpace(flag), strings.TrimSpace(os.Getenv(variable)), strings.TrimSpace(*value))
 	}
-	set(&c.endpoint, o.endpoint, "LMG_ENDPOINT")
-	set(&c.model, o.model, "LMG_MODEL")
+	set(&c.endpoint, endpointFlag, "LMG_ENDPOINT")
+	set(&c.model, modelFlag, "LMG_MODEL")
 	set(&c.key, "", "LMG_API_KEY")
 	var urlErr, extraErr, keyErr error
 	if c.url, urlErr = completionsURL(c.endpoint); urlErr == nil && c.key == "" {
@@ -68,7 +68,7 @@ func (c *config) readFile() error {
 		return nil
 	}
 	path := filepath.Join(home, ".lmg.json")
-	if !exists(path) { // or HOME is someone else's, as in many containers
+	if _, err := os.Lstat(path); err != nil { // or HOME is someone else's, as in many containers
 		return nil
 	}
 	data, err := readNamed(path, maxConfig)
@@ -82,7 +82,7 @@ func (c *config) readFile() error {
 }
 
 func (c *config) parse(data []byte) error {
-	if strings.TrimSpace(decodeText(data)) == "" {
+	if len(bytes.TrimSpace(decodeText(data))) == 0 {
 		return nil
 	}
 	text, err := savedJSON(data)
@@ -152,9 +152,9 @@ func completionsURL(endpoint string) (*url.URL, error) {
 // where is the endpoint without the parts that may hold a credential.
 func (c *config) where() string { return c.url.Scheme + "://" + c.url.Host + c.url.Path }
 
-func (c *config) secrets() secrets {
+func (c *config) secrets() []string {
 	if len(c.key) < minKey {
 		return nil
 	}
-	return secrets{c.key}
+	return []string{c.key}
 }

@@ -5,32 +5,23 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-	"unicode/utf16"
 )
-
-func inUTF16(text string, order binary.AppendByteOrder) (data []byte) {
-	for _, unit := range utf16.Encode([]rune(text)) {
-		data = order.AppendUint16(data, unit)
-	}
-	return data
-}
 
 func TestConfigAsPeopleSaveIt(t *testing.T) {
 	const plain = "{\n  \"model\": \"café // ,}\"\n}\n"
 	for name, text := range map[string]string{
-		"BOM":            "\uFEFF" + plain,
-		"CRLF":           strings.ReplaceAll(plain, "\n", "\r\n"),
-		"UTF-16":         string(inUTF16("\uFEFF"+plain, binary.LittleEndian)),
-		"UTF-16, no BOM": string(inUTF16(plain, binary.BigEndian)),
-		"Latin-1":        strings.Replace(plain, "é", "\xe9", 1),
-		"letter case":    strings.Replace(plain, "model", "Model", 1),
-		"comments":       "// it's \"mine\n{/* a\nb */\"model\": \"café // ,}\", // c\n \"api_key\": null, }",
+		"BOM":         "\uFEFF" + plain,
+		"CRLF":        strings.ReplaceAll(plain, "\n", "\r\n"),
+		"UTF-16":      string(inUTF16("\uFEFF"+plain, binary.LittleEndian)),
+		"Latin-1":     strings.Replace(plain, "é", "\xe9", 1),
+		"letter case": strings.Replace(plain, "model", "Model", 1),
+		"comments":    "// it's \"mine\n{/* a\nb */\"model\": \"café // ,}\", // c\n \"api_key\": null, }",
 	} {
 		c := &config{extra: fields{}}
 		must(t, c.parse([]byte(text)))
 		equal(t, name, c.model+strings.Join(c.warnings, ""), "café // ,}")
 	}
-	equal(t, "Windows quotes", decodeText([]byte("\x93a\x94 \x80")), "“a” €")
+	equal(t, "Windows quotes", string(decodeText([]byte("\x93a\x94 \x80"))), "“a” €")
 }
 
 func TestConfigErrorsNameTheLine(t *testing.T) {
@@ -72,7 +63,7 @@ func TestProvidersKeyGoesOnlyToItsHost(t *testing.T) {
 	}
 	t.Setenv("OPENROUTER_API_KEY", "theirs")
 	key := func(endpoint string) string {
-		c, err := loadConfig(&options{endpoint: endpoint})
+		c, err := loadConfig(endpoint, "")
 		must(t, err)
 		return c.key
 	}
@@ -92,7 +83,7 @@ func FuzzConfig(f *testing.F) {
 		if err := (&config{extra: fields{}}).parse(data); err != nil && !strings.HasPrefix(err.Error(), "line ") {
 			t.Errorf("no line in %q", err)
 		}
-		if text := decodeText(data); json.Valid([]byte(text)) && utf16Order([]byte(text+"//")) == nil {
+		if text := string(decodeText(data)); json.Valid([]byte(text)) {
 			got, err := savedJSON([]byte(text + "//"))
 			must(t, err)
 			equal(t, "with a comment added", strings.TrimSpace(string(got)), strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")))

@@ -15,7 +15,7 @@ import (
 type console struct {
 	out     io.Writer
 	verbose bool
-	secrets secrets
+	secrets *redactor
 
 	mu       sync.Mutex
 	began    time.Time // zero unless the status line is showing

@@ -2,6 +2,8 @@
 //
 // A citation is true if its file and lines exist, and its symbol is in those lines or names a
 // declaration around them. Refusing a true one costs a paid round, so doubt favours the citation.
+//
+// The room also offers addExcerpts, and recheck for a saved codemap.
 
 package main
 
@@ -24,20 +26,27 @@ const (
 	reachAbove, reachBelow, reachWidth = 15_000, 1000, 800
 )
 
+// A checker holds citations against one repository.
+type checker struct {
+	repo *repo
+	con  *console
+}
+
+func newChecker(r *repo, con *console) *checker { return &checker{repo: r, con: con} }
+
 // verify repairs the nodes' locations in place, and returns the false nodes, each with its Reason.
-func (r *repo) verify(ctx context.Context, nodes []node) (unverified []node) {
+func (c *checker) verify(ctx context.Context, nodes []node) (unverified []node) {
 	files := sync.OnceValue(func() []listed {
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
-		found, _ := r.walk(ctx, true, isSource)
-		return found
+		return c.repo.list(ctx).files
 	})
 	for i, n := range nodes {
 		if strings.TrimSpace(n.Location) == "" { // the schema's to report
 			continue
 		}
 		nodes[i].Reason = ""
-		if l, err := r.verifyNode(ctx, &nodes[i]); err != nil {
+		if l, err := c.verifyNode(ctx, &nodes[i]); err != nil {
 			if n.Reason = err.Error(); errors.Is(err, errMissing) && len(unverified) < maxFaults {
 				n.Reason += suggestPath(l.path, files())
 			}
@@ -54,24 +63,12 @@ func describeFaults(unverified []node) (faults []string) {
 	return faults
 }
 
-// cites reports whether any node's path satisfies is.
-func (m *codemap) cites(is func(path string) bool) bool {
-	return slices.ContainsFunc(m.Nodes, func(n node) bool {
-		l, _ := parseLocation(n.Location)
-		return is(l.path)
-	})
-}
-
-func (r *repo) verifyNode(ctx context.Context, n *node) (location, error) {
-	l, err := r.locate(n.Location)
+func (c *checker) verifyNode(ctx context.Context, n *node) (location, error) {
+	l, err := c.locate(n.Location)
 	if err != nil {
 		return l, err
 	}
-	if n.Excerpt != "" {
-		l, err = r.followExcerpt(ctx, n, l)
-	} else {
-		l, err = r.checkLines(ctx, l, n.Symbol)
-	}
+	l, err = c.checkLines(ctx, l, n.Symbol)
 	if err == nil {
 		n.Location = l.spelling(n.Location)
 	}
@@ -79,31 +76,31 @@ func (r *repo) verifyNode(ctx context.Context, n *node) (location, error) {
 }
 
 // locate returns the first reading of the text that names a file.
-func (r *repo) locate(text string) (location, error) {
+func (c *checker) locate(text string) (location, error) {
 	all := readings(text)
 	if all == nil {
 		return location{}, errors.New("a location is a file's path, a colon and its lines, such as src/auth.c:142-171")
 	}
 	for _, l := range all {
 		var err error
-		if l.path, _, err = r.resolve(l.path); err == nil && (l.first < 1 || l.last < l.first) {
+		if l.path, _, err = c.repo.resolve(l.path); err == nil && (l.first < 1 || l.last < l.first) {
 			return l, errors.New("lines count from 1, and the first comes before the last")
 		} else if err == nil {
 			return l, nil
 		}
 	}
-	_, _, err := r.resolve(all[0].path)
+	_, _, err := c.repo.resolve(all[0].path)
 	return all[0], err
 }
 
 // checkLines returns the location with any small slip repaired.
-func (r *repo) checkLines(ctx context.Context, l location, symbol string) (location, error) {
+func (c *checker) checkLines(ctx context.Context, l location, symbol string) (location, error) {
 	names := lastNames(symbol)
 	held := names == nil
-	near := source{syntax: syntaxOf(l.path)}
+	near := newSource(l.path, nil)
 	offset := max(l.first-reachAbove, 1) // the number of near's first line
 	var nearHits, elsewhere []int
-	count, err := r.scanLines(ctx, l.path, func(number int, line []byte) bool {
+	count, err := c.repo.scanLines(ctx, l.path, func(number int, line []byte) bool {
 		if held {
 			return number < l.last
 		}
@@ -126,7 +123,7 @@ func (r *repo) checkLines(ctx context.Context, l location, symbol string) (locat
 	if l.first > count {
 		return l, fmt.Errorf("the file has only %d lines%s", count, whereIs(names, elsewhere))
 	}
-	if l.last = min(l.last, count); held || near.encloses(nearHits, offset, l) {
+	if l.last = min(l.last, count); held || near.encloses(nearHits, offset, l.first) {
 		return l, nil
 	}
 	for slip := 1; slip <= maxSlip; slip++ {
@@ -141,31 +138,6 @@ func (r *repo) checkLines(ctx context.Context, l location, symbol string) (locat
 		return l, fmt.Errorf("%q is not in this file; give a name from these lines or the declaration around them, or no symbol", clip(names[0], 100))
 	}
 	return l, fmt.Errorf("the symbol is neither in these lines nor declared around them%s", whereIs(names, elsewhere))
-}
-
-// encloses reports whether one of the hits names a declaration that reaches the range.
-func (s *source) encloses(hits []int, offset int, l location) bool {
-	target, effort := l.first-offset, 2_000_000 // lines to read: enough for any code that people write
-	for _, hit := range slices.Backward(hits) {
-		switch at := hit - offset; {
-		case at < target && effort > 0:
-			if code := strings.TrimSpace(s.lines[at]); strings.HasPrefix(code, "* ") && !strings.Contains(code, "(") {
-				continue // inside a block comment, where the lexer cannot know it is
-			}
-			last := s.extent(at, min(target+100, len(s.lines))) // a little further, as the range may start on a blank line
-			if effort -= last - at + 30; last >= target {
-				return true
-			}
-		case at > target && at < len(s.lines) && strings.HasPrefix(strings.TrimSpace(s.lines[at]), "}"):
-			// typedef struct { … } name;
-			if !slices.ContainsFunc(s.lines[target+1:at], func(line string) bool {
-				return strings.HasPrefix(strings.TrimSpace(line), "}") && indentOf(line) <= indentOf(s.lines[at])
-			}) && (indentOf(s.lines[target]) > indentOf(s.lines[at]) || s.extent(target, at+1) == at) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func whereIs(names []string, lines []int) string {

@@ -5,12 +5,12 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -33,7 +33,7 @@ type exitError struct {
 }
 
 func main() {
-	con := &console{out: os.Stderr}
+	con := &console{out: os.Stderr, secrets: new(redactor)}
 	ctx, release := catchSignals()
 	out, err := run(ctx, os.Args[1:], con)
 	release()
@@ -97,8 +97,9 @@ func run(ctx context.Context, args []string, con *console) (string, error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, o.timeout, exitError{exitTimeout, late})
 		defer cancel()
 	}
-	cfg, cfgErr := loadConfig(o) // every mode keeps the key out of its output, but only one needs the rest
-	con.verbose, con.secrets = o.verbose, cfg.secrets()
+	cfg, cfgErr := loadConfig(o.endpoint, o.model) // every mode keeps the key out of its output, but only one needs the rest
+	con.verbose = o.verbose
+	con.secrets.add(cfg.secrets()...)
 	out, err := dispatch(ctx, o, cfg, cfgErr, con)
 	return out, explain(ctx, err)
 }
@@ -164,65 +165,60 @@ func ask(ctx context.Context, o *options, cfg *config, r *repo, question string,
 	con.doing("surveying the repository")
 
 	// The connection, the survey and the sandbox probe need nothing from each other.
-	c, err := newClient(cfg, con)
+	c, err := newClient(cfg, con, "lmg-"+rand.Text())
 	if err != nil {
 		return "", err
 	}
-	go c.dialEarly(ctx, abort)
-	surveyed := sync.OnceValue(func() *survey { return takeSurvey(ctx, r, question) })
+	surveyed := sync.OnceValue(func() *survey { return takeSurvey(ctx, r, inquiry{question: question}) })
 	go surveyed()
 	box, err := openSandbox(ctx, r, o.yolo, con)
 	if err != nil {
-		select { // inside a caller's sandbox the network may fail too, and is the one to mend first
-		case <-c.dialed:
-		case <-time.After(200 * time.Millisecond):
-		}
 		return "", err
 	}
 	defer box.close()
-	r.tracked = box.tracked
-
-	con.debug("model=%s endpoint=%s sandbox=%s", cfg.model, cfg.where(), box.backend.name)
-	tr.write(traceLine{Type: "start", Format: traceFormat, Version: version(), Model: cfg.model, Endpoint: cfg.where(), Sandbox: box.backend.name})
-	hints := func(budget int) string { return surveyed().describe(box.tools, budget) }
-	a := &agent{client: c, box: box, repo: r, con: con, trace: tr, history: newHistory(question, readInstructions(r, con), hints, con.secrets, tr)}
+	con.debug("model=%s endpoint=%s sandbox=%s", cfg.model, cfg.where(), box.name())
+	tr.write(traceLine{Type: "start", Format: traceFormat, Version: version(), Model: cfg.model, Endpoint: cfg.where(), Sandbox: box.name()})
+	hints := func(budget int) string {
+		if budget == 0 {
+			return ""
+		}
+		return box.describe() + surveyed().describe(budget)
+	}
+	a := &agent{client: c, box: box, repo: box.view(), con: con, trace: tr, history: newHistory(question, readInstructions(box.view(), con), hints, con.secrets, tr)}
 	m, err := a.answer(ctx, o.timeout)
 	if err != nil {
 		return "", err
 	}
 	if o.excerpts {
-		r.addExcerpts(ctx, m)
+		newChecker(box.view(), con).addExcerpts(ctx, m)
 	}
 	return m.encode(), nil
 }
 
 func leads(ctx context.Context, r *repo, question string, con *console) (string, error) {
-	s := takeSurvey(ctx, r, question)
-	switch {
-	case ctx.Err() != nil:
+	text, warning := takeSurvey(ctx, r, inquiry{question: question}).report(surveyBudget)
+	if ctx.Err() != nil {
 		return "", ctx.Err()
-	case s.cutShort != "":
-		con.warn("%s", s.cutShort)
-	case len(s.leads) == 0:
-		con.warn("no file matches the question; try words that the code would use")
 	}
-	return s.listLeads(surveyBudget, false), nil
+	if warning != "" {
+		con.warn("%s", warning)
+	}
+	return text, nil
 }
 
 func check(ctx context.Context, r *repo, m *codemap, excerpts bool, con *console) (string, error) {
 	// Only git can clear a file with a secret's name, and git only runs in the sandbox.
 	if m.cites(isSecretName) {
 		if box, err := openSandbox(ctx, r, false, con); err == nil {
-			r.tracked = box.tracked
+			r = box.view()
 			box.close()
 		}
 	}
-	if stale := r.verify(ctx, m.Nodes); len(stale) > 0 {
-		return "", fmt.Errorf("the codemap is stale: %d of %d nodes no longer hold\n  %s\n  ask the question again, or mend those nodes",
-			len(stale), len(m.Nodes), strings.Join(describeFaults(stale), "\n  "))
+	if err := newChecker(r, con).recheck(ctx, m); err != nil {
+		return "", err
 	}
 	if excerpts {
-		r.addExcerpts(ctx, m)
+		newChecker(r, con).addExcerpts(ctx, m)
 	}
 	return m.encode(), nil
 }

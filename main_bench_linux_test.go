@@ -3,10 +3,7 @@
 package main
 
 import (
-	"fmt"
 	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -81,130 +78,10 @@ var benchQuestions = [][2]string{
 	{"Where is session expiry handled?", "session|expiry|handled"},
 }
 
-func BenchmarkLeads(b *testing.B) {
-	for i, q := range benchQuestions {
-		b.Run(fmt.Sprint(i), func(b *testing.B) {
-			src := goSource(b)
-			t := race(9, runs(b, src, built(b), "--leads", q[0]), runs(b, src, "rg", "-ic", q[1]))
-			mib, _ := peak(b, "", src, 0, "--leads", q[0])
-			b.ReportMetric(t[0]/t[1], "x-rg")
-			b.ReportMetric(t[0]*1000, "ms")
-			b.ReportMetric(mib, "MiB")
-		})
-	}
-}
-
-func BenchmarkLeadsTenfold(b *testing.B) {
-	src, big, question := goSource(b), b.TempDir(), benchQuestions[0][0]
-	runs(b, big, "sh", "-ec", `cp -R "$0" 0; chmod -R u+w 0; for i in 1 2 3 4 5 6 7 8 9; do cp -al 0 $i; done`, src)()
-	t := race(3, runs(b, big, built(b), "--leads", question), runs(b, src, built(b), "--leads", question))
-	mib, stderr := peak(b, "", big, 0, "--leads", question)
-	b.ReportMetric(t[0]/t[1], "x-onefold")
-	b.ReportMetric(mib, "MiB")
-	b.ReportMetric(float64(strings.Count(stderr, "cut short")), "cut-short")
-}
-
-// BenchmarkEvidence cites the middles of long functions, which is the slow case.
-func BenchmarkEvidence(b *testing.B) {
-	r, nodes := &repo{root: goSource(b)}, []node{}
-	for _, l := range takeSurvey(b.Context(), r, benchQuestions[0][0]).leads {
-		if l.head && l.last-l.header > 15 && len(nodes) < 20 {
-			nodes = append(nodes, node{Location: location{l.file.path, l.last - 3, l.last - 2}.String(), Symbol: l.name})
-		}
-	}
-	equal(b, "nodes", len(nodes), 20)
-	t := race(9, func() { equal(b, "false nodes", len(r.verify(b.Context(), nodes)), 0) }, runs(b, r.root, "rg", "-ic", benchQuestions[0][1]))
-	b.ReportMetric(t[0]/t[1], "x-rg")
-}
-
-func BenchmarkHugeFile(b *testing.B) {
-	for name, width := range map[string]int{"short-lines": 10, "long-lines": 2000, "one-line": 100_000_000} {
-		b.Run(name, func(b *testing.B) {
-			lines := 100_000_000 / width
-			root := testRepo(b, map[string]string{"huge.py": "def name():\n" + strings.Repeat(" "+strings.Repeat("x", width-2)+"\n", lines),
-				"map.json": fmt.Sprintf(`{"summary":"s","nodes":[{"id":"a","location":"huge.py:%d","symbol":"absent","description":"d"}]}`, lines)}).root
-			mib, _ := peak(b, "", root, exitLocal, "--check", "map.json")
-			b.ReportMetric(mib, "MiB")
-		})
-	}
-}
-
-// rounds returns the time between each request of a run and the next.
-func rounds(b *testing.B, backend string, steps ...string) (times []time.Duration) {
-	root := testRepo(b, map[string]string{"session.c": sessionC}).root
-	runs(b, root, "sh", "-ec", "git init -q; git add .; git -c user.name=t -c user.email=t@example.com commit -qm x")()
-	// The endpoint's checks are not lmg's time, so its replies are made beforehand.
-	var replies [][]byte
-	for _, step := range append(steps, "finish") {
-		w := httptest.NewRecorder()
-		(&endpoint{steps: []string{step}}).ServeHTTP(w, httptest.NewRequest("POST", "/", strings.NewReader(`{"messages":[{"role":"system","content":"s"},{"role":"user","content":"q"}]}`)))
-		replies = append(replies, w.Body.Bytes())
-	}
-	var at []time.Time
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		io.Copy(io.Discard, r.Body)
-		at = append(at, time.Now())
-		w.Write(replies[len(at)-1])
-	}))
-	defer server.Close()
-	cmd, tmp := program(b, built(b), server.URL, root, "--verbose", "Where?")
-	if backend == "landlock" {
-		writeFiles(b, tmp, map[string]string{"bwrap": "#!/bin/sh\nexit 1\n"})
-		cmd.Env = append(cmd.Env, "PATH="+tmp+":"+os.Getenv("PATH"))
-	}
-	out, err := cmd.CombinedOutput()
-	must(b, err)
-	contains(b, string(out), "sandbox="+backend)
-	for i := range steps {
-		times = append(times, at[i+1].Sub(at[i]))
-	}
-	return times
-}
-
-func BenchmarkRound(b *testing.B) {
-	bare := runs(b, "/", strings.Fields("bwrap --unshare-all --cap-drop ALL --die-with-parent --new-session --ro-bind /usr /usr --symlink usr/bin /bin "+
-		"--symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev --tmpfs /tmp /bin/bash -c true")...)
-	var bwrap, landlock, bares []time.Duration
-	for range 10 {
-		steps := slices.Repeat([]string{"bash true"}, 20)
-		bwrap, landlock = append(bwrap, rounds(b, "bwrap", steps...)...), append(landlock, rounds(b, "landlock", steps...)...)
-		bares = append(bares, time.Duration(race(20, bare)[0]*1e9))
-	}
-	b.ReportMetric(median(bwrap)/median(bares), "bwrap-x-bare")
-	b.ReportMetric(median(landlock)/median(bares), "landlock-x-bare")
-	b.ReportMetric(median(bares)*1000, "bare-ms")
-}
-
-func BenchmarkEightSleeps(b *testing.B) {
-	t := rounds(b, "bwrap", "bash sleep 1", "bash sleep 1"+strings.Repeat(" ;; sleep 1", 7))
-	b.ReportMetric(t[1].Seconds()/t[0].Seconds(), "x-one")
-}
-
 func BenchmarkSixtyRounds(b *testing.B) {
 	_, url := serve(b, append(slices.Repeat([]string{"bash seq 9000"}, 60), "finish")...)
 	mib, _ := peak(b, url, testRepo(b, map[string]string{"session.c": sessionC}).root, 0, "Where?")
 	b.ReportMetric(mib, "MiB")
-}
-
-func BenchmarkHostileReply(b *testing.B) {
-	for name, c := range map[string]struct {
-		text string
-		mib  int
-	}{"gigabyte": {" ", 1024}, "nested": {"[", 15}} {
-		b.Run(name, func(b *testing.B) {
-			chunk := []byte(strings.Repeat(c.text, MiB))
-			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-				for range c.mib {
-					w.Write(chunk)
-				}
-			}))
-			defer server.Close()
-			began := time.Now()
-			mib, _ := peak(b, server.URL, b.TempDir(), exitRemote, "Where?")
-			b.ReportMetric(mib, "MiB")
-			b.ReportMetric(time.Since(began).Seconds(), "s")
-		})
-	}
 }
 
 func BenchmarkBinary(b *testing.B) {

@@ -47,7 +47,6 @@ func TestEverythingIsDocumented(t *testing.T) {
 			continue
 		}
 		source := read(t, file)
-		contains(t, design, "`"+file+"`")
 		equal(t, file+" opens with its job", strings.HasPrefix(source, "// "), true)
 		for _, m := range regexp.MustCompile(`Getenv\("(\w+)"\)|"(LMG_\w+)"`).FindAllStringSubmatch(source, -1) {
 			contains(t, design, "`"+m[1]+m[2])

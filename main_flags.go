@@ -144,14 +144,3 @@ func longFlags(message string) string {
 	}
 	return message
 }
-
-// shellQuote writes words so that a shell reads them back unchanged.
-func shellQuote(words ...string) string {
-	quoted := slices.Clone(words)
-	for i, w := range words {
-		if w == "" || strings.ContainsFunc(w, func(r rune) bool { return r > '~' || !isWordByte(byte(r)) && !strings.ContainsRune("-./:=", r) }) {
-			quoted[i] = "'" + strings.ReplaceAll(w, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 )
@@ -24,7 +23,7 @@ func readQuestion(ctx context.Context, operand string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("the question: %w\n  ask a shorter one, and name files instead of pasting them", err)
 	}
-	question := strings.TrimSpace(decodeText(data))
+	question := strings.TrimSpace(string(decodeText(data)))
 	if question == "" {
 		return "", errors.New("no question was given\n  type lmg 'Where is session expiry handled?', or see lmg --help")
 	}
@@ -65,21 +64,4 @@ func readInput(ctx context.Context, file string, limit int) ([]byte, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-// readNamed reads a file that the user named. Its error leaves the name to the caller.
-func readNamed(path string, limit int) (data []byte, err error) {
-	f, err := os.Open(path)
-	if err == nil {
-		defer f.Close()
-		data, err = readUpTo(f, limit)
-	}
-	return data, withoutPath(err)
-}
-
-func withoutPath(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	return err
 }

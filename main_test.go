@@ -3,20 +3,13 @@
 package main
 
 import (
-	"context"
-	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"math/rand/v2"
-	"net"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -29,44 +22,6 @@ import (
 func TestMain(m *testing.M) {
 	os.Setenv("GORACE", "atexit_sleep_ms=0")
 	testscript.Main(m, map[string]func(){"lmg": main})
-}
-
-// skip is for what a machine lacks. CI may lack nothing.
-func skip(t testing.TB, why string) {
-	t.Helper()
-	if os.Getenv("CI") != "" {
-		t.Fatal("CI skips nothing: " + why)
-	}
-	t.Skip("skipped here: " + why)
-}
-
-func need(t testing.TB, programs ...string) {
-	t.Helper()
-	for _, p := range programs {
-		if _, err := exec.LookPath(p); err != nil {
-			skip(t, p+" is not installed")
-		}
-	}
-}
-
-// starts returns the reason that none of the back ends starts here.
-func starts(candidates func(*policy) []backend) error {
-	dir, _ := os.MkdirTemp("", "probe")
-	defer os.RemoveAll(dir)
-	box, err := openWith(context.Background(), &repo{root: realPath(dir)}, candidates, nil)
-	if err != nil {
-		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return errors.New(cause)
-	}
-	box.close()
-	return nil
-}
-
-func needSandbox(t testing.TB) {
-	t.Helper()
-	if err := starts(backends); err != nil {
-		skip(t, oneLine(err.Error()))
-	}
 }
 
 // TestScripts starts each script in a repository that holds session.c, with two more commands:
@@ -199,7 +154,7 @@ func TestTimeoutBoundsAnOpenStdin(t *testing.T) {
 
 func TestStatusLineErasesItself(t *testing.T) {
 	var out strings.Builder
-	con := &console{out: &out, secrets: secrets{testKey}}
+	con := &console{out: &out, secrets: &redactor{secrets: []string{testKey}}}
 	erase := con.showStatus()
 	con.doing("round 2: $ %s", "echo \x1b[2J\n"+testKey)
 	con.warn("careful")
@@ -207,74 +162,5 @@ func TestStatusLineErasesItself(t *testing.T) {
 	contains(t, out.String(), "s, round 2: $ echo �[2J [redacted]", eraseLine+"lmg: careful\n")
 	if !strings.HasSuffix(out.String(), eraseLine) {
 		t.Errorf("the line is left: %q", out.String())
-	}
-}
-
-// TestTLSAndProxy reaches a provider's name only through a proxy of its own, which leads to its own server.
-func TestTLSAndProxy(t *testing.T) {
-	e := &endpoint{steps: []string{"bash true", "finish"}}
-	server := httptest.NewUnstartedServer(e)
-	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
-	server.StartTLS()
-	defer server.Close()
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, password, _ := r.BasicAuth(); r.URL.String() == "http://example.com/v1/chat/completions" && password == "password" {
-			e.ServeHTTP(w, r)
-			return
-		}
-		if r.Host != "example.com:443" {
-			w.WriteHeader(http.StatusForbidden)
-			return
-		}
-		upstream, _ := net.Dial("tcp", server.Listener.Addr().String())
-		defer upstream.Close()
-		conn, _, _ := http.NewResponseController(w).Hijack()
-		defer conn.Close()
-		io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n")
-		go io.Copy(conn, upstream)
-		io.Copy(upstream, conn)
-	}))
-	defer proxy.Close()
-	_, plain := serve(t, "finish")
-	root := testRepo(t, map[string]string{"session.c": sessionC}).root
-	authority := filepath.Join(t.TempDir(), "ca.pem")
-	must(t, os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
-
-	for _, c := range []struct {
-		url, authority string
-		code           int
-		want           string
-	}{
-		{server.URL, authority, 0, "validate_session"},
-		{"https://example.com", authority, 0, "validate_session"},
-		{"http://user:password@example.com", "", 0, "validate_session"},
-		{server.URL, "", exitRemote, "set SSL_CERT_FILE"},
-		{server.URL, root + "/session.c", exitLocal, "holds no certificate"},
-		{"https://refused.invalid", authority, exitRemote, "the proxy refused with HTTP 403"},
-		{strings.Replace(plain, "http", "https", 1), "", exitRemote, "write http://"},
-	} {
-		cmd, _ := program(t, "lmg", c.url, root, "--yolo", "Where?")
-		cmd.Env = append(cmd.Env, "HTTPS_PROXY="+proxy.URL, "HTTP_PROXY="+proxy.URL, "SSL_CERT_FILE="+c.authority)
-		out, _ := cmd.CombinedOutput()
-		equal(t, c.url, cmd.ProcessState.ExitCode(), c.code)
-		contains(t, string(out), c.want)
-	}
-}
-
-func TestOversizedReplyIsRefused(t *testing.T) {
-	for _, announced := range []string{"", "1000000000"} {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			if announced != "" {
-				w.Header().Set("Content-Length", announced)
-			}
-			for chunk, i := []byte(strings.Repeat(" ", MiB)), 0; i < 64; i++ {
-				w.Write(chunk)
-			}
-		}))
-		cmd, _ := program(t, "lmg", server.URL, t.TempDir(), "--yolo", "Where?")
-		out, _ := cmd.CombinedOutput()
-		server.Close()
-		equal(t, "exit", cmd.ProcessState.ExitCode(), exitRemote)
-		contains(t, string(out), "larger than the limit of 16 MiB")
 	}
 }

@@ -1,5 +1,7 @@
 // The one way that lmg itself reads the repository: inside the root, regular files only,
 // never blocking, bounded in size, and blind to whatever the sandbox hides.
+//
+// The room also offers walk, maxListed, inParallel and workers; and within, exists, realPath and isReal.
 
 package main
 
@@ -16,16 +18,12 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"unsafe"
 )
 
 const (
 	maxFile  = 256 * MiB
 	maxLine  = 1 * MiB // the rest of a longer line is passed over
 	maxUTF16 = 4 * MiB // such a file is decoded whole
-
-	maxSurveyed  = 4 * MiB  // read of one file by the survey
-	maxGenerated = 64 * KiB // the same, of one that a program wrote
 )
 
 var (
@@ -38,10 +36,10 @@ var (
 type repo struct {
 	root    string          // absolute, with no symlink in it
 	tracked map[string]bool // the files with a secret's name that git tracks; nil where git was not asked
-	secrets secrets
+	secrets *redactor
 }
 
-func openRepo(dir string, s secrets) (*repo, error) {
+func openRepo(dir string, s *redactor) (*repo, error) {
 	root, err := filepath.Abs(dir)
 	if err == nil {
 		root, err = filepath.EvalSymlinks(root)
@@ -87,12 +85,6 @@ func isSecretName(path string) bool {
 
 func (r *repo) hides(path string) bool {
 	return isSecretName(path) && !r.tracked[path] || strings.Contains("/"+strings.ToLower(path)+"/", "/.git/")
-}
-
-// within reports whether path is dir or lies under it. Both are clean and absolute.
-func within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/')
 }
 
 // resolve takes a path as anyone wrote it. It returns that path cleaned and relative to the root,
@@ -142,16 +134,6 @@ func (r *repo) open(path string) (*os.File, int64, error) {
 	return openRegular(r.root + "/" + real)
 }
 
-// readStart returns up to limit bytes of a file.
-func (r *repo) readStart(path string, limit int64) ([]byte, error) {
-	f, _, err := r.open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, limit))
-}
-
 // scanLines gives visit each line, without its ending, until it returns false. The bytes are
 // valid only during the call. It returns the number of lines read.
 func (r *repo) scanLines(ctx context.Context, path string, visit func(number int, line []byte) bool) (int, error) {
@@ -166,7 +148,7 @@ func (r *repo) scanLines(ctx context.Context, path string, visit func(number int
 	in := bufio.NewReaderSize(io.LimitReader(f, maxFile), int(min(size+16, maxLine)))
 	if start, _ := in.Peek(4); utf16Order(start) != nil && size <= maxUTF16 {
 		data, _ := io.ReadAll(in)
-		in.Reset(strings.NewReader(decodeText(data)))
+		in.Reset(bytes.NewReader(decodeText(data)))
 	} else if strings.HasPrefix(string(start), "\uFEFF") {
 		in.Discard(3)
 	}
@@ -193,32 +175,51 @@ type listed struct {
 	mode fs.FileMode
 }
 
-// readSource returns a listed file's text, or "" if it is binary or minified. For speed the text
-// is buf itself, so it lasts only until buf is used again.
-func (r *repo) readSource(file listed, buf *[]byte) (text string, generated bool) {
-	if isSecretName(file.path) {
-		return "", false
+// openListed opens a file that a listing found, which spares it the search for symlinks.
+func (r *repo) openListed(file listed) (f *os.File, size int64, err error) {
+	if r.hides(file.path) {
+		return nil, 0, errHidden
 	}
-	f, size, err := openRegular(r.root + "/" + file.path)
+	return openRegular(r.root + "/" + file.path)
+}
+
+// readText returns the text in the first limit bytes of a file.
+func (r *repo) readText(path string, limit int) (string, error) {
+	f, _, err := r.open(path)
 	if err != nil {
-		return "", false
+		return "", err
 	}
 	defer f.Close()
-	size = min(size, maxSurveyed)
-	data := slices.Grow((*buf)[:0], int(size))[:size]
-	*buf = data
-	n, _ := io.ReadFull(f, data[:min(size, maxGenerated)])
-	wide := utf16Order(data[:n]) != nil && data[0] >= 0xFE
-	if !wide && (bytes.IndexByte(data[:n], 0) >= 0 || bytes.Count(data[:n], []byte{'\n'}) < n/500) {
-		return "", false
+	data, err := readUpTo(f, limit)
+	if err == limitError(limit) {
+		err = nil
 	}
-	top := data[:min(n, KiB)]
-	if generated = bytes.Contains(top, []byte("DO NOT EDIT")) || bytes.Contains(top, []byte("@generated")); !generated {
-		more, _ := io.ReadFull(f, data[n:])
-		n += more
+	return string(decodeText(data)), err
+}
+
+// A listing is the files that the user's own tools would search.
+type listing struct {
+	files    []listed
+	complete bool // neither ctx nor maxListed cut it short
+}
+
+func (r *repo) list(ctx context.Context) listing {
+	files, complete := r.walk(ctx, true, isSource)
+	return listing{files, complete}
+}
+
+// rootNames returns the names in the root, sorted.
+func (r *repo) rootNames() (names []string) {
+	entries, _ := os.ReadDir(r.root)
+	for _, e := range entries {
+		names = append(names, e.Name())
 	}
-	if wide {
-		return decodeText(data[:n]), generated
-	}
-	return unsafe.String(unsafe.SliceData(data), n), generated
+	return names
+}
+
+// withTracked returns the same repository, with the secret-named files that git tracks readable.
+func (r *repo) withTracked(tracked map[string]bool) *repo {
+	copied := *r
+	copied.tracked = tracked
+	return &copied
 }

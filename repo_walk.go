@@ -49,7 +49,7 @@ func (r *repo) walk(ctx context.Context, asGit bool, keep func(listed) bool) (fo
 		batch := queue[:min(len(queue), 128)]
 		files, folders := make([][]listed, len(batch)), make([][]folder, len(batch))
 		inParallel(ctx, len(batch), func(_, i int) {
-			files[i], folders[i] = r.list(ctx, batch[i], asGit, keep)
+			files[i], folders[i] = r.readFolder(ctx, batch[i], asGit, keep)
 		})
 		queue = queue[len(batch):]
 		for i := range batch {
@@ -59,8 +59,8 @@ func (r *repo) walk(ctx context.Context, asGit bool, keep func(listed) bool) (fo
 	return found, len(found) <= maxListed && ctx.Err() == nil
 }
 
-// list reads one folder. One that cannot be read is empty.
-func (r *repo) list(ctx context.Context, dir folder, asGit bool, keep func(listed) bool) (files []listed, folders []folder) {
+// readFolder reads one folder. One that cannot be read is empty.
+func (r *repo) readFolder(ctx context.Context, dir folder, asGit bool, keep func(listed) bool) (files []listed, folders []folder) {
 	f, err := os.OpenFile(r.root+"/"+dir.path, os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if err != nil {
 		return nil, nil
@@ -95,7 +95,7 @@ func (r *repo) readIgnore(path, base string, parent *ignoreFile) *ignoreFile {
 	}
 	defer f.Close()
 	data, _ := io.ReadAll(io.LimitReader(f, 256*KiB))
-	return &ignoreFile{base: base, rules: parseIgnore(decodeText(data)), parent: parent}
+	return &ignoreFile{base: base, rules: parseIgnore(string(decodeText(data))), parent: parent}
 }
 
 // isSource is what the survey and the suggestions for a mistaken path consider.

@@ -1,4 +1,6 @@
 // The sandbox: choose a back end that starts, then run each command under its limits.
+//
+// The room also offers the result of a command, its note method, and maxResult.
 
 package main
 
@@ -22,7 +24,10 @@ import (
 	"time"
 )
 
-const commandTimeout = 30 * time.Second
+const (
+	commandTimeout = 30 * time.Second
+	maxParallel    = 16 // commands that a caller may run at once
+)
 
 // A backend turns the policy into a process that runs argv, with tmp as its one writable folder.
 type backend struct {
@@ -40,7 +45,7 @@ type sandbox struct {
 	backend backend
 	tools   []string        // which of rg and git work inside
 	tracked map[string]bool // see repo.tracked
-	secrets secrets
+	repo    *repo
 }
 
 // openSandbox probes with the real arguments, so that nothing is paid for before a failure shows.
@@ -58,7 +63,8 @@ func openWith(ctx context.Context, r *repo, candidates func(*policy) []backend, 
 	if err != nil {
 		return nil, err
 	}
-	s := &sandbox{policy: p, secrets: slices.Concat(r.secrets, p.git.credentials)}
+	r.secrets.add(p.git.credentials...)
+	s := &sandbox{policy: p, repo: r}
 	var causes []string
 	for _, s.backend = range candidates(p) {
 		if err = s.probe(ctx); err == nil {
@@ -127,6 +133,24 @@ func (s *sandbox) probe(ctx context.Context) error {
 	return err
 }
 
+// name is the back end's.
+func (s *sandbox) name() string { return s.backend.name }
+
+// view is the repository as commands see it.
+func (s *sandbox) view() *repo { return s.repo.withTracked(s.tracked) }
+
+// describe says what works inside, in a line for whoever writes the commands.
+func (s *sandbox) describe() string {
+	text := "In bash, search with grep: rg is not installed."
+	if slices.Contains(s.tools, "rg") {
+		text = "In bash, rg is installed."
+	}
+	if slices.Contains(s.tools, "git") {
+		return text + " The history is in git.\n"
+	}
+	return text + " There is no git history.\n"
+}
+
 func (s *sandbox) close() { removeAll(s.policy.scratch) }
 
 // removeAll also removes the folders that a command made unreadable.
@@ -147,7 +171,7 @@ func (s *sandbox) run(ctx context.Context, command string, limit time.Duration) 
 	var r result
 	var endless bool
 	consume := func(out *bufio.Reader) bool {
-		r, endless = capture(out, s.secrets)
+		r, endless = capture(out, s.repo.secrets)
 		return endless
 	}
 	status, err := s.exec(ctx, command, limit, consume)
@@ -223,7 +247,7 @@ func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration,
 		return 0, errors.New(clip(cmp.Or(oneLine(complaint.String()), fmt.Sprint(waitErr)), 300))
 	}
 	if wait := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
-		return exitSignal + int(wait.Signal()), nil
+		return 128 + int(wait.Signal()), nil // as a shell reports it
 	}
 	return cmd.ProcessState.ExitCode(), nil
 }

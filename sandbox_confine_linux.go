@@ -21,7 +21,7 @@ var _ = func() bool {
 	if len(os.Args) > 3 && os.Args[0] == confinerName {
 		abi, _ := strconv.Atoi(os.Args[1])
 		fmt.Fprintln(os.Stderr, confine(abi, os.Args[2] == "true", os.Args[3:]))
-		os.Exit(exitLocal)
+		os.Exit(1)
 	}
 	return false
 }()

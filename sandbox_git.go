@@ -19,7 +19,7 @@ type gitData struct {
 	outside     []string // the parts of those that lie outside the root
 	hidden      []string // reflogs, which record URLs as they were typed, and files that are not git's own
 	configs     []cleanedConfig
-	credentials secrets // taken out of the configs
+	credentials []string // taken out of the configs
 }
 
 // A cleanedConfig stands in for a config file that has more in it than git needs here.
@@ -125,7 +125,7 @@ var (
 )
 
 // cleanConfig keeps only the settings that are known to hold no secret and to run nothing.
-func cleanConfig(text string) (clean string, credentials secrets) {
+func cleanConfig(text string) (clean string, credentials []string) {
 	var b strings.Builder
 	var section, heading string
 	for line := range strings.Lines(text) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -76,7 +75,7 @@ func TestManySecretsAreAllHidden(t *testing.T) {
 	for i := range maxMasks + 1 {
 		files[fmt.Sprintf("d%d/%d.pem", i%30, i)] = "canary"
 	}
-	box, err := openSandbox(t.Context(), testRepo(t, files), false, &console{out: io.Discard})
+	box, err := openSandbox(t.Context(), testRepo(t, files), false, quietConsole())
 	must(t, err)
 	defer box.close()
 	equal(t, "output", (&world{T: t}).run(box, "cat file */* 2>/dev/null; true"), "code")

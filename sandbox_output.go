@@ -11,11 +11,9 @@ import (
 )
 
 const (
-	maxResult      = 32 * KiB
-	maxTurnResults = 128 * KiB
-	maxOutputLine  = 2000
-	maxOutput      = 16 * MiB // read from one command before it is stopped
-	noticeRoom     = 512      // for what lmg adds to a result
+	maxResult     = 32 * KiB
+	maxOutputLine = 2000
+	maxOutput     = 16 * MiB // read from one command before it is stopped
 )
 
 type result struct {
@@ -29,13 +27,13 @@ func (r *result) note(format string, args ...any) {
 }
 
 // capture reads until the output ends, or proves endless.
-func capture(from io.Reader, s secrets) (r result, endless bool) {
+func capture(from io.Reader, s *redactor) (r result, endless bool) {
 	limited := &io.LimitedReader{R: nulAsNewline{from}, N: maxOutput}
 	in := bufio.NewReaderSize(limited, 2*maxOutputLine) // so that a secret across the cut is still seen whole
 	var kept strings.Builder
 	for kept.Len() < maxResult {
 		chunk, err := in.ReadSlice('\n')
-		line, rest := s.redact(toUTF8(string(chunk))), 0
+		line, rest := s.redact(string(decodeText(chunk))), 0
 		for err == bufio.ErrBufferFull {
 			chunk, err = in.ReadSlice('\n')
 			rest += len(chunk)
@@ -61,31 +59,4 @@ func (r nulAsNewline) Read(p []byte) (int, error) {
 		copy(p, bytes.ReplaceAll(p[:n], []byte{0}, []byte{'\n'}))
 	}
 	return n, err
-}
-
-// fitResults writes a turn's results within their limits. The longest give way first.
-func fitResults(results []result) (texts []string) {
-	budget, sizes := maxTurnResults-noticeRoom, []int{}
-	for _, r := range results {
-		if budget -= len(r.notes); r.output != "" {
-			budget, sizes = budget-noticeRoom/2, append(sizes, len(r.output))
-		}
-	}
-	share := min(fairShare(sizes, budget), maxResult-2*noticeRoom)
-	for _, r := range results {
-		text := wholeLines(r.output, share)
-		if text == "" {
-			text = prefix(r.output, share)
-		}
-		if missing := r.missing + len(r.output) - len(text); missing > 0 {
-			r.note("truncated: %d more bytes; narrow the command with a path, a stricter pattern, -l or a range of lines", missing)
-		} else if strings.TrimSpace(text) == "" && !strings.HasPrefix(r.notes, "Error") {
-			text = "(no output)"
-		}
-		if text != "" && r.notes != "" && !strings.HasSuffix(text, "\n") {
-			text += "\n"
-		}
-		texts = append(texts, text+r.notes)
-	}
-	return texts
 }

@@ -173,19 +173,3 @@ func (p *policy) refused() []string {
 	}
 	return paths
 }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// realPath returns the absolute path with no symlink in it, or "" if there is none.
-func realPath(path string) string {
-	if path, err := filepath.Abs(path); err == nil {
-		real, _ := filepath.EvalSymlinks(path)
-		return real
-	}
-	return ""
-}
-
-func isReal(path string) bool { return realPath(path) == path }

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -50,7 +49,7 @@ func (w *world) shell(script string) string {
 }
 
 func (w *world) open(b backend, root string) *sandbox {
-	box, err := openWith(w.Context(), &repo{root: w.dir + "/" + cmp.Or(root, "repo")}, func(*policy) []backend { return []backend{b} }, &console{out: io.Discard})
+	box, err := openWith(w.Context(), repoAt(w, w.dir+"/"+cmp.Or(root, "repo")), func(*policy) []backend { return []backend{b} }, quietConsole())
 	must(w, err)
 	w.Cleanup(box.close)
 	return box
@@ -351,7 +350,7 @@ func TestCleanConfig(t *testing.T) {
 	clean, credentials := cleanConfig("# canary\n[remote \"o\"]\nurl = https://u:canary@h/r?token=canary\npushurl = x # canary\nproxy = canary\n" +
 		"[url \"https://canary@h\"]\ninsteadOf = x\n[core] pager = canary\nbare = canary\n[http]\nextraHeader = \"Bearer canary-header\"\n")
 	equal(t, "one with secrets", clean, "[remote \"o\"]\nurl = https://h/r\n")
-	equal(t, "redacted", credentials.redact("https://u:canary@h canary-header"), "https:[redacted]h [redacted]")
+	equal(t, "redacted", (&redactor{secrets: credentials}).redact("https://u:canary@h canary-header"), "https:[redacted]h [redacted]")
 }
 
 func TestSeatbeltProfile(t *testing.T) {
@@ -372,4 +371,24 @@ func TestSeatbeltProfile(t *testing.T) {
 (allow file-write* (subpath /private/tmp/s/t))
 (deny file-read-data file-clone (subpath ROOT/.env))
 `)
+}
+
+// starts returns the reason that none of the back ends starts here.
+func starts(candidates func(*policy) []backend) error {
+	dir, _ := os.MkdirTemp("", "probe")
+	defer os.RemoveAll(dir)
+	box, err := openWith(context.Background(), &repo{root: realPath(dir), secrets: new(redactor)}, candidates, nil)
+	if err != nil {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		return errors.New(cause)
+	}
+	box.close()
+	return nil
+}
+
+func needSandbox(t testing.TB) {
+	t.Helper()
+	if err := starts(backends); err != nil {
+		skip(t, oneLine(err.Error()))
+	}
 }

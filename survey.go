@@ -22,10 +22,13 @@ type survey struct {
 	outlined []*candidate
 	weak     bool   // even the best lead
 	cutShort string // why, if it was
-	secrets  secrets
+	secrets  *redactor
 }
 
-func takeSurvey(ctx context.Context, r *repo, question string) *survey {
+// An inquiry is what the user asked, and what came with it.
+type inquiry struct{ question, attachment string }
+
+func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 	s := &survey{secrets: r.secrets}
 	limit := surveyTime
 	if deadline, ok := ctx.Deadline(); ok {
@@ -35,14 +38,14 @@ func takeSurvey(ctx context.Context, r *repo, question string) *survey {
 	defer cancel()
 	listing, cancelListing := context.WithTimeout(scan, limit/2)
 	defer cancelListing()
-	var complete bool
-	s.files, complete = r.walk(listing, true, isSource)
-	k := &ranker{query: parseQuery(question), repo: r}
+	tree := r.list(listing)
+	s.files = tree.files
+	k := &ranker{query: parseQuery(asked.attachment + "\n" + asked.question), repo: r}
 	var files []*candidate
 	if len(k.terms) > 0 {
 		files = k.rankFiles(scan, s.files)
 	}
-	complete = complete && scan.Err() == nil
+	complete := tree.complete && scan.Err() == nil
 	outlining, cancelOutlining := context.WithTimeout(ctx, limit/2)
 	defer cancelOutlining()
 	s.leads = k.rankDefinitions(outlining, files)
@@ -55,11 +58,11 @@ func takeSurvey(ctx context.Context, r *repo, question string) *survey {
 }
 
 // describe writes the survey for the model.
-func (s *survey) describe(tools []string, budget int) string {
+func (s *survey) describe(budget int) string {
 	if budget == 0 {
 		return ""
 	}
-	text := "# Overview\n" + describeTools(tools) + overview(s.files, min(overviewBudget, budget/5))
+	text := "# Overview\n" + overview(s.files, min(overviewBudget, budget/5))
 	if s.cutShort != "" {
 		text += "Note: " + s.cutShort + ".\n"
 	}
@@ -70,13 +73,11 @@ func (s *survey) describe(tools []string, budget int) string {
 	return printable(text)
 }
 
-func describeTools(tools []string) string {
-	text := "In bash, search with grep: rg is not installed."
-	if slices.Contains(tools, "rg") {
-		text = "In bash, rg is installed."
+// report is what --leads prints, and what to say about it on stderr, if anything.
+func (s *survey) report(budget int) (leads, warning string) {
+	warning = s.cutShort
+	if warning == "" && len(s.leads) == 0 {
+		warning = "no file matches the question; try words that the code would use"
 	}
-	if slices.Contains(tools, "git") {
-		return text + " The history is in git.\n"
-	}
-	return text + " There is no git history.\n"
+	return s.listLeads(budget, false), warning
 }

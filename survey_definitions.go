@@ -51,10 +51,10 @@ func (k *ranker) rankDefinitions(ctx context.Context, files []*candidate) (leads
 // scoreDefinitions sorts a file's definitions, and gives the file its final score.
 func (k *ranker) scoreDefinitions(ctx context.Context, c *candidate) {
 	const maxLines = 60_000
-	text, _ := k.repo.readSource(c.listed, new([]byte))
+	text, _ := readSource(k.repo, c.listed, new([]byte))
 	text = strings.TrimSuffix(strings.TrimPrefix(text, "\uFEFF"), "\n")
 	lines := strings.SplitN(text, "\n", maxLines+1)
-	c.source = &source{syntax: syntaxOf(c.path), lines: lines[:min(len(lines), maxLines)]}
+	c.source = newSource(c.path, lines[:min(len(lines), maxLines)])
 	starts := make([]int, len(lines)+1)
 	for i, line := range lines {
 		starts[i+1], lines[i] = starts[i]+len(line)+1, strings.TrimSuffix(line, "\r")

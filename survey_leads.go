@@ -155,9 +155,8 @@ func (l *lead) code() []string {
 // uses returns the names in a definition's code, and whether a parenthesis ever follows each.
 func (l *lead) uses() map[string]bool {
 	names := map[string]bool{}
-	x := lexer{source: &source{syntax: l.file.source.syntax, lines: l.code()}}
-	for i := 0; i < len(x.lines) && x.heading == ""; i++ {
-		line := x.scan(i)
+	for _, scanned := range l.file.source.scan(l.last+1-len(l.code()), l.last) {
+		line := scanned.code
 		for at := 0; at < len(line); at++ {
 			word := firstWord(line[at:])
 			if at += len(word); word != "" {
@@ -171,7 +170,7 @@ func (l *lead) uses() map[string]bool {
 func (l *lead) place() string { return fmt.Sprintf("%s:%d-%d", l.file.path, l.first+1, l.last+1) }
 
 func (s *survey) clean(text string, limit int) string {
-	return printable(clip(s.secrets.redact(toUTF8(text)), limit))
+	return printable(clip(s.secrets.redact(text), limit))
 }
 
 func (s *survey) pointer(l *lead) string {
@@ -186,22 +185,22 @@ func (s *survey) whole(l *lead) string {
 		title = "part of " + title
 	}
 	b.WriteString(strings.TrimRight(l.place()+" "+s.clean(title, 100), " ") + "\n")
-	x, prose, maxProse := lexer{source: l.file.source}, 0, maxShownComment
+	prose, maxProse := 0, maxShownComment
 	if l.named != "" || slices.Contains(s.leads[:min(len(s.leads), 3)], l) {
 		maxProse *= 3
 	}
-	for i := l.first; i <= l.last; i++ {
-		line := s.clean(x.lines[i], maxShownLine)
+	for offset, scanned := range l.file.source.scan(l.first, l.last) {
+		i := l.first + offset
+		line := s.clean(l.file.source.lines[i], maxShownLine)
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		wasOpen := x.closer != ""
-		if prose++; x.heading != "" || x.scan(i) != "" || strings.HasSuffix(line, `\`) || x.comment == "//" && line[0] == '#' {
+		prose++
+		if !scanned.prose {
 			prose = 0
 		}
 		// The line that closes a comment stays, so that what follows reads as code.
-		closes := x.closer == "" && wasOpen
-		if prose <= maxProse || closes {
+		if prose <= maxProse || scanned.endsText {
 			fmt.Fprintf(&b, " %d\t%s\n", i+1, line)
 		} else if prose == maxProse+1 {
 			b.WriteString(" " + ellipsis + "\n")

@@ -35,7 +35,7 @@ type ranker struct {
 func (k *ranker) rankFiles(ctx context.Context, files []listed) []*candidate {
 	all, sizes, buffers := make([]*candidate, len(files)), make([]int, len(files)), make([][]byte, workers())
 	inParallel(ctx, len(files), func(worker, i int) {
-		text, generated := k.repo.readSource(files[i], &buffers[worker])
+		text, generated := readSource(k.repo, files[i], &buffers[worker])
 		var defines uint32
 		found := k.count(text, func(term, at int) {
 			if defines&(1<<term) == 0 && definesAt(text, at, k.terms[term].word) {

@@ -52,13 +52,6 @@ func syntaxOf(file string) *syntax {
 	return &syntax{comment: "#", quotes: `"'`, heredoc: true}
 }
 
-// A source is a run of a file's lines.
-type source struct {
-	*syntax
-	lines  []string
-	misses int // searches for the end of a here-document that found none; after many, it stops looking
-}
-
 // A lexer may start on any line of code. It forgives: what it cannot close on a line, and
 // the language does not allow to span lines, it passes over.
 type lexer struct {
@@ -220,10 +213,6 @@ func (x *lexer) find(i int, terminator string) int {
 	return i + 1 + at
 }
 
-func isWordByte(c byte) bool {
-	return c|0x20-'a' < 26 || c-'0' < 10 || c == '_'
-}
-
 func firstWord(s string) string {
 	n := 0
 	for n < len(s) && (isWordByte(s[n]) || s[n] >= 0x80 || s[n] == '$') {
@@ -239,13 +228,4 @@ func indentOf(line string) (columns int) {
 		}
 	}
 	return columns
-}
-
-// wordSet makes a set of the words in a list.
-func wordSet(list string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(list) {
-		set[word] = true
-	}
-	return set
 }

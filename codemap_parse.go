@@ -1,0 +1,200 @@
+// Reading a codemap that a model or a person wrote, and finding its faults.
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+	"github.com/tidwall/gjson"
+)
+
+var schema = sync.OnceValue(func() *jsonschema.Schema {
+	const url = "lmg:///codemap.schema.json"
+	c := jsonschema.NewCompiler()
+	c.ExtractAnnotations = true
+	if err := c.AddResource(url, strings.NewReader(schemaText)); err != nil {
+		panic(err)
+	}
+	return c.MustCompile(url)
+})
+
+// portableSchema keeps the keywords that every provider accepts, and the order, which models follow.
+func portableSchema(s gjson.Result) string {
+	var members []string
+	s.ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "type", "description", "required", "enum":
+			members = append(members, key.Raw+":"+value.Raw)
+		case "items":
+			members = append(members, key.Raw+":"+portableSchema(value))
+		case "properties":
+			var properties []string
+			value.ForEach(func(name, property gjson.Result) bool {
+				if !property.Get("readOnly").Bool() {
+					properties = append(properties, name.Raw+":"+portableSchema(property))
+				}
+				return true
+			})
+			members = append(members, key.Raw+":{"+strings.Join(properties, ",")+"}")
+		}
+		return true
+	})
+	return "{" + strings.Join(members, ",") + "}"
+}
+
+// parseFinish reads the arguments of a finish call. With faults, the codemap holds what could be read.
+func parseFinish(arguments []byte) (*codemap, []string) {
+	doc := decodeAny(arguments)
+	if wrapper, ok := doc.(map[string]any); ok && wrapper["codemap"] != nil {
+		doc = wrapper["codemap"]
+	}
+	return validate(tidier{stray: func(string) {}}.tidy(doc, schema()))
+}
+
+// parseSaved reads a codemap that lmg printed, and reports each key that is not part of the format.
+func parseSaved(data []byte, stray func(key string)) (*codemap, error) {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, errors.New("it is empty")
+	}
+	text, err := savedJSON(data)
+	if err != nil {
+		return nil, err
+	}
+	strays := map[string]bool{}
+	m, faults := validate(tidier{saved: true, stray: func(key string) { strays[key] = true }}.tidy(decodeAny(text), schema()))
+	if len(faults) > 0 {
+		return nil, fmt.Errorf("not a valid codemap:\n  %s", strings.Join(firstFaults(faults), "\n  "))
+	}
+	for _, key := range slices.Sorted(maps.Keys(strays))[:min(len(strays), maxFaults)] {
+		stray(key)
+	}
+	return m, nil
+}
+
+// decodeAny returns the untyped form that the validator needs, or nil.
+func decodeAny(text []byte) (doc any) {
+	if json.Valid(text) {
+		dec := json.NewDecoder(bytes.NewReader(text))
+		dec.UseNumber()
+		dec.Decode(&doc)
+	}
+	return doc
+}
+
+// A tidier undoes the slips that leave the meaning plain, guided by the schema: values wrapped
+// in strings, numbers for strings, nulls, stray keys, other letter case, a missing empty list.
+type tidier struct {
+	saved bool // the properties that lmg fills in are kept
+	stray func(key string)
+}
+
+func (t tidier) tidy(doc any, s *jsonschema.Schema) any {
+	s = cmp.Or(s.Ref, s)
+	want := s.Types[0]
+	if text, ok := doc.(string); ok && want != "string" {
+		if inner := decodeAny([]byte(escapeRawControls(text))); inner != nil {
+			doc = inner
+		}
+	}
+	switch v := doc.(type) {
+	case json.Number:
+		if want == "string" {
+			return v.String()
+		}
+		return json.Number(strings.TrimSuffix(v.String(), ".0"))
+	case string:
+		if s.Enum != nil {
+			return strings.ReplaceAll(strings.ToLower(oneLine(v)), " ", "_")
+		}
+	case []any:
+		if want == "array" {
+			for i := range v {
+				v[i] = t.tidy(v[i], s.Items2020)
+			}
+		}
+	case map[string]any:
+		if want == "object" {
+			return t.tidyObject(v, s)
+		}
+	}
+	return doc
+}
+
+func (t tidier) tidyObject(object map[string]any, s *jsonschema.Schema) map[string]any {
+	kept := map[string]any{}
+	for _, name := range s.Required {
+		if s.Properties[name].Types[0] == "array" {
+			kept[name] = []any{}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		name, value := strings.ToLower(key), object[key]
+		switch property := s.Properties[name]; {
+		case property == nil || property.ReadOnly && !t.saved:
+			t.stray(key)
+		case value != nil && (value != "" || slices.Contains(s.Required, name)):
+			kept[name] = t.tidy(value, property)
+		}
+	}
+	return kept
+}
+
+// validate returns every fault, in a stable order.
+func validate(doc any) (*codemap, []string) {
+	var faults []string
+	if invalid, ok := errors.AsType[*jsonschema.ValidationError](schema().Validate(doc)); ok {
+		faults = schemaFaults(invalid)
+		slices.Sort(faults)
+	}
+	m := &codemap{Status: statusAnswered}
+	if err := json.Unmarshal(encodeJSON(doc), m); err != nil && faults == nil {
+		faults = append(faults, "codemap/usage: a count is not a plain whole number")
+	}
+	if m.Nodes != nil && len(m.Nodes) == 0 && m.Status == statusAnswered {
+		faults = append(faults, `codemap/nodes: an answer needs at least one node; if the repository has none, set status to "not_found"`)
+	}
+	ids := map[string]bool{"": true} // the schema has reported a missing id
+	for i, n := range m.Nodes {
+		if ids[n.ID] && n.ID != "" {
+			faults = append(faults, fmt.Sprintf("codemap/nodes/%d: the id %q is used twice; give each node its own", i, clip(n.ID, 100)))
+		}
+		ids[n.ID] = true
+	}
+	for i, e := range m.Edges {
+		for _, id := range slices.Compact([]string{e.From, e.To}) {
+			if !ids[id] {
+				faults = append(faults, fmt.Sprintf("codemap/edges/%d: %q is not the id of a node; use a node's id, or leave the edge out", i, clip(id, 100)))
+			}
+		}
+	}
+	return m, faults
+}
+
+func schemaFaults(e *jsonschema.ValidationError) (faults []string) {
+	for _, cause := range e.Causes {
+		faults = append(faults, schemaFaults(cause)...)
+	}
+	switch {
+	case len(faults) > 0:
+		return faults
+	case strings.HasSuffix(e.KeywordLocation, "/pattern"):
+		e.Message = "must not be empty"
+	}
+	return []string{"codemap" + e.InstanceLocation + ": " + e.Message}
+}
+
+func firstFaults(faults []string) []string {
+	if len(faults) <= maxFaults {
+		return faults
+	}
+	return append(faults[:maxFaults:maxFaults], fmt.Sprintf("and %d more, past the limit of %d listed", len(faults)-maxFaults, maxFaults))
+}

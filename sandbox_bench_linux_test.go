@@ -1,0 +1,65 @@
+// The sandbox's figures.
+
+package main
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// rounds returns the time between each request of a run and the next.
+func rounds(b *testing.B, backend string, steps ...string) (times []time.Duration) {
+	root := testRepo(b, map[string]string{"session.c": sessionC}).root
+	runs(b, root, "sh", "-ec", "git init -q; git add .; git -c user.name=t -c user.email=t@example.com commit -qm x")()
+	// The endpoint's checks are not lmg's time, so its replies are made beforehand.
+	var replies [][]byte
+	for _, step := range append(steps, "finish") {
+		w := httptest.NewRecorder()
+		(&endpoint{steps: []string{step}}).ServeHTTP(w, httptest.NewRequest("POST", "/", strings.NewReader(`{"messages":[{"role":"system","content":"s"},{"role":"user","content":"q"}]}`)))
+		replies = append(replies, w.Body.Bytes())
+	}
+	var at []time.Time
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		io.Copy(io.Discard, r.Body)
+		at = append(at, time.Now())
+		w.Write(replies[len(at)-1])
+	}))
+	defer server.Close()
+	cmd, tmp := program(b, built(b), server.URL, root, "--verbose", "Where?")
+	if backend == "landlock" {
+		writeFiles(b, tmp, map[string]string{"bwrap": "#!/bin/sh\nexit 1\n"})
+		cmd.Env = append(cmd.Env, "PATH="+tmp+":"+os.Getenv("PATH"))
+	}
+	out, err := cmd.CombinedOutput()
+	must(b, err)
+	contains(b, string(out), "sandbox="+backend)
+	for i := range steps {
+		times = append(times, at[i+1].Sub(at[i]))
+	}
+	return times
+}
+
+func BenchmarkRound(b *testing.B) {
+	bare := runs(b, "/", strings.Fields("bwrap --unshare-all --cap-drop ALL --die-with-parent --new-session --ro-bind /usr /usr --symlink usr/bin /bin "+
+		"--symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev --tmpfs /tmp /bin/bash -c true")...)
+	var bwrap, landlock, bares []time.Duration
+	for range 10 {
+		steps := slices.Repeat([]string{"bash true"}, 20)
+		bwrap, landlock = append(bwrap, rounds(b, "bwrap", steps...)...), append(landlock, rounds(b, "landlock", steps...)...)
+		bares = append(bares, time.Duration(race(20, bare)[0]*1e9))
+	}
+	b.ReportMetric(median(bwrap)/median(bares), "bwrap-x-bare")
+	b.ReportMetric(median(landlock)/median(bares), "landlock-x-bare")
+	b.ReportMetric(median(bares)*1000, "bare-ms")
+}
+
+func BenchmarkEightSleeps(b *testing.B) {
+	t := rounds(b, "bwrap", "bash sleep 1", "bash sleep 1"+strings.Repeat(" ;; sleep 1", 7))
+	b.ReportMetric(t[1].Seconds()/t[0].Seconds(), "x-one")
+}
