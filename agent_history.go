@@ -20,76 +20,86 @@ type message struct {
 	ToolCallID string `json:"tool_call_id,omitempty"`
 }
 
-type entry struct {
+type historyEntry struct {
 	message
 	notice string // lmg's own words after the content; they outlast blanking
 	wire   json.RawMessage
 }
 
 type history struct {
-	question, instructions string
-	hints                  func(budget int) string
-	hintBudget             int
-	inline                 bool // the instructions are in the user message, not a synthetic exchange
-	secrets                *redactor
-	trace                  *trace
+	inquiry
+	instructions string
+	setting      string                  // what the commands will find
+	survey       func(budget int) string // may wait for the survey to end
+	surveyBudget int
+	secrets      *redactor
+	trace        *trace
 
-	opening, turns []entry
+	inline     bool // the instructions are in the user message, not a synthetic exchange
+	surveySize int  // as it was last sent
+	opening    []historyEntry
+	turns      []historyEntry
 }
 
 const (
 	loaderID   = "agentsmd1" // nine letters or digits, as Mistral demands
-	loaderCall = `{"role":"assistant","content":null,"tool_calls":[{"id":"` + loaderID + `","type":"function","function":{"name":"load_agents_md","arguments":"{}"}}]}`
+	loaderCall = `{"role":"assistant","content":null,"tool_calls":[{"id":"` + loaderID +
+		`","type":"function","function":{"name":"load_agents_md","arguments":"{}"}}]}`
 
-	askForCall     = "(Reply with a tool call, not with text: finish if the code that you have seen answers this, otherwise bash.)"
-	blanked        = "[output removed to fit the context window]"
-	overflowNotice = "[lmg: the context window was full, so earlier output was removed. Ask for less at a time, and finish soon.]"
+	askForCall = "(Reply with a tool call, not with text: " +
+		"finish if the code that you have seen answers this, otherwise bash.)"
+	blankedOutput  = "[output removed to fit the context window]"
+	overflowNotice = "[lmg: the context window was full, so earlier output was removed. " +
+		"Ask for less at a time, and finish soon.]"
+
+	minSurveyBudget = 2 * KiB // a smaller survey is not worth its room
 )
 
-func newHistory(question, instructions string, hints func(int) string, s *redactor, t *trace) *history {
-	h := &history{question: question, instructions: instructions, hints: hints, hintBudget: surveyBudget, secrets: s, trace: t}
-	h.open()
-	return h
-}
-
+// open writes the opening, or writes it again.
 func (h *history) open() {
-	h.opening = []entry{h.seal(entry{message: message{Role: "system", Content: systemPrompt}})}
+	survey := ""
+	if h.surveyBudget > 0 {
+		survey = h.survey(h.surveyBudget)
+	}
+	h.surveySize = len(survey)
 	// The question comes last, where a model heeds it most.
-	user := strings.TrimSpace(h.hints(h.hintBudget) + "\n# Question\n" + h.question + "\n\n" + askForCall)
-	if h.synthetic() {
-		h.opening = append(h.opening, h.seal(entry{wire: []byte(loaderCall)}),
-			h.seal(entry{message: message{Role: "tool", Content: h.instructions, ToolCallID: loaderID}}))
-	} else if h.instructions != "" {
+	user := h.setting + survey + "\n# Question\n" + h.question + "\n\n" + askForCall
+
+	h.opening = []historyEntry{h.own(message{Role: "system", Content: systemPrompt}, "")}
+	if h.inline {
 		user = h.instructions + "\n\n" + user
+	} else if h.instructions != "" {
+		loaded := message{Role: "tool", Content: h.instructions, ToolCallID: loaderID}
+		h.opening = append(h.opening, h.verbatim([]byte(loaderCall)), h.own(loaded, ""))
 	}
-	h.opening = append(h.opening, h.seal(entry{message: message{Role: "user", Content: user}}))
+	h.opening = append(h.opening, h.own(message{Role: "user", Content: user}, ""))
 }
 
-func (h *history) synthetic() bool { return h.instructions != "" && !h.inline }
-
-// seal encodes an entry once, and traces it.
-func (h *history) seal(e entry) entry {
-	if m := e.message; m.Role != "" {
-		if e.notice != "" {
-			m.Content = strings.TrimRight(m.Content, "\n") + "\n" + e.notice
-		}
-		m.Content = h.secrets.redact(m.Content)
-		e.wire = encodeJSON(m)
+// own encodes one of lmg's messages, once.
+func (h *history) own(m message, notice string) historyEntry {
+	sent := m
+	if notice != "" {
+		sent.Content = strings.TrimRight(m.Content, "\n") + "\n" + notice
 	}
-	h.trace.write(traceLine{Type: "message", Message: e.wire})
-	return e
+	sent.Content = h.secrets.redact(sent.Content)
+	return historyEntry{m, notice, h.verbatim(encodeJSON(sent)).wire}
 }
 
-// addTurn appends the model's message and lmg's answers to it, the last of them with the notice.
-func (h *history) addTurn(echo json.RawMessage, answers []message, notice string) {
-	h.turns = append(h.turns, h.seal(entry{wire: echo}))
-	for i, m := range answers {
-		e := entry{message: m}
-		if i == len(answers)-1 {
-			e.notice = notice
-		}
-		h.turns = append(h.turns, h.seal(e))
+// verbatim traces a message as it will be sent.
+func (h *history) verbatim(wire json.RawMessage) historyEntry {
+	h.trace.write(traceLine{Type: "message", Message: wire})
+	return historyEntry{wire: wire}
+}
+
+func (h *history) addReply(echo json.RawMessage) { h.turns = append(h.turns, h.verbatim(echo)) }
+
+// addAnswers puts the notice at the end of the last, because some templates refuse a user message there.
+func (h *history) addAnswers(answers []message, notice string) {
+	last := len(answers) - 1
+	for _, m := range answers[:last] {
+		h.turns = append(h.turns, h.own(m, ""))
 	}
+	h.turns = append(h.turns, h.own(answers[last], notice))
 }
 
 func (h *history) messages() (wire []json.RawMessage) {
@@ -99,50 +109,71 @@ func (h *history) messages() (wire []json.RawMessage) {
 	return wire
 }
 
+// inlineInstructions gives up the synthetic exchange, and says so; or "" if there is none.
+func (h *history) inlineInstructions() string {
+	if h.inline || h.instructions == "" {
+		return ""
+	}
+	h.inline = true
+	h.open()
+	return "moving the instructions into the user message"
+}
+
 // shrink gives up what the model can best do without, and says what; or "" if nothing is left.
 func (h *history) shrink() (what string) {
 	newest := len(h.turns)
 	for newest > 0 && h.turns[newest-1].Role == "tool" {
 		newest--
 	}
-	switch hints := h.hints(h.hintBudget); {
+	switch {
 	case h.blank(h.turns[:newest]):
 		what = "removing the oldest command output"
-	case hints != "":
-		if what, h.hintBudget = "shortening the survey", len(hints)/2; h.hintBudget < 2*KiB {
-			what, h.hintBudget = "removing the survey", 0
-		}
-		h.open()
+	case h.surveySize > 0:
+		what = h.halveSurvey()
 	case h.blank(h.turns[newest:]):
 		what = "removing the newest command output"
 	case len(h.instructions) > KiB:
-		what, h.instructions = "shortening the instructions", cutInstructions(h.instructions, len(h.instructions)/2)
+		what = "shortening the instructions"
+		h.instructions = cutInstructions(h.instructions, len(h.instructions)/2)
 		h.open()
 	default:
 		return ""
 	}
 	if last := len(h.turns) - 1; last >= 0 && !strings.Contains(h.turns[last].notice, overflowNotice) {
-		h.turns[last].notice = strings.TrimSpace(overflowNotice + "\n" + h.turns[last].notice)
-		h.turns[last] = h.seal(h.turns[last])
+		e := h.turns[last]
+		h.turns[last] = h.own(e.message, strings.TrimSpace(overflowNotice+"\n"+e.notice))
 	}
 	return what
 }
 
+func (h *history) halveSurvey() string {
+	defer h.open()
+	h.surveyBudget = h.surveySize / 2
+	if h.surveyBudget >= minSurveyBudget {
+		return "shortening the survey"
+	}
+	h.surveyBudget = 0
+	return "removing the survey"
+}
+
 // blank removes the older half of the results, by size, so that few requests are spent on finding the limit.
-func (h *history) blank(entries []entry) bool {
-	worth := func(e entry) bool { return e.Role == "tool" && len(e.Content) > 2*len(blanked) }
-	total, freed := 0, 0
-	for _, e := range entries {
-		if worth(e) {
+func (h *history) blank(entries []historyEntry) bool {
+	var worthBlanking []*historyEntry
+	total := 0
+	for i, e := range entries {
+		if e.Role == "tool" && len(e.Content) > 2*len(blankedOutput) {
+			worthBlanking = append(worthBlanking, &entries[i])
 			total += len(e.Content)
 		}
 	}
-	for i, e := range entries {
-		if worth(e) && 2*freed < total {
-			freed += len(e.Content)
-			e.Content = blanked
-			entries[i] = h.seal(e)
+	freed := 0
+	for _, e := range worthBlanking {
+		if 2*freed >= total {
+			break
 		}
+		freed += len(e.Content)
+		e.Content = blankedOutput
+		*e = h.own(e.message, e.notice)
 	}
 	return freed > 0
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"cmp"
-	"os"
 	"strings"
 )
 
@@ -12,21 +11,29 @@ const maxInstructions = 32 * KiB
 
 // readInstructions returns the text for the model, or "" if there is none.
 func readInstructions(r *repo, con *console) string {
-	entries, _ := os.ReadDir(r.root) // sorted, so upper case comes first
-	for _, want := range []string{"AGENTS.md", "CLAUDE.md"} {
-		for _, e := range entries {
-			if !strings.EqualFold(e.Name(), want) {
-				continue
-			}
-			text, err := r.readText(e.Name(), 4*maxInstructions) // enough in any encoding
-			if err == nil {
-				text := printable(strings.ReplaceAll(r.secrets.redact(text), "\r", "\n"))
-				return "# " + e.Name() + ", from the repository\n" + cutInstructions(text, maxInstructions)
-			}
-			con.warn("%s is skipped: %v", e.Name(), err)
+	for _, name := range instructionFiles(r) {
+		text, err := r.readText(name, 4*maxInstructions) // enough in any encoding
+		if err != nil {
+			con.warn("%s is skipped: %v", name, err)
+			continue
 		}
+		text = printable(strings.ReplaceAll(r.secrets.redact(text), "\r", "\n"))
+		return "# " + name + ", from the repository\n" + cutInstructions(text, maxInstructions)
 	}
 	return ""
+}
+
+// instructionFiles are in the order to try them, in any letter case but upper case first.
+func instructionFiles(r *repo) (names []string) {
+	all := r.rootNames()
+	for _, want := range []string{"AGENTS.md", "CLAUDE.md"} {
+		for _, name := range all {
+			if strings.EqualFold(name, want) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 func cutInstructions(text string, limit int) string {

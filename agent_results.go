@@ -2,7 +2,10 @@
 
 package main
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 const (
 	maxTurnResults = 128 * KiB
@@ -10,28 +13,38 @@ const (
 )
 
 // fitResults writes a turn's results within their limits. The longest give way first.
-func fitResults(results []result) (texts []string) {
-	budget, sizes := maxTurnResults-noticeRoom, []int{}
-	for _, r := range results {
-		if budget -= len(r.notes); r.output != "" {
-			budget, sizes = budget-noticeRoom/2, append(sizes, len(r.output))
+func fitResults(jobs []*job) (texts []string) {
+	budget := maxTurnResults - noticeRoom
+	var sizes []int
+	for _, j := range jobs {
+		budget -= len(j.notes) + len(j.refusal) + len(notRun)
+		if j.output != "" {
+			budget -= noticeRoom / 2
+			sizes = append(sizes, len(j.output))
 		}
 	}
 	share := min(fairShare(sizes, budget), maxResult-2*noticeRoom)
-	for _, r := range results {
-		text := wholeLines(r.output, share)
-		if text == "" {
-			text = prefix(r.output, share)
-		}
-		if missing := r.missing + len(r.output) - len(text); missing > 0 {
-			r.note("truncated: %d more bytes; narrow the command with a path, a stricter pattern, -l or a range of lines", missing)
-		} else if strings.TrimSpace(text) == "" && !strings.HasPrefix(r.notes, "Error") {
-			text = "(no output)"
-		}
-		if text != "" && r.notes != "" && !strings.HasSuffix(text, "\n") {
-			text += "\n"
-		}
-		texts = append(texts, text+r.notes)
+	for _, j := range jobs {
+		texts = append(texts, j.write(share))
 	}
 	return texts
+}
+
+const notRun = "Error: not run: "
+
+// write gives at most limit bytes of the output, and all of lmg's notes.
+func (j *job) write(limit int) string {
+	if j.refusal != "" {
+		return notRun + j.refusal
+	}
+	text := cmp.Or(wholeLines(j.output, limit), prefix(j.output, limit))
+	if missing := j.missing + len(j.output) - len(text); missing > 0 {
+		j.note("truncated: %d more bytes; narrow the command with a path, a stricter pattern, -l or a range of lines", missing)
+	} else if strings.TrimSpace(text) == "" {
+		text = "(no output)"
+	}
+	if j.notes == "" {
+		return text
+	}
+	return strings.TrimSuffix(text, "\n") + "\n" + j.notes
 }

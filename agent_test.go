@@ -3,49 +3,18 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
-
-func simulated(t *testing.T, name string, f func(t *testing.T)) {
-	t.Run(name, func(t *testing.T) { synctest.Test(t, f) })
-}
-
-func scripted(steps ...string) *conversation { return &conversation{endpoint: endpoint{steps: steps}} }
-
-func (c *conversation) answers(t *testing.T) *codemap {
-	t.Helper()
-	m, err := c.run(t)
-	must(t, err)
-	return m
-}
-
-func (c *conversation) fails(t *testing.T, code int, says ...string) {
-	t.Helper()
-	_, err := c.run(t)
-	if e, ok := errors.AsType[exitError](err); !ok || e.code != code {
-		t.Fatalf("got %v, want exit %d", err, code)
-	}
-	contains(t, err.Error(), says...)
-}
-
-func (c *conversation) last() string { return c.requests[len(c.requests)-1] }
-
-func (c *conversation) waits() (seconds []int) {
-	for i := range c.times[1:] {
-		seconds = append(seconds, int(c.times[i+1].Sub(c.times[i]).Seconds()))
-	}
-	return seconds
-}
 
 func TestOverflow(t *testing.T) {
 	above := func(limit int) func(string) string {
@@ -56,13 +25,13 @@ func TestOverflow(t *testing.T) {
 		c := scripted(read("first"), read("second"), read("third"), "finish")
 		c.hints, c.refuse = "some hints", above(32_000)
 		c.answers(t)
-		contains(t, c.last(), "Where is expiry handled?", "some hints", blanked, "third 1000", overflowNotice)
+		contains(t, c.last(), "Where is expiry handled?", "some hints", blankedOutput, "third 1000", overflowNotice)
 		lacks(t, c.last(), "first 1000")
 	})
 	simulated(t, "a 400 with no body is one, once a request has gone through", func(t *testing.T) {
-		c := scripted(read("first"), "http 400 ", "finish")
+		c := scripted(read("first"), read("second"), "http 400 ", "finish")
 		c.answers(t)
-		contains(t, c.last(), blanked)
+		contains(t, c.last(), blankedOutput)
 		c = scripted("http 400 ")
 		c.hints = "some hints"
 		c.fails(t, exitRemote, "Bad Request")
@@ -99,11 +68,11 @@ func TestStuckModel(t *testing.T) {
 		simulated(t, says, func(t *testing.T) {
 			c := scripted("say Hm.", "bash true", step)
 			c.fails(t, exitRemote, "stuck", says)
-			equal(t, "requests", len(c.requests), 2+maxIdle)
+			equal(t, "requests", len(c.requests), 2+maxIdleTurns)
 		})
 	}
 	simulated(t, "a last valid finish is kept", func(t *testing.T) {
-		c := scripted(append(slices.Repeat([]string{"say Hm."}, maxIdle-1), "finish "+strings.Replace(goodMap, "session.c", "ghost.c", 1))...)
+		c := scripted(append(slices.Repeat([]string{"say Hm."}, maxIdleTurns-1), "finish "+strings.Replace(goodMap, "session.c", "ghost.c", 1))...)
 		equal(t, "unverified", len(c.answers(t).Unverified), 1)
 	})
 }
@@ -115,8 +84,9 @@ func TestLongRun(t *testing.T) {
 		equal(t, "connections", c.dials, 1)
 		lacks(t, c.results(2)[0], "ran this before")
 		contains(t, c.results(3)[0], "session.c", "ran this before")
+		messages := func(request string) string { return strings.TrimSuffix(gjson.Get(request, "messages").Raw, "]") }
 		for i, request := range c.requests[1:] {
-			if !strings.HasPrefix(request, strings.TrimSuffix(c.requests[i], "]}")) {
+			if !strings.HasPrefix(messages(request), messages(c.requests[i])) {
 				t.Fatalf("request %d does not start with the one before", i+2)
 			}
 		}
@@ -177,11 +147,11 @@ func TestRandomConversations(t *testing.T) {
 			steps = append(steps, "message "+c.message)
 		}
 	}
-	repo, outcomes := testRepo(t, map[string]string{"session.c": sessionC}), map[bool]int{}
+	outcomes := map[bool]int{}
 	for seed := range uint64(120) {
 		simulated(t, fmt.Sprint(seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 0))
-			c := &conversation{repo: repo, hints: "some hints", instructions: []string{"", "rules"}[rng.IntN(2)], timeout: time.Duration(rng.IntN(2)) * 90 * time.Second}
+			c := &conversation{hints: "some hints", instructions: []string{"", "rules"}[rng.IntN(2)], timeout: time.Duration(rng.IntN(2)) * 90 * time.Second}
 			for range rng.IntN(25) {
 				c.steps = append(c.steps, steps[rng.IntN(len(steps))])
 			}
@@ -190,8 +160,8 @@ func TestRandomConversations(t *testing.T) {
 			if outcomes[err == nil]++; err == nil {
 				saved, err := parseSaved([]byte(m.encode()), func(key string) { t.Error(key) })
 				must(t, err)
-				equal(t, "false nodes", len(newChecker(repo, quietConsole()).verify(t.Context(), saved.Nodes)), 0)
-			} else if e, _ := errors.AsType[exitError](err); e.error != context.DeadlineExceeded {
+				equal(t, "false nodes", len(newChecker(c.repo, quietConsole()).verify(t.Context(), saved.Nodes)), 0)
+			} else if !errors.Is(err, context.DeadlineExceeded) {
 				contains(t, err.Error(), "\n  ")
 			}
 		})
@@ -199,53 +169,4 @@ func TestRandomConversations(t *testing.T) {
 	if outcomes[true] < 10 || outcomes[false] < 10 {
 		t.Errorf("the seeds do not reach both endings: %v", outcomes)
 	}
-}
-
-// A conversation is the real loop and client, against an endpoint in memory.
-type conversation struct {
-	endpoint
-	url, instructions, hints string
-	extra                    fields
-	timeout                  time.Duration
-	repo                     *repo
-
-	stderr bytes.Buffer
-	dials  int
-}
-
-func (c *conversation) run(t *testing.T) (*codemap, error) {
-	t.Helper()
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	if c.repo == nil {
-		c.repo = testRepo(t, map[string]string{"session.c": sessionC})
-	}
-	if c.url == "" {
-		c.url = "http://endpoint.invalid"
-	}
-	cfg := &config{key: testKey, model: "scripted", extra: c.extra}
-	cfg.url, _ = completionsURL(c.url)
-	con := &console{out: &c.stderr, secrets: c.repo.secrets}
-	con.secrets.add(cfg.secrets()...)
-	client, err := newClient(cfg, con, "key")
-	must(t, err)
-	client.transport.Proxy = nil
-	client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) { c.dials++; return c.dial(ctx), nil }
-	box, err := openSandbox(ctx, c.repo, true, con)
-	must(t, err)
-	defer box.close()
-
-	limited := ctx
-	if c.timeout > 0 {
-		var stop func()
-		limited, stop = context.WithTimeout(ctx, c.timeout)
-		defer stop()
-	}
-	hints := func(budget int) string { return prefix(c.hints, budget) }
-	a := &agent{client: client, box: box, repo: c.repo, con: con, history: newHistory("Where is expiry handled?", c.instructions, hints, con.secrets, nil)}
-	m, err := a.answer(limited, c.timeout)
-	if len(c.faults) > 0 {
-		t.Errorf("the endpoint refused the history: %s\n%s", c.faults[0], c.requests[len(c.requests)-1])
-	}
-	return m, err
 }

@@ -1,4 +1,4 @@
-// The model's two tools, bash and finish. Its mistakes become results; only the machine's are errors.
+// The model's two tools, and what each of its calls gets in return.
 
 package main
 
@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"hash/crc64"
 	"strings"
 	"sync"
 	"time"
@@ -19,9 +18,8 @@ const (
 	toolBash   = "bash"
 	toolFinish = "finish"
 
-	maxCalls    = 64        // in a turn
-	maxCommand  = 100 * KiB // Linux takes no argument above 128 KiB
-	maxFinishes = 3         // with false citations, before lmg prints the rest
+	maxCalls   = 64        // in a turn
+	maxCommand = 100 * KiB // Linux takes no argument above 128 KiB
 )
 
 var toolCatalog = sync.OnceValue(func() json.RawMessage {
@@ -34,21 +32,52 @@ var toolCatalog = sync.OnceValue(func() json.RawMessage {
 		tool(toolFinish, "Give the answer and end the run.", "codemap", portableSchema(gjson.Parse(schemaText))) + "]")
 })
 
-// act returns the codemap if the reply finished the run, and otherwise the messages that answer it.
-func (a *agent) act(ctx context.Context, r *reply) (*codemap, []message, error) {
-	if len(r.calls) == 0 {
+// act returns the codemap if the calls finish the run, and otherwise the messages that answer them.
+func (a *agent) act(ctx context.Context, calls []call) (*codemap, []message, error) {
+	if len(calls) == 0 {
+		a.setback = "prose instead of a call"
 		return nil, []message{{Role: "user", Content: askForFinish}}, nil
 	}
-	if c := r.calls[0]; len(r.calls) == 1 && c.name == toolFinish && c.arguments != nil {
+	if c := calls[0]; len(calls) == 1 && c.name == toolFinish && c.arguments != nil {
 		m, refusal := a.finish(ctx, c.arguments)
-		return m, []message{{Role: "tool", Content: refusal, ToolCallID: c.id}}, ctx.Err()
+		if ctx.Err() != nil { // the check was cut short
+			return nil, nil, ctx.Err()
+		}
+		a.setback = refusal
+		return m, []message{{Role: "tool", Content: refusal, ToolCallID: c.id}}, nil
 	}
-	results, err := a.runAll(ctx, r.calls)
+
+	jobs := a.accept(calls)
+	if err := a.runAll(ctx, jobs); err != nil {
+		return nil, nil, err
+	}
+	a.noteRepeats(jobs)
 	var answers []message
-	for i, text := range fitResults(results) {
-		answers = append(answers, message{Role: "tool", Content: text, ToolCallID: r.calls[i].id})
+	for i, text := range fitResults(jobs) {
+		answers = append(answers, message{Role: "tool", Content: text, ToolCallID: calls[i].id})
 	}
-	return nil, answers, err
+	return nil, answers, nil
+}
+
+// A job is a call's command and then its result; or else why nothing will run.
+type job struct {
+	command string
+	refusal string
+	result
+}
+
+func (a *agent) accept(calls []call) (jobs []*job) {
+	for i, c := range calls {
+		command, refusal := a.command(c, i)
+		jobs = append(jobs, &job{command: command, refusal: refusal})
+		if refusal == "" {
+			a.idleTurns = 0
+		} else {
+			a.setback = refusal
+			a.con.debug("round %d: %s not run: %s", a.rounds, c.name, refusal)
+		}
+	}
+	return jobs
 }
 
 // command returns what a call asks to run, or else why nothing will.
@@ -60,7 +89,8 @@ func (a *agent) command(c call, position int) (command, refusal string) {
 	case c.name != toolBash && c.name != toolFinish:
 		return "", fmt.Sprintf("there is no tool %q. The tools are bash and finish.", c.name)
 	case c.arguments == nil:
-		return "", "the arguments are cut off or not a valid JSON object. Send the call again, with every backslash and quote escaped."
+		return "", "the arguments are cut off or not a valid JSON object. " +
+			"Send the call again, with every backslash and quote escaped."
 	case c.name == toolFinish:
 		return "", "finish was written before the results of the calls beside it. Read them, then call finish alone."
 	case a.closing:
@@ -75,76 +105,45 @@ func (a *agent) command(c call, position int) (command, refusal string) {
 	return arguments.Command, ""
 }
 
-// runAll runs a turn's commands concurrently, and returns a result for each call, in order.
-func (a *agent) runAll(ctx context.Context, calls []call) ([]result, error) {
-	// Commands stop in time for one more round, though each turn that was promised gets a moment.
-	var stopAt time.Time
-	if deadline, ok := ctx.Deadline(); ok {
-		stopAt = time.Now().Add(max(time.Until(a.closeAt), time.Until(deadline)/4))
-	}
-	results, errs, commands := make([]result, len(calls)), make([]error, len(calls)), make([]string, len(calls))
+// runAll runs a turn's commands concurrently. Its error is the machine's, never a command's.
+func (a *agent) runAll(ctx context.Context, jobs []*job) error {
+	timeLimit := a.commandClock(ctx)
+	errs := make([]error, len(jobs))
 	slots := make(chan struct{}, maxParallel)
 	var wg sync.WaitGroup
-	for i, c := range calls {
-		var refusal string
-		if commands[i], refusal = a.command(c, i); refusal != "" {
-			a.con.debug("round %d: %s not run: %s", a.rounds, c.name, refusal)
-			results[i].notes = "Error: not run: " + refusal
+	for i, j := range jobs {
+		if j.refusal != "" {
 			continue
 		}
-		a.idle = 0
-		a.con.debug("round %d: $ %s", a.rounds, strings.ReplaceAll(clip(commands[i], 2*KiB), "\n", "\n  "))
-		a.con.doing("round %d: $ %s", a.rounds, commands[i])
 		slots <- struct{}{}
+		a.con.debug("round %d: $ %s", a.rounds, strings.ReplaceAll(clip(j.command, 2*KiB), "\n", "\n  "))
+		a.con.doing("round %d: $ %s", a.rounds, j.command)
 		wg.Go(func() {
-			defer func() { <-slots }()
-			limit := commandTimeout
-			if !stopAt.IsZero() {
-				limit = min(limit, time.Until(stopAt))
-			}
-			results[i], errs[i] = a.box.run(ctx, commands[i], limit)
+			j.result, errs[i] = a.box.run(ctx, j.command, timeLimit())
+			<-slots
 		})
 	}
 	wg.Wait()
-	for i, command := range commands {
-		if command != "" && a.repeats(command, results[i]) {
-			results[i].note("you ran this before and got the same output; try something else, or answer")
+	return cmp.Or(ctx.Err(), cmp.Or(errs...))
+}
+
+// commandClock returns a function that says how long a command of this turn may run if it starts now.
+// Commands stop in time for one more round, though each turn that was promised gets a moment.
+func (a *agent) commandClock(ctx context.Context) func() time.Duration {
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		return func() time.Duration { return commandTimeout }
+	}
+	stopAt := time.Now().Add(max(time.Until(a.closeAt), time.Until(deadline)/4))
+	return func() time.Duration { return min(commandTimeout, time.Until(stopAt)) }
+}
+
+func (a *agent) noteRepeats(jobs []*job) {
+	for _, j := range jobs {
+		before, ran := a.outputs[j.command]
+		a.outputs[j.command] = j.result
+		if ran && before == j.result {
+			j.note("you ran this before and got the same output; try something else, or answer")
 		}
 	}
-	return results, cmp.Or(ctx.Err(), cmp.Or(errs...))
-}
-
-func (a *agent) repeats(command string, r result) bool {
-	if a.outputs == nil {
-		a.outputs = map[string]uint64{}
-	}
-	before, ran := a.outputs[command]
-	a.outputs[command] = crc64.Checksum([]byte(r.output+r.notes), crc64.MakeTable(crc64.ISO))
-	return ran && before == a.outputs[command]
-}
-
-// finish returns the codemap to print, or else every fault that the model has to mend.
-func (a *agent) finish(ctx context.Context, arguments []byte) (*codemap, string) {
-	a.con.doing("round %d: checking the citations", a.rounds)
-	m, faults := parseFinish(arguments)
-	unverified := newChecker(a.repo, a.con).verify(ctx, m.Nodes)
-	if len(faults) == 0 {
-		a.finishes++
-	}
-	late := !a.closeAt.IsZero() && time.Now().After(a.closeAt)
-	lastChance := a.finishes >= maxFinishes || a.closing || late || a.idle == maxIdle
-	if len(faults) > 0 || len(unverified) > 0 && !lastChance {
-		refusal := "Invalid codemap:\n- " + strings.Join(firstFaults(append(faults, describeFaults(unverified)...)), "\n- ")
-		a.con.debug("round %d: %s", a.rounds, refusal)
-		return nil, clip(refusal, maxResult-KiB) + "\nMend these and call finish again with the whole codemap."
-	}
-	if len(unverified) > 0 {
-		a.con.warn("%d of %d citations could not be verified: they are under \"unverified\", and the status is partial", len(unverified), len(m.Nodes))
-		m.setAside(unverified)
-	}
-	if a.closing {
-		m.Status = statusPartial
-	}
-	m.Usage = &a.usage
-	return m, ""
 }

@@ -58,8 +58,9 @@ func (t *trace) write(line traceLine) {
 	if t == nil || t.file == nil {
 		return
 	}
-	line.Elapsed = seconds(time.Since(t.began))
-	if _, err := t.file.WriteString(t.con.secrets.redact(escapeControls(string(encodeJSON(line)), isControl)) + "\n"); err != nil {
+	line.Elapsed = traceSeconds(time.Since(t.began))
+	text := t.con.secrets.redact(escapeControls(string(encodeJSON(line)), isControl))
+	if _, err := t.file.WriteString(text + "\n"); err != nil {
 		t.con.warn("the trace ends here: %v", err) // the answer is still worth having
 		t.close()
 	}
@@ -72,4 +73,4 @@ func (t *trace) close() {
 	}
 }
 
-func seconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1e6 }
+func traceSeconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1e6 }

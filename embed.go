@@ -5,7 +5,7 @@ package main
 import _ "embed"
 
 //go:embed skill.md
-var skill string
+var skillText string
 
 //go:embed prompt.md
 var systemPrompt string

@@ -19,7 +19,7 @@ func read(t *testing.T, file string) string {
 }
 
 func TestDocsExamplesAreCodemaps(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```json\n(\\{\\s*\"summary\".*?)```").FindAllStringSubmatch(read(t, "README.md")+read(t, "DESIGN.md")+skill, -1)
+	examples := regexp.MustCompile("(?s)```json\n(\\{\\s*\"summary\".*?)```").FindAllStringSubmatch(read(t, "README.md")+read(t, "DESIGN.md")+skillText, -1)
 	equal(t, "there are examples", len(examples) > 0, true)
 	for _, example := range examples {
 		_, faults := validate(decodeAny([]byte(example[1])))
@@ -31,12 +31,12 @@ func TestEverythingIsDocumented(t *testing.T) {
 	readme, design := read(t, "README.md"), read(t, "DESIGN.md")
 	new(options).flags().VisitAll(func(f *flag.Flag) {
 		name := "--"[:min(len(f.Name), 2)] + f.Name
-		contains(t, help, " "+name, name)
+		contains(t, helpText, " "+name, name)
 		contains(t, design, "`"+name)
 	})
 	for _, code := range []int{0, exitLocal, exitRemote, exitTimeout} {
 		contains(t, design, fmt.Sprintf("| %d |", code))
-		contains(t, skill, fmt.Sprintf("| %d |", code))
+		contains(t, skillText, fmt.Sprintf("| %d |", code))
 	}
 	for _, p := range providers {
 		contains(t, readme, p.host, p.keyVariable)
@@ -55,10 +55,10 @@ func TestEverythingIsDocumented(t *testing.T) {
 }
 
 func TestSkillIsAnAgentSkill(t *testing.T) {
-	if !regexp.MustCompile(`\A---\nname: lmg\ndescription: Use when [^:#\n]{1,1000}\n---\n`).MatchString(skill) || len(skill) >= 5000 {
-		t.Errorf("the frontmatter is not plain YAML, or %d bytes is too long", len(skill))
+	if !regexp.MustCompile(`\A---\nname: lmg\ndescription: Use when [^:#\n]{1,1000}\n---\n`).MatchString(skillText) || len(skillText) >= 5000 {
+		t.Errorf("the frontmatter is not plain YAML, or %d bytes is too long", len(skillText))
 	}
-	for _, m := range regexp.MustCompile(`[ \x60]--(\w+)`).FindAllStringSubmatch(skill, -1) {
+	for _, m := range regexp.MustCompile(`[ \x60]--(\w+)`).FindAllStringSubmatch(skillText, -1) {
 		equal(t, "--"+m[1]+" exists", new(options).flags().Lookup(m[1]) != nil, true)
 	}
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,7 +13,7 @@ import (
 	"time"
 )
 
-const help = `lmg answers one question about a repository with a JSON codemap of checked citations.
+const helpText = `lmg answers one question about a repository with a JSON codemap of checked citations.
 
 usage: lmg [flags] QUESTION|-                       ask a model; - reads the question from stdin
        lmg [-C DIR] --leads QUESTION|-              rank the code for a question, with no model
@@ -38,16 +39,39 @@ or the model failed; 124 out of time; 128+N signal N.
 example: lmg --excerpts 'Where is session expiry handled?' | lmg --render text
 `
 
-type options struct {
-	mode                    string // the flag that chose what to do; empty to ask a model
-	operand                 string // the question or the file; "-" is stdin
-	root, model, endpoint   string
-	format, trace           string
-	timeout                 time.Duration
-	excerpts, verbose, yolo bool
-}
+// A mode is what lmg does in a run, named by the flag that chooses it.
+type mode string
 
-var modes = []string{"help", "version", "skill", "leads", "check", "render"}
+const (
+	modeAsk     mode = ""
+	modeLeads   mode = "leads"
+	modeCheck   mode = "check"
+	modeRender  mode = "render"
+	modeHelp    mode = "help"
+	modeVersion mode = "version"
+	modeSkill   mode = "skill"
+)
+
+// modeFlags are in order of precedence.
+var modeFlags = []mode{modeHelp, modeVersion, modeSkill, modeLeads, modeCheck}
+
+func (m mode) printsText() bool { return m == modeHelp || m == modeVersion || m == modeSkill }
+
+func (m mode) takesFile() bool { return m == modeCheck || m == modeRender }
+
+type options struct {
+	mode     mode
+	operand  string // the question or the file; "-" is stdin
+	root     string
+	model    string
+	endpoint string
+	form     string
+	trace    string
+	timeout  time.Duration
+	excerpts bool
+	verbose  bool
+	yolo     bool
+}
 
 func (o *options) flags() *flag.FlagSet {
 	fs := flag.NewFlagSet("lmg", flag.ContinueOnError)
@@ -56,79 +80,77 @@ func (o *options) flags() *flag.FlagSet {
 	fs.StringVar(&o.model, "m", "", "")
 	fs.StringVar(&o.endpoint, "e", "", "")
 	fs.StringVar(&o.trace, "trace", "", "")
-	fs.StringVar(&o.format, "render", "", "")
+	fs.Func("render", "", o.setForm)
+	fs.Func("timeout", "", o.setTimeout)
 	fs.BoolVar(&o.excerpts, "excerpts", false, "")
 	fs.BoolVar(&o.verbose, "verbose", false, "")
 	fs.BoolVar(&o.yolo, "yolo", false, "")
-	fs.Func("timeout", "", func(s string) (err error) {
-		if strings.Trim(s, "0123456789.") == "" {
-			s += "s"
-		}
-		if o.timeout, err = time.ParseDuration(s); err != nil || o.timeout < 0 {
-			return errors.New("write a duration such as 90s or 5m")
-		}
-		return nil
-	})
-	for _, mode := range modes {
-		if fs.Lookup(mode) == nil {
-			fs.Bool(mode, false, "")
-		}
+	for _, m := range modeFlags {
+		fs.Bool(string(m), false, "")
 	}
 	return fs
+}
+
+func (o *options) setForm(form string) error {
+	if form != "text" && form != "mermaid" {
+		return errors.New("the forms are text and mermaid")
+	}
+	o.form = form
+	return nil
+}
+
+func (o *options) setTimeout(text string) (err error) {
+	if strings.Trim(text, "0123456789.") == "" {
+		text += "s"
+	}
+	o.timeout, err = time.ParseDuration(text)
+	if err != nil || o.timeout < 0 {
+		return errors.New("write a duration such as 90s or 5m")
+	}
+	return nil
 }
 
 func parseArgs(args []string) (*options, error) {
 	o := new(options)
 	fs := o.flags()
 	operands, err := parseInterspersed(fs, args)
-	var chosen []string
-	for _, mode := range modes {
-		fs.Visit(func(f *flag.Flag) {
-			if f.Name == mode && f.Value.String() != "false" {
-				o.mode, chosen = mode, append(chosen, mode)
-			}
-		})
-	}
-	filter := o.mode == "check" || o.mode == "render"
+	chosen := o.chosenModes(fs)
+	o.mode = cmp.Or(chosen...)
 	switch {
-	case len(operands) > 1 && !filter:
-		first, last := operands[0], operands[len(operands)-1]
-		if err != nil {
-			last = len(args) - 1
+	case len(operands) > 1 && !o.mode.takesFile():
+		if err != nil { // the flag that failed may be one of the question's words
+			operands = append(operands, len(args)-1)
 		}
-		words := slices.Concat([]string{"lmg"}, args[:first], []string{strings.Join(args[first:last+1], " ")}, args[last+1:])
-		return nil, fmt.Errorf("the question must be one argument; quote it:\n  %s", shellQuote(words...))
+		return nil, unquotedQuestion(args, operands[0], operands[len(operands)-1])
 	case errors.Is(err, flag.ErrHelp):
-		return &options{mode: "help"}, nil
+		return &options{mode: modeHelp}, nil
 	case err != nil:
-		return nil, fmt.Errorf("%s\n  see lmg --help; a question that starts with a dash goes after --", clip(longFlags(err.Error()), 300))
-	case len(chosen) > 0 && slices.Contains(modes[:3], chosen[0]):
-		return &options{mode: chosen[0]}, nil
+		return nil, fmt.Errorf("%s\n  see lmg --help; a question that starts with a dash goes after --", clip(err.Error(), 300))
+	case o.mode.printsText():
+		return &options{mode: o.mode}, nil
 	case len(chosen) > 1:
-		return nil, fmt.Errorf("--%s and --%s do not go together\n  run them one at a time, as in: lmg --check map.json | lmg --render text", chosen[0], chosen[1])
-	case o.trace != "" && o.mode != "", o.excerpts && o.mode != "" && o.mode != "check":
-		return nil, fmt.Errorf("--trace or --excerpts has no effect with --%s\n  leave it out; lmg --excerpts --check FILE adds excerpts to a saved codemap", o.mode)
-	case o.mode == "render" && o.format != "text" && o.format != "mermaid":
-		return nil, fmt.Errorf("--render has no format %q\n  type lmg --render text FILE or lmg --render mermaid FILE", o.format)
+		return nil, fmt.Errorf("--%s and --%s do not go together\n  run them one at a time", chosen[0], chosen[1])
 	case len(operands) > 1:
 		return nil, fmt.Errorf("--%s takes one file\n  run it once for each", o.mode)
 	case len(operands) == 1:
 		o.operand = args[operands[0]]
-	case filter:
+	case o.mode.takesFile():
 		o.operand = "-"
 	}
-	return o, nil
+	return o, o.checkEffects()
 }
 
 // parseInterspersed lets flags follow operands, and returns the operands' indexes in args.
 func parseInterspersed(fs *flag.FlagSet, args []string) (operands []int, err error) {
-	for at, ended := 0, false; at < len(args); at++ {
-		if !ended {
+	flagsEnded := false
+	for at := 0; at < len(args); at++ {
+		if !flagsEnded {
 			if err := fs.Parse(args[at:]); err != nil {
 				return operands, err
 			}
 			next := len(args) - fs.NArg()
-			at, ended = next, next > at && args[next-1] == "--"
+			flagsEnded = next > at && args[next-1] == "--"
+			at = next
 		}
 		if at < len(args) {
 			operands = append(operands, at)
@@ -137,10 +159,34 @@ func parseInterspersed(fs *flag.FlagSet, args []string) (operands []int, err err
 	return operands, nil
 }
 
-// longFlags respells the flag at the end of one of package flag's errors with two dashes.
-func longFlags(message string) string {
-	if at := strings.LastIndex(message, " -"); at >= 0 && len(message) > at+3 {
-		return message[:at] + " -" + message[at+1:]
+func (o *options) chosenModes(fs *flag.FlagSet) (chosen []mode) {
+	for _, m := range modeFlags {
+		if fs.Lookup(string(m)).Value.String() == "true" {
+			chosen = append(chosen, m)
+		}
 	}
-	return message
+	if o.form != "" {
+		chosen = append(chosen, modeRender)
+	}
+	return chosen
+}
+
+// unquotedQuestion shows the command with args[first] to args[last] as one argument.
+func unquotedQuestion(args []string, first, last int) error {
+	question := strings.Join(args[first:last+1], " ")
+	words := slices.Concat([]string{"lmg"}, args[:first], []string{question}, args[last+1:])
+	return fmt.Errorf("the question must be one argument; quote it:\n  %s", shellQuote(words...))
+}
+
+// checkEffects refuses a flag that the mode would ignore.
+func (o *options) checkEffects() error {
+	switch {
+	case o.mode == modeAsk:
+		return nil
+	case o.trace != "":
+		return fmt.Errorf("--trace has no effect with --%s\n  leave it out", o.mode)
+	case o.excerpts && o.mode != modeCheck:
+		return fmt.Errorf("--excerpts has no effect with --%s\n  lmg --excerpts --check FILE adds them to a saved codemap", o.mode)
+	}
+	return nil
 }

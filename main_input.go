@@ -15,19 +15,19 @@ const (
 	maxSavedMap = 16 * MiB
 )
 
-func readQuestion(ctx context.Context, operand string) (string, error) {
+func readInquiry(ctx context.Context, operand string) (inquiry, error) {
 	data, err := readUpTo(strings.NewReader(operand), maxQuestion)
 	if operand == "-" {
 		data, err = readInput(ctx, operand, maxQuestion)
 	}
 	if err != nil {
-		return "", fmt.Errorf("the question: %w\n  ask a shorter one, and name files instead of pasting them", err)
+		return inquiry{}, fmt.Errorf("the question: %w\n  ask a shorter one, and name files instead of pasting them", err)
 	}
 	question := strings.TrimSpace(string(decodeText(data)))
 	if question == "" {
-		return "", errors.New("no question was given\n  type lmg 'Where is session expiry handled?', or see lmg --help")
+		return inquiry{}, errors.New("no question was given\n  type lmg 'Where is session expiry handled?', or see lmg --help")
 	}
-	return question, nil
+	return inquiry{question: question}, nil
 }
 
 func readSaved(ctx context.Context, file string, con *console) (*codemap, error) {
@@ -45,23 +45,13 @@ func readSaved(ctx context.Context, file string, con *console) (*codemap, error)
 	return m, nil
 }
 
-// readInput reads a file, or stdin for "-". Either may never end, so ctx can abandon the read.
+// readInput reads a file, or stdin for "-".
 func readInput(ctx context.Context, file string, limit int) ([]byte, error) {
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		if file == "-" {
-			data, err = readUpTo(os.Stdin, limit)
-		} else {
-			data, err = readNamed(file, limit)
+	return unlessCancelled(ctx, func() ([]byte, error) {
+		if file != "-" {
+			return readNamed(file, limit)
 		}
-		done <- withoutPath(err)
-	}()
-	select {
-	case err := <-done:
-		return data, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+		data, err := readUpTo(os.Stdin, limit)
+		return data, withoutPath(err)
+	})
 }

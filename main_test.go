@@ -34,6 +34,9 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Condition: func(name string) (bool, error) { // [bwrap] and [landlock], whose absence the promises report
+			if name != "bwrap" && name != "landlock" {
+				return false, fmt.Errorf("there is no condition %q", name)
+			}
 			b, known := testBackends()[name]
 			return known && starts(func(*policy) []backend { return []backend{b} }) == nil, nil
 		},

@@ -1,8 +1,8 @@
 // Text at lmg's edges: reading it as people save it, and writing it so that it stays text.
 //
 // This file cuts and cleans strings. The room also offers:
-//   - reading: readUpTo, readNamed, limitError and withoutPath; decodeText and utf16Order
-//   - JSON: fields, encodeJSON, savedJSON, lineAt, escapeControls and escapeRawControls
+//   - reading: readUpTo, readNamed, limitError, withoutPath and unlessCancelled; decodeText and utf16Order
+//   - JSON: fields and str, encodeJSON, savedJSON, lineAt, escapeControls and escapeRawControls
 //   - the redactor: add and redact
 
 package main

@@ -47,6 +47,9 @@ func savedJSON(data []byte) ([]byte, error) {
 	if json.Valid(text) {
 		return text, nil
 	}
+	if nul := bytes.IndexByte(text, 0); nul >= 0 {
+		return nil, fmt.Errorf("line %d: it has NUL bytes, as UTF-16 with no BOM does; save it as UTF-8", lineAt(text, nul))
+	}
 	// Blanking in place keeps the line numbers.
 	for _, extra := range []string{`//[^\r\n]*|/\*(?s:.*?)\*/`, `,\s*[}\]]`} {
 		text = regexp.MustCompile(jsonString+"|"+extra).ReplaceAllFunc(text, func(m []byte) []byte {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -94,4 +95,21 @@ func fromLatin1(data []byte) (text []byte) {
 		data = data[size:]
 	}
 	return text
+}
+
+// unlessCancelled abandons a call that may block for ever, such as reading a pipe, when ctx ends.
+func unlessCancelled[T any](ctx context.Context, call func() (T, error)) (T, error) {
+	var value, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = call()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
 }

@@ -1,0 +1,133 @@
+// What lmg can be asked to do: a function for each mode, which returns what goes to stdout.
+
+package main
+
+import (
+	"context"
+	"os"
+)
+
+// An invocation is one run of the program.
+type invocation struct {
+	*options
+	con *console
+}
+
+func (v *invocation) dispatch(ctx context.Context) (string, error) {
+	switch v.mode {
+	case modeHelp:
+		return helpText, nil
+	case modeVersion:
+		return "lmg " + version() + "\n", nil
+	case modeSkill:
+		return skillText, nil
+	case modeLeads:
+		return v.leads(ctx)
+	case modeCheck:
+		return v.check(ctx)
+	case modeRender:
+		return v.render(ctx)
+	}
+	return v.ask(ctx)
+}
+
+// config also tells the redactor of the key, so even the modes that need no config call it.
+func (v *invocation) config() (*config, error) {
+	cfg, err := loadConfig(v.endpoint, v.model)
+	v.con.secrets.add(cfg.secrets()...)
+	return cfg, err
+}
+
+func (v *invocation) ask(ctx context.Context) (string, error) {
+	asked, err := readInquiry(ctx, v.operand)
+	if err != nil {
+		return "", err
+	}
+	r, err := openRepo(v.root, v.con.secrets)
+	if err != nil {
+		return "", err
+	}
+	cfg, err := v.config()
+	for _, warning := range cfg.warnings {
+		v.con.warn("%s", warning)
+	}
+	if err != nil {
+		return "", err
+	}
+	if terminalWidth(os.Stderr) > 0 {
+		defer v.con.showStatus()()
+	}
+	a, err := newAgent(ctx, task{
+		inquiry: asked, repo: r, cfg: cfg, con: v.con, version: version(),
+		timeout: v.timeout, traceFile: v.trace, excerpts: v.excerpts, yolo: v.yolo,
+	})
+	if err != nil {
+		return "", err
+	}
+	defer a.close()
+	m, err := a.answer(ctx)
+	if err != nil {
+		return "", err
+	}
+	return m.encode(), nil
+}
+
+func (v *invocation) leads(ctx context.Context) (string, error) {
+	v.config()
+	asked, err := readInquiry(ctx, v.operand)
+	if err != nil {
+		return "", err
+	}
+	r, err := openRepo(v.root, v.con.secrets)
+	if err != nil {
+		return "", err
+	}
+	leads, warning := takeSurvey(ctx, r, asked).report(surveyBudget)
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	if warning != "" {
+		v.con.warn("%s", warning)
+	}
+	return leads, nil
+}
+
+func (v *invocation) check(ctx context.Context) (string, error) {
+	v.config()
+	m, err := readSaved(ctx, v.operand, v.con)
+	if err != nil {
+		return "", err
+	}
+	r, err := openRepo(v.root, v.con.secrets)
+	if err != nil {
+		return "", err
+	}
+	// Only git can clear a file with a secret's name, and git runs only in the sandbox.
+	if m.cites(isSecretName) {
+		if box, err := openSandbox(ctx, r, false, v.con); err == nil {
+			r = box.view()
+			box.close()
+		}
+	}
+	evidence := newChecker(r, v.con)
+	if err := evidence.recheck(ctx, m); err != nil {
+		return "", err
+	}
+	if v.excerpts {
+		evidence.addExcerpts(ctx, m)
+	}
+	return m.encode(), nil
+}
+
+func (v *invocation) render(ctx context.Context) (string, error) {
+	v.config()
+	m, err := readSaved(ctx, v.operand, v.con)
+	if err != nil {
+		return "", err
+	}
+	if v.form == "mermaid" {
+		return renderMermaid(m), nil
+	}
+	width := terminalWidth(os.Stdout)
+	return renderText(m, width, width > 0 && os.Getenv("NO_COLOR") == ""), nil
+}
