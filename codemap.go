@@ -46,7 +46,10 @@ type usage struct {
 }
 
 func (u *usage) add(v usage) {
-	*u = usage{u.Input + v.Input, u.Output + v.Output, u.CacheRead + v.CacheRead, u.CacheCreate + v.CacheCreate}
+	u.Input += v.Input
+	u.Output += v.Output
+	u.CacheRead += v.CacheRead
+	u.CacheCreate += v.CacheCreate
 }
 
 const (
@@ -58,13 +61,14 @@ const (
 
 // setAside moves nodes to Unverified, and drops their edges.
 func (m *codemap) setAside(nodes []node) {
-	aside := map[string]bool{}
+	unverified := map[string]bool{}
 	for _, n := range nodes {
-		aside[n.ID] = true
+		unverified[n.ID] = true
 	}
-	m.Nodes = slices.DeleteFunc(m.Nodes, func(n node) bool { return aside[n.ID] })
-	m.Edges = slices.DeleteFunc(m.Edges, func(e edge) bool { return aside[e.From] || aside[e.To] })
-	m.Unverified, m.Status = nodes, statusPartial
+	m.Nodes = slices.DeleteFunc(m.Nodes, func(n node) bool { return unverified[n.ID] })
+	m.Edges = slices.DeleteFunc(m.Edges, func(e edge) bool { return unverified[e.From] || unverified[e.To] })
+	m.Unverified = nodes
+	m.Status = statusPartial
 }
 
 func (m *codemap) encode() string {

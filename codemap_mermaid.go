@@ -8,6 +8,8 @@ import (
 	"unicode"
 )
 
+const maxMermaidLabel = 200 // bytes
+
 // renderMermaid makes its own ids, so that none of the model's can be a keyword.
 func renderMermaid(m *codemap) string {
 	var b strings.Builder
@@ -18,14 +20,7 @@ func renderMermaid(m *codemap) string {
 	numbers := map[string]int{}
 	for i, n := range m.Nodes {
 		numbers[n.ID] = i + 1
-		title, place := n.Symbol, mermaidText(n.Location)
-		if strings.TrimSpace(title) == "" {
-			title = n.ID
-		}
-		if l, ok := parseLocation(n.Location); ok {
-			place = mermaidText(l.path) + strings.TrimPrefix(l.String(), l.path)
-		}
-		fmt.Fprintf(&b, "    n%d[\"%s<br>%s\"]\n", i+1, mermaidText(title), place)
+		fmt.Fprintf(&b, "    n%d[\"%s<br>%s\"]\n", i+1, mermaidText(n.title()), mermaidPlace(n.Location))
 	}
 	for _, e := range m.Edges {
 		fmt.Fprintf(&b, "    n%d -->|\"%s\"| n%d\n", numbers[e.From], mermaidText(e.Relation), numbers[e.To])
@@ -33,21 +28,48 @@ func renderMermaid(m *codemap) string {
 	return b.String()
 }
 
+func (n node) title() string {
+	if strings.TrimSpace(n.Symbol) == "" {
+		return n.ID
+	}
+	return n.Symbol
+}
+
+// mermaidPlace keeps the line numbers, however long the path is.
+func mermaidPlace(text string) string {
+	l, ok := parseLocation(text)
+	if !ok {
+		return mermaidText(text)
+	}
+	return mermaidText(l.path) + strings.TrimPrefix(l.String(), l.path)
+}
+
 // mermaidText writes as an entity whatever Mermaid, its Markdown or HTML could take for syntax.
 func mermaidText(text string) string {
 	var b strings.Builder
-	runes := []rune(printable(clip(oneLine(text), 200)))
-	plain := func(i int) bool {
-		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
-	}
+	runes := []rune(printable(clip(oneLine(text), maxMermaidLabel)))
 	for i, r := range runes {
-		joins := strings.ContainsRune("_./-", r) && plain(i-1) && plain(i+1) && !strings.HasSuffix(b.String(), "www")
-		afterDirection := r == ' ' && strings.HasSuffix(b.String(), "direction")        // a statement wherever it stands
-		if (plain(i) || joins || r == ' ' || r > 0xFF) && r != 'ﬂ' && !afterDirection { // Mermaid marks its own entities with ﬂ
+		if isMermaidSafe(runes, i) {
 			b.WriteRune(r)
 		} else {
 			fmt.Fprintf(&b, "#%d;", r)
 		}
 	}
 	return b.String()
+}
+
+func isMermaidSafe(runes []rune, i int) bool {
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
+	}
+	before := string(runes[:i])
+	switch runes[i] {
+	case 'ﬂ': // Mermaid marks its own entities with it
+		return false
+	case ' ': // "direction LR" is a statement wherever it stands
+		return !strings.HasSuffix(before, "direction")
+	case '_', '.', '/', '-':
+		return inWord(i-1) && inWord(i+1) && !strings.HasSuffix(before, "www")
+	}
+	return inWord(i) || runes[i] > unicode.MaxLatin1
 }

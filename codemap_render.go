@@ -4,131 +4,186 @@ package main
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
 
-// The terminal's own bold, faint and magenta suit its theme, light or dark.
-const bold, faint, magenta = "1", "2", "35"
+// A textStyle is one of the terminal's own, which suit its theme, light or dark.
+type textStyle string
 
-// A page is text for a terminal of some width, or for a pipe if that is 0.
-type page struct {
+const (
+	stylePlain   textStyle = ""
+	styleBold    textStyle = "1"
+	styleFaint   textStyle = "2"
+	styleMagenta textStyle = "35"
+)
+
+const textMargin = "    "
+
+// A textPage is text for a terminal of some width, or for a pipe if that is 0.
+type textPage struct {
 	strings.Builder
 	width  int
 	colour bool
 }
 
-func (p *page) paint(style, text string) string {
-	if text = printable(text); p.colour && style != "" {
-		return "\x1b[" + style + "m" + text + "\x1b[0m"
-	}
-	return text
-}
-
-func (p *page) line(text string) { p.WriteString(strings.TrimRight(text, " ") + "\n") }
-
-func (p *page) prose(style, indent, text string) {
-	for _, line := range wrap(text, p.width-len(indent)) {
-		if line != "" {
-			p.line(indent + p.paint(style, line))
-		}
-	}
-}
-
-const margin = "    "
-
 // renderText starts each node's line with path:line:, and indents the rest of the node.
 func renderText(m *codemap, width int, colour bool) string {
-	p := &page{width: width, colour: colour}
-	summary := m.Summary
-	if m.Status != statusAnswered {
-		summary = "[" + strings.ReplaceAll(m.Status, "_", " ") + "] " + summary
-	}
-	p.prose("", "", summary)
-
-	names, outgoing := map[string]string{}, map[string][]edge{}
-	for _, n := range m.Nodes {
-		if names[n.ID] = n.Location; n.Symbol != "" {
-			names[n.ID] = n.Symbol + " (" + n.Location + ")"
-		}
-	}
-	for _, e := range m.Edges {
-		outgoing[e.From] = append(outgoing[e.From], e)
-	}
+	p := &textPage{width: width, colour: colour}
+	p.prose(stylePlain, "", m.headline())
+	links := m.linksFrom()
 	for _, n := range m.Nodes {
 		p.line("")
-		p.node(n)
-		for _, e := range outgoing[n.ID] {
-			p.prose("", margin, e.Relation+" → "+names[e.To])
+		p.heading(n)
+		p.excerpt(n)
+		for _, link := range links[n.ID] {
+			p.prose(stylePlain, textMargin, link.relation+" → "+link.to.label())
 		}
 	}
 	for _, n := range m.Unverified {
 		p.line("")
-		p.prose(faint, "", fmt.Sprintf("unverified (%s) %s Reason: %s", n.Location, n.Description, n.Reason))
+		p.prose(styleFaint, "", fmt.Sprintf("unverified (%s) %s Reason: %s", n.Location, n.Description, n.Reason))
 	}
 	return p.String()
 }
 
-func (p *page) node(n node) {
-	l, ok := parseLocation(n.Location)
-	place, symbol := fmt.Sprintf("%s:%d:", strings.ReplaceAll(l.path, "\n", " "), l.first), oneLine(n.Symbol)
-	if !ok {
-		place, l.first = oneLine(n.Location)+":", 1
+// headline is the summary, after the status if the question was not answered.
+func (m *codemap) headline() string {
+	if m.Status == statusAnswered {
+		return m.Summary
 	}
-	head, used := p.paint(magenta, place), utf8.RuneCountInString(place+symbol)
-	if symbol != "" {
-		head, used = head+" "+p.paint(bold, symbol)+":", used+2
+	return "[" + strings.ReplaceAll(m.Status, "_", " ") + "] " + m.Summary
+}
+
+// A nodeLink is an edge as its source sees it.
+type nodeLink struct {
+	relation string
+	to       node
+}
+
+// linksFrom returns the edges by the id of their source.
+func (m *codemap) linksFrom() map[string][]nodeLink {
+	byID := map[string]node{}
+	for _, n := range m.Nodes {
+		byID[n.ID] = n
 	}
-	// The first words share the node's line, so that an editor's list shows them.
-	lines := wrap(strings.Repeat("x", used)+" "+n.Description, p.width)
-	p.line(head + printable(lines[0][used:]))
-	p.prose("", margin, strings.Join(lines[1:], " "))
+	links := map[string][]nodeLink{}
+	for _, e := range m.Edges {
+		links[e.From] = append(links[e.From], nodeLink{e.Relation, byID[e.To]})
+	}
+	return links
+}
+
+func (n node) label() string {
+	if n.Symbol == "" {
+		return n.Location
+	}
+	return n.Symbol + " (" + n.Location + ")"
+}
+
+// heading puts the description's first words on the node's own line, so that an editor's list shows them.
+func (p *textPage) heading(n node) {
+	place := oneLine(n.Location) + ":"
+	if l, ok := parseLocation(n.Location); ok {
+		place = fmt.Sprintf("%s:%d:", strings.ReplaceAll(l.path, "\n", " "), l.first)
+	}
+	plain := place
+	painted := p.paint(styleMagenta, place)
+	if symbol := oneLine(n.Symbol); symbol != "" {
+		plain += " " + symbol + ":"
+		painted += " " + p.paint(styleBold, symbol) + ":"
+	}
+	words := strings.Fields(n.Description)
+	fit := p.wordsThatFit(words, plain+" ")
+	p.line(painted + " " + p.paint(stylePlain, strings.Join(words[:fit], " ")))
+	p.prose(stylePlain, textMargin, strings.Join(words[fit:], " "))
+}
+
+func (p *textPage) excerpt(n node) {
 	if n.Excerpt == "" {
 		return
 	}
-
-	excerpt := dedent(strings.Split(n.Excerpt, "\n"))
-	digits := len(fmt.Sprint(l.first + len(excerpt) - 1))
-	for i, code := range excerpt {
-		// Code that wrapped would run into the numbers.
-		if room := p.width - len(margin) - digits - 2; room > 0 && utf8.RuneCountInString(code) > room {
-			code = string([]rune(code)[:room-1]) + ellipsis
-		}
-		p.line(margin + p.paint(faint, fmt.Sprintf("%*d", digits, l.first+i)) + "  " + printable(code))
+	l, _ := parseLocation(n.Location)
+	lines := dedentExcerpt(strings.Split(n.Excerpt, "\n"))
+	first := max(l.first, 1)
+	last := first + len(lines) - 1
+	digits := len(strconv.Itoa(last))
+	for i, code := range lines {
+		number := fmt.Sprintf("%*d", digits, first+i)
+		code = p.cutToFit(code, textMargin+number+"  ") // code that wrapped would run into the numbers
+		p.line(textMargin + p.paint(styleFaint, number) + "  " + p.paint(stylePlain, code))
 	}
-	if l.first+len(excerpt) <= l.last {
-		p.prose(faint, margin, fmt.Sprintf("%s to line %d", ellipsis, l.last))
+	if last < l.last {
+		p.prose(styleFaint, textMargin, fmt.Sprintf("%s to line %d", ellipsis, l.last))
 	}
 }
 
-// wrap fills lines of up to width characters, or one line if width is not positive.
-func wrap(text string, width int) []string {
-	var lines []string
-	var line []string
-	used := 0
-	for word := range strings.FieldsSeq(text) {
-		size := utf8.RuneCountInString(word)
-		if width > 0 && used > 0 && used+size > width {
-			lines, line, used = append(lines, strings.Join(line, " ")), nil, 0
-		}
-		line, used = append(line, word), used+size+1
+// prose fills lines with the words of text.
+func (p *textPage) prose(style textStyle, indent, text string) {
+	words := strings.Fields(text)
+	for len(words) > 0 {
+		fit := max(p.wordsThatFit(words, indent), 1)
+		p.line(indent + p.paint(style, strings.Join(words[:fit], " ")))
+		words = words[fit:]
 	}
-	return append(lines, strings.Join(line, " "))
 }
 
-// dedent takes off the indentation that all lines share, and writes what is left with spaces,
+func (p *textPage) line(text string) {
+	p.WriteString(strings.TrimRight(text, " ") + "\n")
+}
+
+// paint is the one way that the map's text gets onto the page.
+func (p *textPage) paint(style textStyle, text string) string {
+	if !p.colour || style == stylePlain {
+		return printable(text)
+	}
+	return "\x1b[" + string(style) + "m" + printable(text) + "\x1b[0m"
+}
+
+// roomAfter returns the columns that are left on a line that starts with some text.
+func (p *textPage) roomAfter(start string) int {
+	if p.width == 0 {
+		return math.MaxInt
+	}
+	return p.width - utf8.RuneCountInString(start)
+}
+
+func (p *textPage) wordsThatFit(words []string, start string) int {
+	room := p.roomAfter(start)
+	for i, word := range words {
+		room -= utf8.RuneCountInString(word)
+		if room < 0 {
+			return i
+		}
+		room-- // the space
+	}
+	return len(words)
+}
+
+func (p *textPage) cutToFit(code, start string) string {
+	room := p.roomAfter(start)
+	if room <= 0 || utf8.RuneCountInString(code) <= room {
+		return code
+	}
+	return string([]rune(code)[:room-1]) + ellipsis
+}
+
+// dedentExcerpt takes off the indentation that all lines share, and writes what is left with spaces,
 // since a tab after a line number would not line up.
-func dedent(lines []string) []string {
-	common := -1
+func dedentExcerpt(lines []string) []string {
+	shared := math.MaxInt
 	for i, line := range lines {
 		code := strings.TrimLeft(line, " \t")
-		indent := strings.ReplaceAll(line[:len(line)-len(code)], "\t", "    ")
-		if lines[i] = indent + code; code != "" && (common < 0 || len(indent) < common) {
-			common = len(indent)
+		indent := strings.ReplaceAll(strings.TrimSuffix(line, code), "\t", "    ")
+		lines[i] = indent + code
+		if code != "" {
+			shared = min(shared, len(indent))
 		}
 	}
 	for i, line := range lines {
-		lines[i] = line[min(max(common, 0), len(line)):]
+		lines[i] = line[min(shared, len(line)):]
 	}
 	return lines
 }

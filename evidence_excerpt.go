@@ -1,4 +1,4 @@
-// Excerpts: the cited lines copied from disk, and how they keep a saved codemap true.
+// Excerpts: the cited lines, copied from disk.
 //
 // An excerpt is whole lines from the start of its range, joined by newlines. A first line that
 // is too long by itself is cut, and ends in an ellipsis.
@@ -6,38 +6,61 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"strings"
 )
 
 // Callers cut long output, some at 10 KB and in the middle, so a wordy map gets shorter excerpts.
-const excerptBudget, minExcerptBudget, mapBudget = 6000, 1500, 9500
+const (
+	mapBudget        = 9500 // bytes
+	excerptBudget    = 6000 // for all excerpts together
+	minExcerptBudget = 1500
+	excerptStep      = 500
+	minExcerpt       = 20
+)
 
 // addExcerpts takes a map that has been verified.
 func (c *checker) addExcerpts(ctx context.Context, m *codemap) {
-	texts, sizes := make([]string, len(m.Nodes)), make([]int, len(m.Nodes))
+	texts := make([]string, len(m.Nodes))
 	for i, n := range m.Nodes {
 		l, _ := parseLocation(n.Location)
-		texts[i] = strings.Clone(prefix(c.copyLines(ctx, l, excerptBudget), 2*excerptBudget)) // a line may be a megabyte
-		sizes[i] = len(texts[i])
+		text := c.copyLines(ctx, l, excerptBudget)
+		texts[i] = strings.Clone(prefix(text, 2*excerptBudget)) // a line may be a megabyte
 	}
-	for budget := excerptBudget; budget >= minExcerptBudget; budget -= 500 {
-		share := max(fairShare(sizes, budget), 20)
-		for i, text := range texts {
-			if m.Nodes[i].Excerpt = text; len(text) > share {
-				m.Nodes[i].Excerpt = strings.TrimSuffix(cmp.Or(wholeLines(text, share+1), clip(text, share)), "\n")
-			}
-		}
+	for budget := excerptBudget; budget >= minExcerptBudget; budget -= excerptStep {
+		shareExcerpts(m.Nodes, texts, budget)
 		if len(m.encode()) <= mapBudget {
 			return
 		}
 	}
 }
 
-// copyLines stops once it has more than limit bytes, and before a line with the API key.
+// shareExcerpts gives each node its text, and cuts the longest until all fit the budget.
+func shareExcerpts(nodes []node, texts []string, budget int) {
+	var sizes []int
+	for _, text := range texts {
+		sizes = append(sizes, len(text))
+	}
+	share := max(fairShare(sizes, budget), minExcerpt)
+	for i, text := range texts {
+		nodes[i].Excerpt = cutExcerpt(text, share)
+	}
+}
+
+func cutExcerpt(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	if lines := wholeLines(text, size+len("\n")); lines != "" {
+		return strings.TrimSuffix(lines, "\n")
+	}
+	return clip(text, size)
+}
+
+// copyLines stops once it has more than limit bytes, and before a line that holds a secret.
 func (c *checker) copyLines(ctx context.Context, l location, limit int) string {
 	var lines []string
+	size := -len("\n")
 	c.repo.scanLines(ctx, l.path, func(number int, line []byte) bool {
 		if number < l.first {
 			return true
@@ -46,8 +69,9 @@ func (c *checker) copyLines(ctx context.Context, l location, limit int) string {
 		if c.repo.secrets.redact(text) != text {
 			return false
 		}
-		lines, limit = append(lines, text), limit-len(text)-1
-		return number < l.last && limit >= -1
+		lines = append(lines, text)
+		size += len("\n") + len(text)
+		return number < l.last && size <= limit
 	})
 	return strings.Join(lines, "\n")
 }

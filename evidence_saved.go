@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,82 +11,88 @@ import (
 	"strings"
 )
 
+const maxCopiesTried = 32 // of one text, nearest first
+
 // recheck brings the map's locations up to date. Its error names the nodes that no longer hold.
 func (c *checker) recheck(ctx context.Context, m *codemap) error {
 	var stale []node
 	for i := range m.Nodes {
-		stale = append(stale, c.recheckNode(ctx, m.Nodes[i:i+1])...)
+		n := &m.Nodes[i]
+		n.Reason = ""
+		l, err := c.locate(n.Location)
+		if err != nil || n.Excerpt == "" {
+			stale = append(stale, c.verify(ctx, m.Nodes[i:i+1])...)
+		} else if err := c.followExcerpt(ctx, n, l); err != nil {
+			n.Reason = err.Error()
+			stale = append(stale, *n)
+		}
 	}
 	if len(stale) == 0 {
 		return nil
 	}
-	return fmt.Errorf("the codemap is stale: %d of %d nodes no longer hold\n  %s\n  ask the question again, or mend those nodes",
-		len(stale), len(m.Nodes), strings.Join(describeFaults(stale), "\n  "))
+	return fmt.Errorf("the codemap is stale: %d of %d nodes no longer hold\n  %s\n  %s", len(stale), len(m.Nodes),
+		strings.Join(describeFaults(stale), "\n  "), "ask the question again, or mend those nodes")
 }
 
-// recheckNode is verify for one node, which follows its excerpt if it has one.
-func (c *checker) recheckNode(ctx context.Context, one []node) (stale []node) {
-	n := &one[0]
-	l, err := c.locate(n.Location)
-	if err != nil || n.Excerpt == "" {
-		return c.verify(ctx, one)
-	}
-	n.Reason = ""
-	l, err = c.followExcerpt(ctx, n, l)
+// followExcerpt moves the node to where its text is now: the nearest place at which it
+// passes the other checks with no repair, or else the nearest of all.
+func (c *checker) followExcerpt(ctx context.Context, n *node, l location) error {
+	want := excerptLines(n.Excerpt, l)
+	places, err := c.findLines(ctx, l, want)
 	if err != nil {
-		n.Reason = err.Error()
-		return one
+		return err
 	}
-	n.Location = l.spelling(n.Location)
+	if places == nil {
+		return errors.New("the excerpt's text is no longer in the file")
+	}
+	holds := func(place location) bool {
+		repaired, err := c.checkLines(ctx, place, n.Symbol)
+		return err == nil && repaired.first == place.first && repaired.last <= place.last
+	}
+	place := places[max(slices.IndexFunc(places, holds), 0)]
+	repaired, err := c.checkLines(ctx, place, n.Symbol)
+	if err != nil {
+		return err
+	}
+	if repaired.first < place.first { // the repair took in lines above the excerpt
+		n.Excerpt = c.copyLines(ctx, location{l.path, repaired.first, place.first + len(want) - 1}, maxFile)
+	}
+	n.Location = repaired.spelling(n.Location)
 	return nil
 }
 
-// followExcerpt returns where the node's text is now: the nearest place at which the node
-// passes the other checks with no repair, or else the nearest of all.
-func (c *checker) followExcerpt(ctx context.Context, n *node, l location) (location, error) {
-	want := strings.Split(strings.ReplaceAll(n.Excerpt, "\r\n", "\n"), "\n")
-	if len(want) > l.last-l.first+1 && want[len(want)-1] == "" {
-		want = want[:len(want)-1]
+// excerptLines allows for an editor that gave the excerpt CRLF, or a final newline.
+func excerptLines(excerpt string, l location) []string {
+	lines := strings.Split(strings.ReplaceAll(excerpt, "\r\n", "\n"), "\n")
+	if len(lines) > l.last-l.first+1 && lines[len(lines)-1] == "" {
+		return lines[:len(lines)-1]
 	}
-	starts, err := c.findLines(ctx, l, want)
-	if err != nil {
-		return l, err
-	}
-	if starts == nil {
-		return l, errors.New("the excerpt's text is no longer in the file")
-	}
-	at := func(start int) location { return location{l.path, start, start + l.last - l.first} }
-	for _, start := range starts {
-		if moved, err := c.checkLines(ctx, at(start), n.Symbol); err == nil && moved.first == start && moved.last <= at(start).last {
-			return moved, nil
-		}
-	}
-	moved, err := c.checkLines(ctx, at(starts[0]), n.Symbol)
-	if err == nil && moved.first < starts[0] { // the repair took in lines above the excerpt
-		n.Excerpt = c.copyLines(ctx, location{l.path, moved.first, starts[0] + len(want) - 1}, maxFile)
-	}
-	return moved, err
+	return lines
 }
 
-// findLines returns a few of the lines on which want starts, the nearest to l first.
-func (c *checker) findLines(ctx context.Context, l location, want []string) (starts []int, err error) {
-	const few = 16
+// findLines returns l as it would be at the few nearest places where want starts.
+func (c *checker) findLines(ctx context.Context, l location, want []string) (places []location, err error) {
 	stem, cut := strings.CutSuffix(want[0], ellipsis)
-	var open []int // where the matches that are under way began
+	var window []string
 	_, err = c.repo.scanLines(ctx, l.path, func(number int, line []byte) bool {
-		text := string(decodeText(line))
-		open = slices.DeleteFunc(append(open, number), func(start int) bool {
-			return text != want[number-start] && !(cut && len(want) == 1 && strings.HasPrefix(text, stem))
-		})
-		if len(open) > 0 && number-open[0]+1 == len(want) {
-			if starts, open = append(starts, open[0]), open[1:]; len(starts) > few && starts[few] <= l.first {
-				starts = starts[1:]
-			}
+		window = append(window, string(decodeText(line)))
+		window = window[max(len(window)-len(want), 0):]
+		if slices.Equal(window, want) || cut && len(want) == 1 && strings.HasPrefix(window[0], stem) {
+			first := number - len(want) + 1
+			places = keepNearest(places, location{l.path, first, first + l.last - l.first}, l.first)
 		}
-		return len(starts) < 2*few
+		return true
 	})
-	// Code is more often inserted than removed, so a tie goes downwards.
-	distance := func(start int) int { return max(2*(start-l.first), 2*(l.first-start)+1) }
-	slices.SortFunc(starts, func(a, b int) int { return distance(a) - distance(b) })
-	return starts, err
+	return places, err
+}
+
+// keepNearest adds a place to a short list, which is in order of distance from a line.
+// Code is more often inserted than removed, so of two that tie the later comes first.
+func keepNearest(places []location, place location, line int) []location {
+	distance := func(l location) int { return max(l.first-line, line-l.first) }
+	at, _ := slices.BinarySearchFunc(places, place, func(a, b location) int {
+		return cmp.Compare(distance(a), distance(b))
+	})
+	places = slices.Insert(places, at, place)
+	return places[:min(len(places), maxCopiesTried)]
 }
