@@ -7,7 +7,7 @@ import _ "embed"
 //go:embed skill.md
 var skillText string
 
-//go:embed prompt.md
+//go:embed agent_prompt.md
 var systemPrompt string
 
 //go:embed codemap.schema.json
