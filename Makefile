@@ -41,7 +41,7 @@ dist:
 	rm -rf dist
 	for p in $(PLATFORMS); do \
 		name=lmg-$(COMMIT)-$$p; \
-		GOOS=$${p%-*} GOARCH=$${p#*-} $(BUILD) -o dist/$$name/lmg . && cp README.md DESIGN.md skill.md dist/$$name && \
+		GOOS=$${p%-*} GOARCH=$${p#*-} $(BUILD) -o dist/$$name/lmg . && cp -R README.md DESIGN.md skill.md docs dist/$$name && \
 		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
 	done
 	cd dist && if command -v sha256sum >/dev/null; then sha256sum *.tar.gz; else shasum -a 256 *.tar.gz; fi >SHA256SUMS

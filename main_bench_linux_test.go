@@ -1,4 +1,4 @@
-// The figures in DESIGN.md. Each benchmark reports ratios of medians, from runs that take turns.
+// The figures in docs/figures.md. Each benchmark reports ratios of medians, from runs that take turns.
 
 package main
 

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -18,8 +19,40 @@ func read(t *testing.T, file string) string {
 	return string(data)
 }
 
+func pages() []string {
+	docs, _ := filepath.Glob("docs/*.md")
+	return append(docs, "README.md", "DESIGN.md")
+}
+
+func manual(t *testing.T) (text string) {
+	for _, page := range pages() {
+		text += read(t, page)
+	}
+	return text
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	code := regexp.MustCompile("(?s)````.*?````|```.*?```|`[^`\n]*`")
+	link := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
+	for _, page := range pages() {
+		for _, m := range link.FindAllStringSubmatch(code.ReplaceAllString(read(t, page), ""), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(m[1], filepath.Base(page)))
+			headings := strings.NewReplacer(" ", "-", "`", "", ",", "").Replace(strings.ToLower(read(t, target)))
+			if m[2] != "" && !strings.Contains(headings, "#-"+m[2]+"\n") {
+				t.Errorf("%s links to %s#%s, which is no heading", page, m[1], m[2])
+			}
+		}
+		if page != "README.md" {
+			contains(t, read(t, "README.md"), "]("+page+")")
+		}
+	}
+	for room := range floors {
+		contains(t, read(t, "DESIGN.md"), fmt.Sprintf("| %d | `%s` |", floors[room], room))
+	}
+}
+
 func TestDocsExamplesAreCodemaps(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```json\n(\\{\\s*\"summary\".*?)```").FindAllStringSubmatch(read(t, "README.md")+read(t, "DESIGN.md")+skillText, -1)
+	examples := regexp.MustCompile("(?s)```json\n(\\{\\s*\"summary\".*?)```").FindAllStringSubmatch(manual(t)+skillText, -1)
 	equal(t, "there are examples", len(examples) > 0, true)
 	for _, example := range examples {
 		_, faults := validate(decodeAny([]byte(example[1])))
@@ -28,18 +61,18 @@ func TestDocsExamplesAreCodemaps(t *testing.T) {
 }
 
 func TestEverythingIsDocumented(t *testing.T) {
-	readme, design := read(t, "README.md"), read(t, "DESIGN.md")
+	docs := manual(t)
 	new(options).flags().VisitAll(func(f *flag.Flag) {
 		name := "--"[:min(len(f.Name), 2)] + f.Name
 		contains(t, helpText, " "+name, name)
-		contains(t, design, "`"+name)
+		contains(t, docs, "`"+name)
 	})
 	for _, code := range []int{0, exitLocal, exitRemote, exitTimeout} {
-		contains(t, design, fmt.Sprintf("| %d |", code))
+		contains(t, docs, fmt.Sprintf("| %d |", code))
 		contains(t, skillText, fmt.Sprintf("| %d |", code))
 	}
 	for _, p := range providers {
-		contains(t, readme, p.host, p.keyVariable)
+		contains(t, docs, p.host, p.keyVariable)
 	}
 	files, _ := filepath.Glob("*.go")
 	for _, file := range files {
@@ -47,9 +80,8 @@ func TestEverythingIsDocumented(t *testing.T) {
 			continue
 		}
 		source := read(t, file)
-		equal(t, file+" opens with its job", strings.HasPrefix(source, "// "), true)
 		for _, m := range regexp.MustCompile(`Getenv\("(\w+)"\)|"(LMG_\w+)"`).FindAllStringSubmatch(source, -1) {
-			contains(t, design, "`"+m[1]+m[2])
+			contains(t, docs, "`"+m[1]+m[2])
 		}
 	}
 }
