@@ -19,7 +19,7 @@ const (
 type survey struct {
 	files    []listed
 	leads    []*lead
-	outlined []*candidate
+	outlined []*rankedFile
 	weak     bool   // even the best lead
 	cutShort string // why, if it was
 	secrets  *redactor
@@ -41,7 +41,7 @@ func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 	tree := r.list(listing)
 	s.files = tree.files
 	k := &ranker{query: parseQuery(asked.attachment + "\n" + asked.question), repo: r}
-	var files []*candidate
+	var files []*rankedFile
 	if len(k.terms) > 0 {
 		files = k.rankFiles(scan, s.files)
 	}
@@ -53,7 +53,7 @@ func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 		s.cutShort = fmt.Sprintf("the survey was cut short at its limit of %d files or %v, so it missed part of the tree", maxListed, limit)
 	}
 	s.weak = len(s.leads) > 0 && s.leads[0].score*k.known*k.known < weakMatch
-	s.outlined = slices.DeleteFunc(files, func(c *candidate) bool { return c.source == nil })
+	s.outlined = slices.DeleteFunc(files, func(c *rankedFile) bool { return c.source == nil })
 	return s
 }
 

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	minFiles = 10
-	maxLeads = 24
+	minLeadFiles = 10
+	maxLeads     = 24
 
 	weakLead = 0.28 // of the best lead's worth: below it, a definition gets one line at most
 
@@ -29,7 +29,7 @@ func (s *survey) listLeads(budget int, byFile bool) string {
 	if s.weak && !slices.ContainsFunc(s.leads, func(l *lead) bool { return l.named != "" }) {
 		budget = min(budget, surveyBudget/3)
 	}
-	texts, files := map[*lead]string{}, map[*candidate]bool{}
+	texts, files := map[*lead]string{}, map[*rankedFile]bool{}
 	place := func(l *lead, text string, room int) bool {
 		cost := len(text) - len(texts[l])
 		if cost <= room {
@@ -38,7 +38,7 @@ func (s *survey) listLeads(budget int, byFile bool) string {
 		return cost <= room
 	}
 	for i, l := range s.leads {
-		if (i < maxLeads/2 || !files[l.file] && len(files) < minFiles) && place(l, s.pointer(l), budget) {
+		if (i < maxLeads/2 || !files[l.file] && len(files) < minLeadFiles) && place(l, s.pointer(l), budget) {
 			files[l.file] = true
 		}
 	}
@@ -126,7 +126,7 @@ func (s *survey) worthShowing(must []*lead) []*lead {
 func (l *lead) neighbours(byName map[string][]*lead) (near []*lead) {
 	for name, called := range l.uses() {
 		for _, other := range byName[name] {
-			distinctive := len(byName[name]) == 1 && len(name) > 7 && other.file.prior >= l.file.prior
+			distinctive := len(byName[name]) == 1 && len(name) > 7 && other.file.pathWeight >= l.file.pathWeight
 			if other.file == l.file && name != l.name || other.file != l.file && called && distinctive {
 				near = append(near, other)
 			}

@@ -6,74 +6,126 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"strings"
 )
 
-func overview(files []listed, budget int) string {
-	exts, totals, names := map[string]int{}, map[string]int{}, map[string][]string{}
-	for _, f := range files {
-		dir := path.Dir(f.path)
-		exts[clip(path.Ext(f.path), 12)]++
-		names[dir] = append(names[dir], path.Base(f.path))
-		for totals["."]++; dir != "."; dir = path.Dir(dir) {
-			totals[dir]++
-		}
-	}
-	delete(exts, "")
-	var kinds []string
-	for _, ext := range mostFirst(exts, func(ext string) int { return exts[ext] })[:min(len(exts), 6)] {
-		kinds = append(kinds, fmt.Sprintf("%d %s", exts[ext], ext))
-	}
-	text := fmt.Sprintf("%d files: %s. Folders, with the files under each:\n", len(files), strings.Join(kinds, ", "))
-	budget -= len(text)
+type overviewFolder struct {
+	path    string
+	total   int      // files at any depth
+	names   []string // of its own files
+	passage bool     // it holds one other folder and nothing else
+	line    string
+}
 
-	// Half of the room is for folders, and the rest for names. Both go to the main code first.
-	aside := func(dir string) bool { return dir != "." && (dir[0] == '.' || prior(dir+"/", false, nil) < 1) }
-	passage := map[string]bool{} // a folder that holds one other and nothing else
-	for dir, n := range totals {
-		passage[path.Dir(dir)] = passage[path.Dir(dir)] || dir != "." && totals[path.Dir(dir)] == n
-	}
-	maps.DeleteFunc(totals, func(dir string, _ int) bool { return passage[dir] })
-	folders := len(totals)
-	maps.DeleteFunc(totals, func(dir string, _ int) bool { return folders > 40 && aside(path.Dir(dir)) })
-	worth := func(dir string) int {
-		n := totals[dir]<<20>>(3*strings.Count(dir, "/")) + len(names[dir])<<17
-		if aside(dir) {
-			n /= 20
-		}
-		return n
-	}
-	dirs, lines := mostFirst(totals, worth), map[string]string{}
-	for room := budget / 2; len(lines) < len(dirs); {
-		dir := dirs[len(lines)]
-		line := fmt.Sprintf("%s/ (%d)", dir, totals[dir])
-		if room -= len(line) + 1; room < 0 {
+// overview gives half of its room to folders and the rest to their files' names, the main code first.
+func overview(files []listed, budget int) string {
+	const longestHeading = len("The main 999 of 99999 folders, with the files under each:\n")
+	text := fmt.Sprintf("%d files: %s. ", len(files), commonExtensions(files))
+	budget -= len(text) + longestHeading
+
+	folders := overviewFolders(files)
+	var shown []*overviewFolder
+	used := 0
+	for _, f := range mainFolders(folders) {
+		f.line = fmt.Sprintf("%s/ (%d)", f.path, f.total)
+		if used+len(f.line)+1 > budget/2 {
 			break
 		}
-		lines[dir], budget = line, budget-len(line)-1
+		used += len(f.line) + 1
+		shown = append(shown, f)
 	}
-	if len(lines) < folders {
-		text, budget = strings.Replace(text, "Folders", fmt.Sprintf("The main %d of %d folders", len(lines), folders), 1), budget-30
-	}
-	for _, dir := range dirs[:len(lines)] {
-		shown := slices.DeleteFunc(names[dir], func(name string) bool { return name[0] == '.' })
-		if list := " " + strings.Join(shown, " "); len(shown) > 0 && len(list) <= budget*2/3 {
-			lines[dir], budget = lines[dir]+list, budget-len(list)
+	for _, f := range shown {
+		names := " " + strings.Join(f.names, " ")
+		if len(f.names) > 0 && len(names) <= (budget-used)*2/3 {
+			f.line += names
+			used += len(names)
 		}
 	}
-	for _, dir := range slices.Sorted(maps.Keys(lines)) {
-		text += lines[dir] + "\n"
+
+	if len(shown) < len(folders) {
+		text += fmt.Sprintf("The main %d of %d folders, with the files under each:\n", len(shown), len(folders))
+	} else {
+		text += "Folders, with the files under each:\n"
+	}
+	slices.SortFunc(shown, func(a, b *overviewFolder) int { return strings.Compare(a.path, b.path) })
+	for _, f := range shown {
+		text += f.line + "\n"
 	}
 	return text
 }
 
-func mostFirst(m map[string]int, worth func(string) int) []string {
-	keys, worths := slices.Collect(maps.Keys(m)), map[string]int{}
-	for _, key := range keys {
-		worths[key] = worth(key)
+func commonExtensions(files []listed) string {
+	const maxShown, maxLength = 6, 12
+	counts := map[string]int{}
+	for _, f := range files {
+		counts[clip(path.Ext(f.path), maxLength)]++
 	}
-	slices.SortFunc(keys, func(a, b string) int { return cmp.Or(worths[b]-worths[a], strings.Compare(a, b)) })
-	return keys
+	delete(counts, "")
+	extensions := slices.Sorted(maps.Keys(counts))
+	slices.SortStableFunc(extensions, func(a, b string) int { return counts[b] - counts[a] })
+	var shown []string
+	for _, ext := range extensions[:min(len(extensions), maxShown)] {
+		shown = append(shown, fmt.Sprintf("%d %s", counts[ext], ext))
+	}
+	return strings.Join(shown, ", ")
+}
+
+// overviewFolders returns every folder that is more than a passage to another.
+func overviewFolders(files []listed) []*overviewFolder {
+	byPath := map[string]*overviewFolder{}
+	folderAt := func(dir string) *overviewFolder {
+		if byPath[dir] == nil {
+			byPath[dir] = &overviewFolder{path: dir}
+		}
+		return byPath[dir]
+	}
+	for _, file := range files {
+		f := folderAt(path.Dir(file.path))
+		if name := path.Base(file.path); name[0] != '.' {
+			f.names = append(f.names, name)
+		}
+		f.total++
+		for f.path != "." {
+			f = folderAt(path.Dir(f.path))
+			f.total++
+		}
+	}
+	for dir, f := range byPath {
+		if parent := byPath[path.Dir(dir)]; parent != f && parent.total == f.total {
+			parent.passage = true
+		}
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Values(byPath)), func(f *overviewFolder) bool { return f.passage })
+}
+
+// mainFolders returns the folders worth a line, the worthiest first.
+func mainFolders(folders []*overviewFolder) []*overviewFolder {
+	const manyFolders = 40 // among more, those inside tests and the like are left out
+	worths := map[*overviewFolder]float64{}
+	for _, f := range folders {
+		if len(folders) <= manyFolders || !isMinorFolder(path.Dir(f.path)) {
+			worths[f] = f.worth()
+		}
+	}
+	return slices.SortedFunc(maps.Keys(worths), func(a, b *overviewFolder) int {
+		return cmp.Or(cmp.Compare(worths[b], worths[a]), strings.Compare(a.path, b.path))
+	})
+}
+
+// worth favours large and shallow folders, and those with many files of their own.
+func (f *overviewFolder) worth() float64 {
+	const perLevel, perOwnFile, ifMinor = 1.0 / 8, 1.0 / 8, 1.0 / 20
+	depth := float64(strings.Count(f.path, "/"))
+	worth := float64(f.total)*math.Pow(perLevel, depth) + float64(len(f.names))*perOwnFile
+	if isMinorFolder(f.path) {
+		worth *= ifMinor
+	}
+	return worth
+}
+
+func isMinorFolder(dir string) bool {
+	return dir != "." && (dir[0] == '.' || pathWeight(dir+"/", nil) < 1)
 }

@@ -1,9 +1,9 @@
 // Ranking every file with no index, by its words and its path.
-// Each kind of evidence is scaled to lie between 0 and 1 before it is weighted.
 
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"math"
@@ -12,136 +12,198 @@ import (
 	"strings"
 )
 
-// A candidate is a file that holds some of the terms.
-type candidate struct {
+// A rankedFile is a file that holds some of the terms.
+type rankedFile struct {
 	listed
-	counts  counts
-	size    int
-	defines uint32 // a bit for each identifier of the question that it seems to define
-	prior   float64
-	score   float64
-	source  *source // once it is outlined
-	leads   []*lead
+	counts     termCounts
+	size       int
+	defines    termSet // the identifiers of the question that it seems to define
+	pathWeight float64
+	score      float64
+	source     *source // once it is outlined
+	leads      []*lead
 }
 
 type ranker struct {
 	*query
 	repo    *repo
-	known   float64           // the share of the terms that some file holds
-	weights [maxTerms]float64 // of the terms; they add up to 1
+	known   float64   // the share of the terms that some file holds
+	weights []float64 // of the terms; they add up to 1
 }
 
-// rankFiles scans the files, and returns those that match, best first.
-func (k *ranker) rankFiles(ctx context.Context, files []listed) []*candidate {
-	all, sizes, buffers := make([]*candidate, len(files)), make([]int, len(files)), make([][]byte, workers())
-	inParallel(ctx, len(files), func(worker, i int) {
-		text, generated := readSource(k.repo, files[i], &buffers[worker])
-		var defines uint32
-		found := k.count(text, func(term, at int) {
-			if defines&(1<<term) == 0 && definesAt(text, at, k.terms[term].word) {
-				defines |= 1 << term
-			}
-		})
-		for term, n := range k.count(files[i].path, nil) {
-			found[term] = max(found[term], min(n, 1))
-		}
-		if sizes[i] = len(text); text != "" && found != (counts{}) {
-			all[i] = &candidate{listed: files[i], counts: found, size: len(text), defines: defines, prior: prior(files[i].path, generated, k.words)}
+// treeCounts is what BM25 needs to know of all the files.
+type treeCounts struct {
+	files, bytes      float64
+	holders, definers []float64 // how many files hold each term, and define it
+}
+
+// rankFiles returns the files that match, best first.
+func (k *ranker) rankFiles(ctx context.Context, files []listed) []*rankedFile {
+	scanned := make([]*rankedFile, len(files))
+	readers := make([]surveyReader, workers())
+	inParallel(ctx, len(files), func(worker, i int) { scanned[i] = k.scanFile(&readers[worker], files[i]) })
+	scanned = slices.DeleteFunc(scanned, func(f *rankedFile) bool { return f == nil })
+	tree := k.countTree(scanned)
+	k.weighTerms(tree)
+
+	matched := slices.DeleteFunc(scanned, func(f *rankedFile) bool { return f.counts == nil })
+	for _, f := range matched {
+		f.score = k.scoreFile(f, tree)
+	}
+	slices.SortStableFunc(matched, func(a, b *rankedFile) int {
+		return cmp.Compare(b.score*b.pathWeight, a.score*a.pathWeight)
+	})
+	return matched
+}
+
+// scanFile returns nil for what is not source, and a file without counts if it holds no term.
+func (k *ranker) scanFile(reader *surveyReader, file listed) *rankedFile {
+	text, generated := reader.read(k.repo, file)
+	if len(text) == 0 {
+		return nil
+	}
+	f := &rankedFile{listed: file, size: len(text)}
+	counts := k.count(text, func(term, at int) {
+		if !f.defines.has(term) && lineDefines(lineAround(text, at), k.terms[term].word) {
+			f.defines.add(term)
 		}
 	})
-	all = slices.DeleteFunc(all, func(c *candidate) bool { return c == nil })
+	for term, n := range k.countIn(file.path) {
+		counts[term] = max(counts[term], min(n, 1))
+	}
+	if slices.Max(counts) == 0 {
+		return f
+	}
+	f.counts = counts
+	f.pathWeight = pathWeight(file.path, k.words)
+	if generated {
+		f.pathWeight *= 1 - surveyWeights.KindDiscount
+	}
+	return f
+}
 
-	var read, bytes, total float64
-	for _, size := range sizes {
-		read, bytes = read+float64(min(size, 1)), bytes+float64(size)
+func (k *ranker) countTree(files []*rankedFile) treeCounts {
+	tree := treeCounts{holders: make([]float64, len(k.terms)), definers: make([]float64, len(k.terms))}
+	for _, f := range files {
+		tree.files++
+		tree.bytes += float64(f.size)
+		for term, n := range f.counts {
+			tree.holders[term] += float64(min(n, 1))
+			if f.defines.has(term) {
+				tree.definers[term]++
+			}
+		}
 	}
-	var definers [maxTerms]float64
+	return tree
+}
+
+// weighTerms gives a rare word more weight, but one that a project uses everywhere is still its subject.
+func (k *ranker) weighTerms(tree treeCounts) {
+	const unknownWeight = 0.05 // it may yet be inside a longer name
+	k.weights = make([]float64, len(k.terms))
+	total := 0.0
 	for i, t := range k.terms {
-		holders := 0.0
-		for _, c := range all {
-			holders += float64(min(c.counts[i], 1))
-			definers[i] += float64(c.defines >> i & 1)
+		weight := unknownWeight
+		if holders := tree.holders[i]; holders > 0 {
+			k.known += 1 / float64(len(k.terms))
+			weight = 1 + surveyWeights.Rarity*math.Log(1+(tree.files-holders+0.5)/(holders+0.5))
+			if t.part {
+				weight *= 1 - surveyWeights.PartDiscount
+			}
 		}
-		// A rare word counts for more, but one that a project uses everywhere is still its subject.
-		if k.weights[i] = 2 + math.Log(1+(read-holders+0.5)/(holders+0.5)); holders == 0 {
-			k.weights[i] = 0.1 // it may be inside a longer name
-		} else if t.part {
-			k.weights[i] *= 0.6
-		}
-		total, k.known = total+k.weights[i], k.known+min(math.Ceil(holders), 1)/float64(len(k.terms))
+		k.weights[i] = weight
+		total += weight
 	}
-	for i := range k.terms {
+	for i := range k.weights {
 		k.weights[i] /= total
 	}
-	for _, c := range all {
-		c.score = k.bm25(&c.counts, float64(c.size)*read/bytes, 2, 0.35) + k.pathScore(c.path)
-		for i := range k.terms {
-			if c.defines>>i&1 == 1 {
-				c.score += k.weights[i] / math.Sqrt(definers[i])
-			}
-		}
-	}
-	slices.SortFunc(all, func(a, b *candidate) int {
-		if order := cmp.Compare(b.score*b.prior, a.score*a.prior); order != 0 {
-			return order
-		}
-		return strings.Compare(a.path, b.path)
-	})
-	return all
 }
 
-// definesAt guesses from one line whether it defines the name at text[at].
-func definesAt(text string, at int, name string) bool {
-	from := max(at-200, 0)
-	line, _, _ := strings.Cut(prefix(text[from+strings.LastIndexByte(text[from:at], '\n')+1:], 400), "\n")
-	code := strings.TrimSpace(line)
-	_, after, _ := strings.Cut(code, name)
-	stands := indentOf(line) == 0 || isUpper(name[0]) || strings.HasSuffix(code, "{") // as an assignment that is not a local one
-	if strings.HasPrefix(strings.TrimSpace(after), "(") {
-		call := strings.HasSuffix(code, ";") || strings.Contains(code, "."+name) || strings.HasPrefix(code, name) && indentOf(line) > 0 && !strings.HasSuffix(code, "{")
-		stands = !call
-	}
-	declared, _ := declaredName(code, stands)
-	return strings.TrimLeft(declared, "$") == name
-}
-
-// bm25 takes the text's length as a multiple of the usual.
-func (k *ranker) bm25(c *counts, length, k1, b float64) (score float64) {
-	for i := range k.terms {
-		n := float64(c[i])
-		score += k.weights[i] * n / (n + k1*(1-b+b*length))
+func (k *ranker) scoreFile(f *rankedFile, tree treeCounts) float64 {
+	score := fileBM25.score(k.weights, f.counts, float64(f.size)*tree.files/tree.bytes) + k.scorePath(f.path)
+	for term, weight := range k.weights {
+		if f.defines.has(term) {
+			score += surveyWeights.Defines * weight / math.Sqrt(tree.definers[term])
+		}
 	}
 	return score
 }
 
-// overlap returns how much of the question is in a name, and how much of the name is in the question.
-func (k *ranker) overlap(name string) (ofQuestion, ofName float64) {
-	found, small := k.count(name, nil), strings.ToLower(name)
-	for i, t := range k.terms {
-		if found[i] < 0.7 && len(t.stem) >= 4 && !t.whole && strings.Contains(small, t.stem) { // threadpool.c
-			found[i] = 0.7
-		}
-		if ofQuestion += k.weights[i] * float64(min(found[i], 1)); !t.whole {
-			ofName += float64(min(found[i], 1))
-		}
+// A bm25 says how soon more of one term stops counting, and how much a text's length counts against it.
+type bm25 struct{ k1, b float64 }
+
+var (
+	fileBM25       = bm25{k1: 2, b: 0.35}
+	definitionBM25 = bm25{k1: 1, b: 0.5}
+)
+
+// score takes the text's length as a multiple of the usual.
+func (p bm25) score(weights []float64, counts termCounts, length float64) (score float64) {
+	for i, weight := range weights {
+		n := float64(counts[i])
+		score += weight * n / (n + p.k1*(1-p.b+p.b*length))
 	}
-	words := 0
-	for i := range len(name) {
-		if afterUpper := i > 0 && isUpper(name[i-1]); !afterUpper && (isUpper(name[i]) || isLower(name[i]) && (i == 0 || !isLower(name[i-1]))) {
-			words++
-		}
-	}
-	return ofQuestion, min(ofName/float64(max(words, 1)), 1)
+	return score
 }
 
-var indexNames = wordSet("index mod __init__ lib main init") // such a file goes by its folder's name
+var indexFileNames = wordSet("index mod __init__ lib main init") // such a file goes by its folder's name
 
-func (k *ranker) pathScore(file string) float64 {
+func (k *ranker) scorePath(file string) float64 {
 	dir, name := path.Split(strings.TrimSuffix(file, path.Ext(file)))
-	if indexNames[name] && dir != "" {
+	if indexFileNames[name] && dir != "" {
 		name = path.Base(dir)
 	}
 	ofQuestion, ofName := k.overlap(name)
-	inDir, _ := k.overlap(dir)
-	return 0.25*ofQuestion*(1+ofName) + 0.2*ofName*ofName + 0.3*inDir
+	inFolder, _ := k.overlap(dir)
+	w := &surveyWeights
+	return w.FileName*ofQuestion*(1+ofName) + w.WholeFileName*ofName*ofName + w.Folder*inFolder
+}
+
+// overlap returns how much of the question is in a name, and how much of the name is in the question.
+func (k *ranker) overlap(name string) (ofQuestion, ofName float64) {
+	small := strings.ToLower(name)
+	for i, n := range k.countIn(name) {
+		t := &k.terms[i]
+		match := float64(min(n, 1))
+		if !t.identifier && len(t.stem) >= 4 && strings.Contains(small, t.stem) {
+			match = max(match, surveyWeights.InName)
+		}
+		ofQuestion += k.weights[i] * match
+		if !t.identifier {
+			ofName += match
+		}
+	}
+	if ofName > 0 {
+		ofName /= float64(max(countWords(name), 1))
+	}
+	return ofQuestion, min(ofName, 1)
+}
+
+// lineAround returns the line that holds text[at], or the nearest part of a long one.
+func lineAround(text []byte, at int) string {
+	const reach = 200
+	before := text[max(at-reach, 0):at]
+	after, _, _ := bytes.Cut(text[at:min(at+reach, len(text))], []byte{'\n'})
+	return string(before[bytes.LastIndexByte(before, '\n')+1:]) + string(after)
+}
+
+// lineDefines guesses from one line whether it defines a name.
+func lineDefines(line, name string) bool {
+	declared, _ := declaredName(strings.TrimSpace(line), mayHaveBody(line, name))
+	return strings.TrimLeft(declared, "$") == name
+}
+
+// mayHaveBody reports whether a line's mention of a name is neither a call nor a local assignment.
+func mayHaveBody(line, name string) bool {
+	code := strings.TrimSpace(line)
+	outermost := indentOf(line) == 0
+	opens := strings.HasSuffix(code, "{")
+	_, after, _ := strings.Cut(code, name)
+	if !strings.HasPrefix(strings.TrimSpace(after), "(") {
+		return outermost || opens || startsUpper(name)
+	}
+	if strings.HasSuffix(code, ";") || strings.Contains(code, "."+name) {
+		return false
+	}
+	return outermost || opens || !strings.HasPrefix(code, name)
 }

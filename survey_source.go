@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"io"
 	"slices"
-	"unsafe"
 )
 
 const (
@@ -14,27 +13,38 @@ const (
 	maxGenerated = 64 * KiB // the same, of one that a program wrote
 )
 
-// readSource returns a listed file's text, or "" if it is binary or minified. For speed the text
-// is buf itself, so it lasts only until buf is used again.
-func readSource(r *repo, file listed, buf *[]byte) (text string, generated bool) {
+// A surveyReader reads one file after another into the same buffer.
+type surveyReader struct{ buffer []byte }
+
+// read returns a file's text, which lasts until the next read, or nothing if it is binary or minified.
+func (s *surveyReader) read(r *repo, file listed) (text []byte, generated bool) {
 	f, size, err := r.openListed(file)
 	if err != nil {
-		return "", false
+		return nil, false
 	}
 	defer f.Close()
 	size = min(size, maxSurveyed)
-	data := slices.Grow((*buf)[:0], int(size))[:size]
-	*buf = data
-	n, _ := io.ReadFull(f, data[:min(size, maxGenerated)])
-	if utf16Order(data[:n]) == nil && (bytes.IndexByte(data[:n], 0) >= 0 || bytes.Count(data[:n], []byte{'\n'}) < n/500) {
-		return "", false
+	s.buffer = slices.Grow(s.buffer[:0], int(size))[:size]
+	n, _ := io.ReadFull(f, s.buffer[:min(size, maxGenerated)])
+	if !looksLikeSource(s.buffer[:n]) {
+		return nil, false
 	}
-	top := data[:min(n, KiB)]
-	generated = bytes.Contains(top, []byte("DO NOT EDIT")) || bytes.Contains(top, []byte("@generated"))
+	generated = looksGenerated(s.buffer[:min(n, KiB)])
 	if !generated {
-		more, _ := io.ReadFull(f, data[n:])
+		more, _ := io.ReadFull(f, s.buffer[n:])
 		n += more
 	}
-	data = decodeText(data[:n])
-	return unsafe.String(unsafe.SliceData(data), len(data)), generated
+	return decodeText(s.buffer[:n]), generated
+}
+
+func looksLikeSource(start []byte) bool {
+	const minifiedLine = 500 // bytes, on average
+	if utf16Order(start) != nil {
+		return true
+	}
+	return bytes.IndexByte(start, 0) < 0 && bytes.Count(start, []byte{'\n'}) >= len(start)/minifiedLine
+}
+
+func looksGenerated(top []byte) bool {
+	return bytes.Contains(top, []byte("DO NOT EDIT")) || bytes.Contains(top, []byte("@generated"))
 }

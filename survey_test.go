@@ -19,7 +19,7 @@ func TestWordsAreMatchedAsCodeWritesThem(t *testing.T) {
 		{"mapping", "map", 0.8}, {"log", "logger logic", 0.8}, {"configuration", "config", 0.5}, {"cookie", "cookiejar", 0.3}, {"io", "io ion bio io", 2}, {"größe", "Größe", 1},
 	} {
 		q := parseQuery("the " + c.word)
-		equal(t, c.word+" in "+c.text, q.count(c.text, nil)[0], c.want)
+		equal(t, c.word+" in "+c.text, q.countIn(c.text)[0], c.want)
 	}
 	var long []string
 	for i := range 3000 {
@@ -29,7 +29,7 @@ func TestWordsAreMatchedAsCodeWritesThem(t *testing.T) {
 	equal(t, "both ends of a long question", fmt.Sprint(len(q.terms), q.terms[0].word, " ", q.terms[maxTerms-1].word), "32first last")
 	named := parseQuery(strings.Join(long[:40], " ") + " the_name " + strings.Join(long[40:80], " "))
 	equal(t, "an identifier in the middle", slices.ContainsFunc(named.terms, func(t term) bool { return t.word == "the_name" }), true)
-	equal(t, "its last term", q.count("at last", nil)[maxTerms-1], 1)
+	equal(t, "its last term", q.countIn("at last")[maxTerms-1], 1)
 }
 
 func leadsFor(t *testing.T, r *repo, question string) (text string, files []string) {
@@ -65,7 +65,7 @@ func TestWhatLeadsShow(t *testing.T) {
 	r := testRepo(t, files)
 	text, reached := leadsFor(t, r, "does the retry budget ever use obscureHelper?")
 	contains(t, text, " 1\tfunc obscureHelper() {")
-	if len(text) > surveyBudget || len(reached) < minFiles {
+	if len(text) > surveyBudget || len(reached) < minLeadFiles {
 		t.Errorf("%d bytes reach %d files", len(text), len(reached))
 	}
 	if weak, _ := leadsFor(t, r, "does a quantum flux capacitor ever retry?"); weak == "" || len(weak) > surveyBudget/3 {
@@ -128,6 +128,6 @@ func TestSurveySaysWhenItIsCutShort(t *testing.T) {
 func FuzzQuery(f *testing.F) {
 	f.Add("validate_session größe", sessionC)
 	f.Fuzz(func(t *testing.T, question, text string) {
-		parseQuery(question).count(text, func(_, at int) { definesAt(text, at, "x") })
+		parseQuery(question).count([]byte(text), func(_, at int) { lineDefines(lineAround([]byte(text), at), "x") })
 	})
 }

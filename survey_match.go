@@ -1,0 +1,180 @@
+// Counting a question's terms in any text. Every byte of the tree passes through here, so a sieve
+// first finds the few places where a term may start, and only those are compared.
+
+package main
+
+import (
+	"bytes"
+	"math/bits"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A termSet has a bit for each of a query's terms.
+type termSet uint64
+
+func (s termSet) has(term int) bool { return s>>term&1 == 1 }
+func (s *termSet) add(term int)     { *s |= 1 << term }
+
+const sieveDepth = 4
+
+// A termSieve says which terms may have a given byte as their first, second, third and fourth.
+type termSieve [sieveDepth][256]termSet
+
+func newTermSieve(terms []term) (sieve termSieve) {
+	for i, t := range terms {
+		spellings := []string{t.stem}
+		if !t.identifier {
+			spellings = append(spellings, strings.ToUpper(t.stem))
+		}
+		for _, spelling := range spellings {
+			for depth := range sieveDepth {
+				for c := range 256 {
+					if depth >= len(spelling) || spelling[depth] == byte(c) {
+						sieve[depth][c].add(i)
+					}
+				}
+			}
+		}
+	}
+	return sieve
+}
+
+// next returns the first place from at where some terms may start, and those terms, or none.
+func (s *termSieve) next(text []byte, at int) (int, termSet) {
+	for rest := text[at:]; len(rest) >= sieveDepth; rest = rest[1:] {
+		if terms := s[0][rest[0]] & s[1][rest[1]] & s[2][rest[2]] & s[3][rest[3]]; terms != 0 {
+			return len(text) - len(rest), terms
+		}
+	}
+	for at = max(at, len(text)-sieveDepth+1); at < len(text); at++ {
+		if terms := s[0][text[at]]; terms != 0 {
+			return at, terms
+		}
+	}
+	return len(text), 0
+}
+
+// termCounts says how much of each term a text holds.
+type termCounts []float32
+
+// count adds up the terms in text. If exact is not nil, it is told of each identifier found.
+func (q *query) count(text []byte, exact func(term, at int)) termCounts {
+	counts := make(termCounts, len(q.terms))
+	for at, terms := q.sieve.next(text, 0); terms != 0; at, terms = q.sieve.next(text, at+1) {
+		for ; terms != 0; terms &= terms - 1 {
+			i := bits.TrailingZeros64(uint64(terms))
+			match := q.terms[i].match(text, at)
+			counts[i] += float32(match)
+			if match > 0 && q.terms[i].identifier && exact != nil {
+				exact(i, at)
+			}
+		}
+	}
+	return counts
+}
+
+// countIn is count for a name or a path.
+func (q *query) countIn(name string) termCounts { return q.count([]byte(name), nil) }
+
+// match says how well what starts at text[at] stands for the term, from 0 to 1.
+func (t *term) match(text []byte, at int) float64 {
+	switch {
+	case t.identifier && isIdentifierAt(text, at, t.word):
+		return 1
+	case !t.identifier && startsWordAt(text, at):
+		return t.matchWord(text[at:])
+	}
+	return 0
+}
+
+func isIdentifierAt(text []byte, at int, name string) bool {
+	rest, found := bytes.CutPrefix(text[at:], []byte(name))
+	return found && (at == 0 || !isWordByte(text[at-1])) && (len(rest) == 0 || !isWordByte(rest[0]))
+}
+
+// matchWord is match for text that starts with a word.
+func (t *term) matchWord(text []byte) float64 {
+	const minAffix = 4 // letters; a shorter word is the start of too many others
+	word := text[:wordLength(text)]
+	same := commonPrefixFold(text, t.word)
+	switch {
+	case same == len(t.word) && same >= len(word): // it may span words: WebSocket, for "websocket"
+		return 1
+	case same >= len(t.stem) && len(word) >= len(t.stem):
+		if t.takesEnding(strings.ToLower(string(word[len(t.stem):]))) {
+			return surveyWeights.Inflected
+		}
+		if len(t.stem) >= minAffix {
+			return surveyWeights.Compound
+		}
+	case same >= len(word) && len(word) >= minAffix:
+		return surveyWeights.Abbreviated
+	}
+	return 0
+}
+
+var termEndings = wordSet(strings.Join(stemEndings, " ") + " d r rs n ns ry")
+
+func (t *term) takesEnding(ending string) bool {
+	if ending == "" || ending == "s" {
+		return true
+	}
+	undoubled := strings.TrimPrefix(ending, t.stem[len(t.stem)-1:])
+	return len(t.stem) > 2 && (termEndings[ending] || termEndings[undoubled])
+}
+
+// commonPrefixFold returns how many bytes of a word in lower case the text starts with, in any case.
+func commonPrefixFold(text []byte, word string) int {
+	for same, want := range word {
+		got, size := utf8.DecodeRune(text)
+		if got != want && unicode.ToLower(got) != want {
+			return same
+		}
+		text = text[size:]
+	}
+	return len(word)
+}
+
+// startsWordAt reports whether a word starts at text[at], as in camelCase, HTTPServer and snake_case.
+func startsWordAt(text []byte, at int) bool {
+	before, _ := utf8.DecodeLastRune(text[:at])
+	first, size := utf8.DecodeRune(text[at:])
+	switch {
+	case unicode.IsLower(before):
+		return !unicode.IsLower(first)
+	case unicode.IsUpper(before):
+		second, _ := utf8.DecodeRune(text[at+size:])
+		return !unicode.IsLower(first) && (!unicode.IsUpper(first) || unicode.IsLower(second))
+	}
+	return true
+}
+
+// wordLength returns where the first word of the text ends.
+func wordLength(text []byte) int {
+	_, end := utf8.DecodeRune(text)
+	for end < len(text) {
+		r, size := utf8.DecodeRune(text[end:])
+		if !unicode.IsLetter(r) || startsWordAt(text, end) {
+			break
+		}
+		end += size
+	}
+	return end
+}
+
+func countWords(name string) (words int) {
+	text := []byte(name)
+	for at, r := range name {
+		if unicode.IsLetter(r) && startsWordAt(text, at) {
+			words++
+		}
+	}
+	return words
+}
+
+func startsUpper(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsUpper(first)
+}
