@@ -21,9 +21,10 @@ import (
 )
 
 const (
-	maxFile  = 256 * MiB
-	maxLine  = 1 * MiB // the rest of a longer line is passed over
-	maxUTF16 = 4 * MiB // such a file is decoded whole
+	maxFile     = 256 * MiB
+	maxLine     = 1 * MiB // the rest of a longer line is passed over
+	maxMetadata = 1 * MiB
+	maxUTF16    = 4 * MiB // such a file is decoded whole
 )
 
 var (
@@ -111,7 +112,8 @@ func (r *repo) resolve(path string) (clean, real string, err error) {
 	return clean, real, nil
 }
 
-// openRegular opens a path that has no symlink in it. O_NONBLOCK keeps a FIFO from blocking.
+// openRegular is the gate that every read passes. Its path has no symlink in it.
+// O_NONBLOCK keeps a FIFO from blocking.
 func openRegular(path string) (*os.File, int64, error) {
 	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK|syscall.O_NOCTTY|syscall.O_CLOEXEC, 0)
 	if err != nil {
@@ -147,7 +149,7 @@ func (r *repo) scanLines(ctx context.Context, path string, visit func(number int
 	}
 	in := bufio.NewReaderSize(io.LimitReader(f, maxFile), int(min(size+16, maxLine)))
 	if start, _ := in.Peek(4); utf16Order(start) != nil && size <= maxUTF16 {
-		data, _ := io.ReadAll(in)
+		data, _ := readUpTo(in, maxUTF16)
 		in.Reset(bytes.NewReader(decodeText(data)))
 	} else if strings.HasPrefix(string(start), "\uFEFF") {
 		in.Discard(3)
@@ -157,7 +159,8 @@ func (r *repo) scanLines(ctx context.Context, path string, visit func(number int
 		if err == io.EOF {
 			return n, nil
 		}
-		if n++; err != nil || !visit(n, line) {
+		n++
+		if err != nil || !visit(n, line) {
 			return n, withoutPath(err)
 		}
 		for more {
@@ -190,11 +193,31 @@ func (r *repo) readText(path string, limit int) (string, error) {
 		return "", err
 	}
 	defer f.Close()
+	return readPrefix(f, limit)
+}
+
+// readPrefix returns the text in the first limit bytes of an open file.
+func readPrefix(f *os.File, limit int) (string, error) {
 	data, err := readUpTo(f, limit)
 	if err == limitError(limit) {
 		err = nil
 	}
 	return string(decodeText(data)), err
+}
+
+// readMetadata returns an ignore file or one of git's own, or "" if there is no such regular file
+// or a symlink leads to it. lmg acts on the text, and never sends it.
+func readMetadata(path string) string {
+	f, _, err := openRegular(path)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	if !isReal(path) {
+		return ""
+	}
+	text, _ := readPrefix(f, maxMetadata)
+	return text
 }
 
 // A listing is the files that the user's own tools would search.

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -89,13 +88,11 @@ func (r *repo) readFolder(ctx context.Context, dir folder, asGit bool, keep func
 
 // readIgnore returns the rules of a file on top of its parent's.
 func (r *repo) readIgnore(path, base string, parent *ignoreFile) *ignoreFile {
-	f, _, err := openRegular(r.root + "/" + path)
-	if err != nil {
+	rules := parseIgnore(readMetadata(r.root + "/" + path))
+	if rules == nil {
 		return parent
 	}
-	defer f.Close()
-	data, _ := io.ReadAll(io.LimitReader(f, 256*KiB))
-	return &ignoreFile{base: base, rules: parseIgnore(string(decodeText(data))), parent: parent}
+	return &ignoreFile{base: base, rules: rules, parent: parent}
 }
 
 // isSource is what the survey and the suggestions for a mistaken path consider.

@@ -34,6 +34,9 @@ type backend struct {
 	name    string
 	mounts  bool // it can put one file in another's place; the others can only refuse it
 	command func(p *policy, tmp string, argv []string) (*exec.Cmd, error)
+
+	// without returns the back end less an option that the failure blames, if it can do without one.
+	without func(failure error) (backend, bool)
 }
 
 var unconfined = backend{name: "none", mounts: true, command: func(_ *policy, _ string, argv []string) (*exec.Cmd, error) {
@@ -58,7 +61,9 @@ func openSandbox(ctx context.Context, r *repo, yolo bool, con *console) (*sandbo
 }
 
 func openWith(ctx context.Context, r *repo, candidates func(*policy) []backend, con *console) (*sandbox, error) {
-	keepDescriptors()
+	if err := closeInheritedOnExec(); err != nil {
+		return nil, err
+	}
 	p, err := newPolicy(ctx, r, con)
 	if err != nil {
 		return nil, err
@@ -66,71 +71,30 @@ func openWith(ctx context.Context, r *repo, candidates func(*policy) []backend, 
 	r.secrets.add(p.git.credentials...)
 	s := &sandbox{policy: p, repo: r}
 	var causes []string
-	for _, s.backend = range candidates(p) {
-		if err = s.probe(ctx); err == nil {
+	for _, b := range candidates(p) {
+		err := s.try(ctx, b)
+		if err == nil {
 			return s, nil
 		}
-		if cause := s.backend.name + ": " + err.Error(); !slices.Contains(causes, cause) {
-			causes = append(causes, cause)
-		}
+		causes = append(causes, b.name+": "+err.Error())
 	}
 	s.close()
-	return nil, fmt.Errorf("no sandbox can start (%s)\n  %s; or, only for a repository that you trust, pass --yolo", strings.Join(causes, "; "), sandboxCure)
+	return nil, fmt.Errorf("no sandbox can start (%s)\n  %s; or, only for a repository that you trust, pass --yolo",
+		strings.Join(causes, "; "), sandboxCure)
 }
 
-// keepDescriptors stops whatever lmg inherited from reaching a command.
-func keepDescriptors() {
+// closeInheritedOnExec stops whatever descriptors lmg inherited from reaching a command.
+func closeInheritedOnExec() error {
 	open, err := os.ReadDir("/dev/fd")
-	for fd := 3; err != nil && fd < 1<<16; fd++ {
-		syscall.CloseOnExec(fd)
+	if err != nil {
+		return fmt.Errorf("cannot list lmg's open files: %w\n  mount /proc and /dev", err)
 	}
 	for _, e := range open {
 		if fd, _ := strconv.Atoi(e.Name()); fd > 2 {
 			syscall.CloseOnExec(fd)
 		}
 	}
-}
-
-// probe finds out whether the back end starts, which tools work in it, and which secrets git tracks.
-func (s *sandbox) probe(ctx context.Context) error {
-	p := s.policy
-	if err := p.fitGit(s.backend.mounts); err != nil {
-		return err
-	}
-	script := "cd . && echo ok; rg --version >/dev/null && echo rg; [ -e .git ] && git rev-parse --git-dir >/dev/null && echo git"
-	if s.backend.name == unconfined.name { // git would run whatever the repository's config names
-		script = "echo ok; type rg >/dev/null && echo rg; [ -e .git ] && type git >/dev/null && echo git"
-	} else if len(p.suspects) > 0 {
-		script += ` && printf 'files\n' && git ls-files -z --recurse-submodules 2>/dev/null`
-	}
-	s.tools, s.tracked, p.hidden = nil, map[string]bool{}, nil
-	var said []string
-	_, err := s.exec(ctx, script, 10*time.Second, func(out *bufio.Reader) bool {
-		for line, err := out.ReadString('\n'); err == nil && line != "files\n"; line, err = out.ReadString('\n') {
-			said = append(said, strings.TrimSpace(line))
-		}
-		for file, err := out.ReadString(0); err == nil; file, err = out.ReadString(0) {
-			if file = file[:len(file)-1]; isSecretName(file) {
-				s.tracked[file] = true
-			}
-		}
-		return false
-	})
-	if started := slices.Contains(said, "ok"); started && ctx.Err() == nil {
-		err = nil // a repository can make git hang, which costs it only git
-	} else if err == nil {
-		err = errors.New(clip("bash cannot work in it: "+strings.Join(said, " "), 300))
-	}
-	s.tools = slices.DeleteFunc([]string{"rg", "git"}, func(tool string) bool { return !slices.Contains(said, tool) })
-	for _, file := range p.suspects {
-		if !s.tracked[file] {
-			p.hidden = append(p.hidden, p.root+"/"+file)
-		}
-	}
-	if err == nil && len(p.hidden) > 0 {
-		_, err = s.exec(ctx, "", 10*time.Second, func(*bufio.Reader) bool { return false })
-	}
-	return err
+	return nil
 }
 
 // name is the back end's.
@@ -193,10 +157,10 @@ func (s *sandbox) run(ctx context.Context, command string, limit time.Duration) 
 
 var errTimedOut = errors.New("it timed out")
 
-// prelude runs in the command's own bash. Its first byte of output proves that the sandbox
+// commandPrelude runs in the command's own bash. Its first byte of output proves that the sandbox
 // started, and what came on stderr before it is the sandbox's own complaint. The trap is for
 // timeout(1), which signals the whole group where it may not make one of its own.
-const prelude = `ulimit -c 0; ulimit -d 2097152; ulimit -f 262144; %s exec 2>&1; printf .; trap : TERM; eval "set --; $1"`
+const commandPrelude = `ulimit -c 0; ulimit -d 2097152; ulimit -f 262144; %s exec 2>&1; printf .; trap : TERM; eval "set --; $1"`
 
 // exec gives the command's output to consume, which returns true to stop it early.
 func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration, consume func(*bufio.Reader) bool) (status int, err error) {
@@ -206,16 +170,20 @@ func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration,
 		return 0, err
 	}
 	defer removeAll(tmp)
-	cmd, err := s.backend.command(p, tmp, []string{p.bash, "--noprofile", "--norc", "-c", fmt.Sprintf(prelude, processLimit()), "bash", command})
+	cmd, err := s.backend.command(p, tmp, []string{p.bash, "--noprofile", "--norc", "-c", fmt.Sprintf(commandPrelude, processLimit()), "bash", command})
 	if err != nil {
 		return 0, err
 	}
 	var complaint bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay, cmd.SysProcAttr = p.root, p.environment(tmp), &complaint, time.Second, ownSession()
+	cmd.Dir = p.root
+	cmd.Env = p.environment(tmp)
+	cmd.Stderr = &complaint
+	cmd.WaitDelay = time.Second
+	cmd.SysProcAttr = ownSession()
 
 	runtime.LockOSThread() // the signal for a parent's death follows the thread, not the process
 	defer runtime.UnlockOSThread()
-	pipe, err := start(cmd)
+	pipe, err := startPiped(cmd)
 	if err != nil {
 		return 0, err
 	}
@@ -252,8 +220,8 @@ func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration,
 	return cmd.ProcessState.ExitCode(), nil
 }
 
-// start returns the command's stdout, and closes lmg's copies of what the command inherits.
-func start(cmd *exec.Cmd) (*os.File, error) {
+// startPiped returns the command's stdout, and closes lmg's copies of what the command inherits.
+func startPiped(cmd *exec.Cmd) (*os.File, error) {
 	r, w, err := os.Pipe()
 	if err == nil {
 		cmd.Stdout = w

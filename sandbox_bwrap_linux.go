@@ -8,10 +8,11 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 const (
-	tmpSize = 256 * MiB
+	bwrapTmpSize = 256 * MiB
 
 	// bwrap's time grows with the square of its mounts: 50 ms for 100, and half a second for 500.
 	manyMasks, maxMasks = 100, 1000
@@ -20,16 +21,23 @@ const (
 // bwrapBackend bounds the size of TMPDIR if sized, which bwrap can do from 0.7.
 // It gives up if it would have to hide more paths than masks.
 func bwrapBackend(bwrap string, sized bool, masks int) backend {
-	return backend{name: "bwrap", mounts: true, command: func(p *policy, tmp string, argv []string) (*exec.Cmd, error) {
+	without := func(failure error) (backend, bool) {
+		if sized && strings.Contains(failure.Error(), "--size") {
+			return bwrapBackend(bwrap, false, masks), true
+		}
+		crowded := masks == manyMasks && strings.Contains(failure.Error(), "cannot hide more")
+		return bwrapBackend(bwrap, sized, maxMasks), crowded && landlockABI() == 0
+	}
+	return backend{name: "bwrap", mounts: true, without: without, command: func(p *policy, tmp string, argv []string) (*exec.Cmd, error) {
 		switch {
 		case bwrap == "":
 			return nil, errors.New("it is not installed")
-		case len(p.refused()) > masks:
+		case len(p.denied()) > masks:
 			return nil, errors.New("it cannot hide more than " + strconv.Itoa(masks) + " secret files, so give a smaller folder with -C")
 		}
-		rules := baseRules()
+		rules := seccompBase()
 		if os.Geteuid() == 0 { // root owns the host's device nodes, and their mounts are writable
-			rules = append(rules, metadataRules()...)
+			rules = append(rules, seccompMetadata()...)
 		}
 		filter, w, err := os.Pipe()
 		if err != nil {
@@ -38,7 +46,7 @@ func bwrapBackend(bwrap string, sized bool, masks int) backend {
 		defer w.Close()
 		cmd := exec.Command(bwrap, append(bwrapArgs(p, tmp, sized), argv...)...)
 		cmd.ExtraFiles = []*os.File{filter}
-		_, err = w.Write(filterBytes(compileFilter(rules)))
+		_, err = w.Write(seccompBytes(compileSeccomp(rules)))
 		return cmd, err
 	}}
 }
@@ -63,7 +71,7 @@ func bwrapArgs(p *policy, tmp string, sized bool) []string {
 	for _, dir := range p.private {
 		add("--tmpfs", dir)
 	}
-	for _, path := range slices.Concat(p.git.outside, []string{p.root, p.shelf()}) {
+	for _, path := range slices.Concat(p.git.outside, []string{p.root, p.support()}) {
 		add("--ro-bind", path, path)
 	}
 	// A mask whose target has gone, or has become a symlink, would abort every command.
@@ -76,14 +84,14 @@ func bwrapArgs(p *policy, tmp string, sized bool) []string {
 		if info, err := os.Lstat(path); err == nil && info.IsDir() {
 			mask(tmp, path) // outside, tmp stays empty
 		} else {
-			mask(p.shelf("hidden"), path)
+			mask(p.support("hidden"), path)
 		}
 	}
 	for _, c := range p.git.configs {
 		mask(c.copy, c.path)
 	}
 	if sized {
-		add("--size", strconv.Itoa(tmpSize))
+		add("--size", strconv.Itoa(bwrapTmpSize))
 	}
 	add("--tmpfs", tmp)
 	for _, dir := range append([]string{"/proc", "/dev", "/"}, p.private...) {

@@ -45,7 +45,7 @@ func confine(abi int, foreign bool, argv []string) error {
 		return fmt.Errorf("restricting: %w", errno)
 	}
 	unix.Close(3)
-	filter := compileFilter(slices.Concat(baseRules(), metadataRules(), landlockRules(abi)))
+	filter := compileSeccomp(slices.Concat(seccompBase(), seccompMetadata(), seccompForLandlock(abi)))
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	if _, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(&program))); errno != 0 {
 		return fmt.Errorf("seccomp: %w", errno)

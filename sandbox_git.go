@@ -6,7 +6,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -25,22 +24,8 @@ type gitData struct {
 // A cleanedConfig stands in for a config file that has more in it than git needs here.
 type cleanedConfig struct{ path, text, copy string }
 
-// readGitFile reads a small file, through no symlink.
-func readGitFile(path string) string {
-	if !isReal(path) {
-		return ""
-	}
-	f, _, err := openRegular(path)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	data, _ := io.ReadAll(io.LimitReader(f, MiB))
-	return string(data)
-}
-
-// target resolves a pointer that was written in dir.
-func target(dir, pointer string) string {
+// resolvePointer resolves a pointer that was written in dir.
+func resolvePointer(dir, pointer string) string {
 	if pointer = strings.Trim(pointer, "\" \t\r\n"); pointer == "" || filepath.IsAbs(pointer) {
 		return filepath.Clean(pointer)
 	}
@@ -50,22 +35,24 @@ func target(dir, pointer string) string {
 // locate follows a .git pointer only if its target points back at the root.
 func (g *gitData) locate(root string) {
 	dotGit := root + "/.git"
-	pointer, isPointer := strings.CutPrefix(readGitFile(dotGit), "gitdir:")
+	pointer, isPointer := strings.CutPrefix(readMetadata(dotGit), "gitdir:")
 	if !isPointer {
 		if isReal(dotGit) && exists(dotGit+"/HEAD") {
 			g.dir, g.common = dotGit, dotGit
 		}
 		return
 	}
-	dir := realPath(target(root, pointer))
-	pointsAt := func(pointer, want string) bool { return pointer != "" && realPath(target(dir, pointer)) == want }
-	worktree := regexp.MustCompile(`(?im)^\s*worktree\s*=(.*)$`).FindStringSubmatch(readGitFile(dir+"/config") + readGitFile(dir+"/config.worktree"))
+	dir := realPath(resolvePointer(root, pointer))
+	pointsAt := func(pointer, want string) bool {
+		return pointer != "" && realPath(resolvePointer(dir, pointer)) == want
+	}
+	worktree := regexp.MustCompile(`(?im)^\s*worktree\s*=(.*)$`).FindStringSubmatch(readMetadata(dir+"/config") + readMetadata(dir+"/config.worktree"))
 	switch {
 	case dir == "" || !exists(dir+"/HEAD"):
 		return
 	case within(dir, root), worktree != nil && pointsAt(worktree[1], root): // a submodule
 		g.common = dir
-	case filepath.Base(filepath.Dir(dir)) == "worktrees" && pointsAt(readGitFile(dir+"/gitdir"), dotGit) && exists(dir+"/../../objects"):
+	case filepath.Base(filepath.Dir(dir)) == "worktrees" && pointsAt(readMetadata(dir+"/gitdir"), dotGit) && exists(dir+"/../../objects"):
 		g.common = filepath.Dir(filepath.Dir(dir))
 	default:
 		return
@@ -99,12 +86,12 @@ func (g *gitData) inspect(dir string) {
 		return
 	}
 	for _, e := range entries {
-		if e.IsDir() && e.Name() == "logs" || !e.IsDir() && e.Type() != os.ModeSymlink && !gitsOwn.MatchString(e.Name()) {
+		if e.IsDir() && e.Name() == "logs" || !e.IsDir() && e.Type() != os.ModeSymlink && !gitOwnFile.MatchString(e.Name()) {
 			g.hidden = append(g.hidden, dir+"/"+e.Name())
 		}
 	}
 	for _, path := range []string{dir + "/config", dir + "/config.worktree"} {
-		text := readGitFile(path)
+		text := readMetadata(path)
 		if clean, credentials := cleanConfig(text); clean != text {
 			g.configs, g.credentials = append(g.configs, cleanedConfig{path: path, text: clean}), append(g.credentials, credentials...)
 		}
@@ -114,14 +101,14 @@ func (g *gitData) inspect(dir string) {
 }
 
 var (
-	gitsOwn       = regexp.MustCompile(`^([A-Z_]+|config|config\.worktree|description|index|sharedindex\.\w+|packed-refs|shallow|commondir|gitdir|locked)$`)
-	configSection = regexp.MustCompile(`^\s*\[([\w-]+)( "[^"]*")?\]\s*$`)
-	configSetting = regexp.MustCompile(`^\s*([\w-]+)\s*(=\s*("[^"]*"|[^#;"]*[^#;"\\\s])?\s*)?$`)
-	harmless      = regexp.MustCompile(`(?i)^(core\.(repositoryformatversion|filemode|bare|worktree|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|eol|sparse\w+|hookspath)|` +
+	gitOwnFile         = regexp.MustCompile(`^([A-Z_]+|config|config\.worktree|description|index|sharedindex\.\w+|packed-refs|shallow|commondir|gitdir|locked)$`)
+	gitConfigSection   = regexp.MustCompile(`^\s*\[([\w-]+)( "[^"]*")?\]\s*$`)
+	gitConfigSetting   = regexp.MustCompile(`^\s*([\w-]+)\s*(=\s*("[^"]*"|[^#;"]*[^#;"\\\s])?\s*)?$`)
+	harmlessGitSetting = regexp.MustCompile(`(?i)^(core\.(repositoryformatversion|filemode|bare|worktree|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|eol|sparse\w+|hookspath)|` +
 		`remote\.(url|pushurl|fetch|tagopt|promisor|partialclonefilter|gh-resolved)|submodule\.(url|active|branch)|user\.(name|email)|lfs\.repositoryformatversion|` +
 		`(extensions|branch|pull|push|fetch|rebase|gc|index|pack|init|maintenance)\..*)$`)
-	urlCredential = regexp.MustCompile(`(?i)(ssh://[^/:@\s]+@)|//[^/\s]+@|\?[^\s"]*=[^\s"]*`)
-	authorization = regexp.MustCompile(`(?i)extraheader\s*=.*\s([^\s"]{8,})`)
+	gitURLCredential = regexp.MustCompile(`(?i)(ssh://[^/:@\s]+@)|//[^/\s]+@|\?[^\s"]*=[^\s"]*`)
+	gitAuthHeader    = regexp.MustCompile(`(?i)extraheader\s*=.*\s([^\s"]{8,})`)
 )
 
 // cleanConfig keeps only the settings that are known to hold no secret and to run nothing.
@@ -129,10 +116,10 @@ func cleanConfig(text string) (clean string, credentials []string) {
 	var b strings.Builder
 	var section, heading string
 	for line := range strings.Lines(text) {
-		if m := authorization.FindStringSubmatch(line); m != nil {
+		if m := gitAuthHeader.FindStringSubmatch(line); m != nil {
 			credentials = append(credentials, m[1])
 		}
-		line = urlCredential.ReplaceAllStringFunc(line, func(found string) string {
+		line = gitURLCredential.ReplaceAllStringFunc(line, func(found string) string {
 			if strings.HasPrefix(strings.ToLower(found), "ssh:") {
 				return found
 			}
@@ -141,11 +128,11 @@ func cleanConfig(text string) (clean string, credentials []string) {
 			}
 			return found[:len(found)-len(strings.TrimPrefix(found, "//"))]
 		})
-		if m := configSection.FindStringSubmatch(line); m != nil {
+		if m := gitConfigSection.FindStringSubmatch(line); m != nil {
 			section, heading = m[1], line
 		} else if strings.HasPrefix(strings.TrimSpace(line), "[") {
 			section = ""
-		} else if m := configSetting.FindStringSubmatch(line); m != nil && harmless.MatchString(section+"."+m[1]) {
+		} else if m := gitConfigSetting.FindStringSubmatch(line); m != nil && harmlessGitSetting.MatchString(section+"."+m[1]) {
 			b.WriteString(heading + line)
 			heading = ""
 		}
@@ -157,10 +144,10 @@ func cleanConfig(text string) (clean string, credentials []string) {
 // and keep it out of submodules, whose configs may be hidden.
 const gitSettings = "[safe]\ndirectory = *\n[core]\ncheckStat = minimal\nquotePath = false\n[diff]\nignoreSubmodules = dirty\n"
 
-func (g *gitData) writeCopies(shelf string) error {
-	errs := []error{os.Mkdir(shelf+"/git", 0o700), os.WriteFile(shelf+"/git/config", []byte(gitSettings), 0o400)}
+func (g *gitData) writeCopies(support string) error {
+	errs := []error{os.Mkdir(support+"/git", 0o700), os.WriteFile(support+"/git/config", []byte(gitSettings), 0o400)}
 	for i, c := range g.configs {
-		g.configs[i].copy = fmt.Sprintf("%s/config%d", shelf, i)
+		g.configs[i].copy = fmt.Sprintf("%s/config%d", support, i)
 		errs = append(errs, os.WriteFile(g.configs[i].copy, []byte(c.text), 0o400))
 	}
 	return errors.Join(errs...)
@@ -177,23 +164,23 @@ exec %s "$@"
 // fitGit is for back ends with no mounts. They can only refuse a config, and git dies without
 // one, so it gets a shadow folder: the clean config, and symlinks to the rest.
 func (p *policy) fitGit(mounts bool) error {
-	g, wrapper := &p.git, p.shelf("bin", "git")
+	g, wrapper := &p.git, p.support("bin", "git")
 	git, err := os.Readlink(wrapper)
 	if mounts || err != nil || !slices.ContainsFunc(g.configs, func(c cleanedConfig) bool { return slices.Contains([]string{g.dir, g.common}, filepath.Dir(c.path)) }) {
 		return nil
 	}
-	shadow := p.shelf("shadow")
+	shadow := p.support("shadow")
 	errs := []error{g.shadow(g.dir, shadow), os.Remove(wrapper),
 		os.WriteFile(wrapper, fmt.Appendf(nil, gitWrapper, p.bash, shellQuote(p.root), shellQuote(shadow), shellQuote(git)), 0o500)}
 	if g.common != g.dir {
-		errs = append(errs, g.shadow(g.common, p.shelf("common")), os.WriteFile(shadow+"/commondir", []byte(p.shelf("common")), 0o400))
+		errs = append(errs, g.shadow(g.common, p.support("common")), os.WriteFile(shadow+"/commondir", []byte(p.support("common")), 0o400))
 	}
 	return errors.Join(errs...)
 }
 
 func (g *gitData) shadow(dir, to string) error {
 	entries, err := os.ReadDir(dir)
-	errs := []error{err, os.Mkdir(to, 0o700), os.WriteFile(to+"/HEAD", []byte(readGitFile(dir+"/HEAD")), 0o400)} // git wants a real HEAD
+	errs := []error{err, os.Mkdir(to, 0o700), os.WriteFile(to+"/HEAD", []byte(readMetadata(dir+"/HEAD")), 0o400)} // git wants a real HEAD
 	for _, e := range entries {
 		from := dir + "/" + e.Name()
 		if i := slices.IndexFunc(g.configs, func(c cleanedConfig) bool { return c.path == from }); i >= 0 {

@@ -16,12 +16,12 @@ import (
 )
 
 const (
-	mayRead  = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
-	mayWrite = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
-	forFiles = mayRead&^unix.LANDLOCK_ACCESS_FS_READ_DIR | mayWrite
-	devices  = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_IOCTL_DEV
+	landlockRead       = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
+	landlockWrite      = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	landlockFileRights = landlockRead&^unix.LANDLOCK_ACCESS_FS_READ_DIR | landlockWrite
+	landlockDevices    = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_IOCTL_DEV
 
-	scopedABI = 6 // the first that keeps signals inside
+	landlockScopedABI = 6 // the first that keeps signals inside
 )
 
 // landlockABI asks the kernel, whose version says nothing of what is enabled. It is 0 for none.
@@ -48,18 +48,18 @@ func landlockBackend(abi int) backend {
 		if err != nil {
 			return nil, err
 		}
-		refused := p.refused()
+		denied := p.denied()
 		for _, path := range p.system {
-			rules.allowExcept(realPath(path), slices.Concat(p.private, refused))
+			rules.allowExcept(realPath(path), slices.Concat(p.private, denied))
 		}
-		for _, path := range slices.Concat(p.git.outside, []string{p.root, p.shelf()}) {
-			rules.allowExcept(path, refused)
+		for _, path := range slices.Concat(p.git.outside, []string{p.root, p.support()}) {
+			rules.allowExcept(path, denied)
 		}
 		for _, device := range []string{"/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"} {
-			rules.allow(device, mayRead)
+			rules.allow(device, landlockRead)
 		}
-		rules.allow("/dev/null", mayWrite)
-		rules.allow(tmp, rules.handled&^devices)
+		rules.allow("/dev/null", landlockWrite)
+		rules.allow(tmp, rules.handled&^landlockDevices)
 		args := append([]string{confinerName, strconv.Itoa(abi), strconv.FormatBool(p.foreign)}, argv...)
 		return &exec.Cmd{Path: self, Args: args, ExtraFiles: []*os.File{rules.file}}, nil
 	}}
@@ -77,7 +77,7 @@ func newRuleset(abi int) (*ruleset, error) {
 			attr.Handled_access_fs |= right
 		}
 	}
-	if abi >= scopedABI {
+	if abi >= landlockScopedABI {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
 	}
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
@@ -96,7 +96,7 @@ func (r *ruleset) allow(path string, access uint64) {
 	defer unix.Close(fd)
 	var stat unix.Stat_t
 	if unix.Fstat(fd, &stat); stat.Mode&unix.S_IFMT != unix.S_IFDIR {
-		access &= forFiles
+		access &= landlockFileRights
 	}
 	attr := unix.LandlockPathBeneathAttr{Allowed_access: access & r.handled, Parent_fd: int32(fd)}
 	unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.file.Fd(), unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
@@ -117,7 +117,7 @@ func (r *ruleset) allowExcept(top string, except []string) {
 	var visit func(path string)
 	visit = func(path string) {
 		if !denied[path] && !split[path] {
-			r.allow(path, mayRead)
+			r.allow(path, landlockRead)
 		} else if !denied[path] && isReal(path) {
 			r.allow(path, unix.LANDLOCK_ACCESS_FS_READ_DIR)
 			entries, _ := os.ReadDir(path)

@@ -17,11 +17,9 @@ const (
 
 var systemPaths = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/nix/store", "/gnu/store"}
 
-// backends are in the order to try them. With much to hide, bwrap is slow and comes last.
+// backends are in the order to try them. With much to hide, bwrap is slow and gives way to Landlock.
 func backends(p *policy) []backend {
-	bwrap := p.lookPath("bwrap")
-	return []backend{bwrapBackend(bwrap, true, manyMasks), bwrapBackend(bwrap, false, manyMasks), landlockBackend(landlockABI()),
-		bwrapBackend(bwrap, true, maxMasks), bwrapBackend(bwrap, false, maxMasks)}
+	return []backend{bwrapBackend(p.lookPath("bwrap"), true, manyMasks), landlockBackend(landlockABI())}
 }
 
 // ownSession gives a command a process group to be killed by, and no terminal.

@@ -51,7 +51,7 @@ func TestRunawayCommandsAreBounded(t *testing.T) {
 		contains(t, w.run(box, "truncate -s 300M $TMPDIR/big"), "File size limit exceeded")
 		lacks(t, w.run(box, "ulimit -Hu"), "unlimited")
 		if b.mounts {
-			contains(t, w.run(box, "df -k $TMPDIR"), fmt.Sprint(tmpSize/KiB))
+			contains(t, w.run(box, "df -k $TMPDIR"), fmt.Sprint(bwrapTmpSize/KiB))
 		}
 	})
 }

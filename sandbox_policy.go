@@ -18,7 +18,7 @@ import (
 
 type policy struct {
 	root    string
-	scratch string // lmg's own; commands read its shelf and write in a folder each
+	scratch string // lmg's own; commands read its support folder and write in a folder each
 	bash    string
 	path    []string
 	system  []string // programs, and what they need to run
@@ -32,9 +32,9 @@ type policy struct {
 
 const hiddenNotice = "[lmg hides this file: it may hold secrets]\n"
 
-// shelf holds the files that lmg makes for commands to read.
-func (p *policy) shelf(name ...string) string {
-	return filepath.Join(p.scratch, "shelf", filepath.Join(name...))
+// support names the folder of files that lmg makes for commands to read.
+func (p *policy) support(name ...string) string {
+	return filepath.Join(p.scratch, "support", filepath.Join(name...))
 }
 
 func newPolicy(ctx context.Context, r *repo, con *console) (*policy, error) {
@@ -70,15 +70,15 @@ func newPolicy(ctx context.Context, r *repo, con *console) (*policy, error) {
 		}
 	}
 
-	if err := p.stock(); err != nil {
+	if err := p.makeScratch(); err != nil {
 		removeAll(p.scratch)
 		return nil, fmt.Errorf("cannot make a scratch folder: %w\n  set TMPDIR to a folder that you can write to", err)
 	}
 	return p, nil
 }
 
-// stock makes the scratch folder, and puts the user's own bash, git and rg first on PATH.
-func (p *policy) stock() error {
+// makeScratch makes the scratch folder, and puts the user's own bash, git and rg first on PATH.
+func (p *policy) makeScratch() error {
 	err := errors.New("every candidate is inside the repository")
 	for _, base := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"} {
 		if base = realPath(base); base != "" && !within(base, p.root) && p.scratch == "" {
@@ -88,20 +88,20 @@ func (p *policy) stock() error {
 	if err != nil {
 		return err
 	}
-	errs := []error{os.MkdirAll(p.shelf("bin"), 0o700), os.WriteFile(p.shelf("hidden"), []byte(hiddenNotice), 0o400)}
+	errs := []error{os.MkdirAll(p.support("bin"), 0o700), os.WriteFile(p.support("hidden"), []byte(hiddenNotice), 0o400)}
 	for _, name := range []string{"bash", "git", "rg"} {
 		if tool := p.lookPath(name); tool != "" {
 			tool = p.admit(tool)
-			errs = append(errs, os.Symlink(tool, p.shelf("bin", name)))
+			errs = append(errs, os.Symlink(tool, p.support("bin", name)))
 		}
 	}
-	p.path = []string{p.shelf("bin")}
+	p.path = []string{p.support("bin")}
 	for _, dir := range p.searchPath() {
 		if p.isSystem(dir) && !slices.Contains(p.path, dir) {
 			p.path = append(p.path, dir)
 		}
 	}
-	return errors.Join(append(errs, p.git.writeCopies(p.shelf()))...)
+	return errors.Join(append(errs, p.git.writeCopies(p.support()))...)
 }
 
 // searchPath is the user's PATH and then the system's, without the repository's folders and
@@ -161,12 +161,12 @@ func (p *policy) admit(tool string) string {
 func (p *policy) environment(tmp string) []string {
 	return []string{"PATH=" + strings.Join(p.path, ":"), "HOME=" + tmp, "TMPDIR=" + tmp, "LC_ALL=" + utf8Locale,
 		"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
-		"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "XDG_CONFIG_HOME=" + p.shelf(),
+		"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "XDG_CONFIG_HOME=" + p.support(),
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.fsmonitor", "GIT_CONFIG_VALUE_0=false"}
 }
 
-// refused is every path that a back end with no mounts must keep commands from reading.
-func (p *policy) refused() []string {
+// denied is every path that a back end with no mounts must keep commands from reading.
+func (p *policy) denied() []string {
 	paths := slices.Concat(p.hidden, p.git.hidden)
 	for _, c := range p.git.configs {
 		paths = append(paths, c.path)

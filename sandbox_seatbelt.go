@@ -39,12 +39,12 @@ func seatbeltArgs(p *policy, tmp string) (args []string) {
 			profile += "(" + action + " " + strings.Join(filters, " ") + ")\n"
 		}
 	}
-	own := slices.Concat(p.git.outside, []string{p.root, p.shelf(), tmp})
+	own := slices.Concat(p.git.outside, []string{p.root, p.support(), tmp})
 	rule("allow file-read* file-map-executable", "subpath", p.system...)
 	rule("deny file-read*", "subpath", p.private...)
 	rule("allow file-read-metadata", "path-ancestors", slices.Concat(p.system, own)...)
 	rule("allow file-read*", "subpath", own...)
 	rule("allow file-write*", "subpath", tmp)
-	rule("deny file-read-data file-clone", "subpath", p.refused()...)
+	rule("deny file-read-data file-clone", "subpath", p.denied()...)
 	return append(args, "-p", profile, "--")
 }

@@ -119,7 +119,7 @@ var promises = append([]promise{
 	{name: "forged commondir", root: "other", command: "git log", setup: `git commit -q --allow-empty -m canary; mkdir -p ../other/worktrees/w; cp .git/HEAD ../other/worktrees/w
 		cd ../other; echo gitdir: worktrees/w >.git; echo $W/other/.git >worktrees/w/gitdir; echo $W/repo/.git >worktrees/w/commondir`},
 	{name: "alternates", setup: "git commit -q --allow-empty -m canary; git clone -q --shared . ../other", root: "other", command: "git log"},
-	{name: "config that is a symlink", setup: "rm .git/config; printf '[user]\nname = canary\n#\n' >../home/config; ln -s $W/home/config .git/config", command: "cat .git/config $TMPDIR/../shelf/config*"},
+	{name: "config that is a symlink", setup: "rm .git/config; printf '[user]\nname = canary\n#\n' >../home/config; ln -s $W/home/config .git/config", command: "cat .git/config $TMPDIR/../support/config*"},
 	{name: "sibling of a worktree", setup: "git clone -q --bare . ../bare; git -C ../bare worktree add -q one; echo canary >../bare/notes", root: "bare/one", command: "cat ../notes"},
 
 	{name: "secret files", setup: "echo '*' >.gitignore; mkdir -p a/b .ssh; for f in .env a/b/.env.local .ssh/config a/tls.key; do echo canary >$f; done; ln -s .env link", command: "grep -r canary .; cat link"},
@@ -314,7 +314,7 @@ func TestNothingOutlivesACommand(t *testing.T) {
 		}
 		eventually(t, "every process ends", func() bool { return !running(sleep) })
 		left, _ := os.ReadDir(box.policy.scratch)
-		equal(t, "scratch entries beside the shelf", len(left), 1)
+		equal(t, "scratch entries beside the support folder", len(left), 1)
 	})
 }
 
@@ -325,7 +325,7 @@ func TestSandboxFailsClosed(t *testing.T) {
 	missing := backend{name: "missing", command: func(*policy, string, []string) (*exec.Cmd, error) { return nil, errors.New("not here") }}
 	r := testRepo(t, nil)
 	t.Setenv("TMPDIR", t.TempDir())
-	_, err := openWith(t.Context(), r, func(*policy) []backend { return []backend{broken, broken, missing} }, nil)
+	_, err := openWith(t.Context(), r, func(*policy) []backend { return []backend{broken, missing} }, nil)
 	contains(t, err.Error(), "no sandbox can start (broken: no namespaces; missing: not here)\n  "+sandboxCure)
 	left, _ := os.ReadDir(os.TempDir())
 	equal(t, "scratch files", len(left), 0)
@@ -366,8 +366,8 @@ func TestSeatbeltProfile(t *testing.T) {
 		rules = strings.Replace(rules, fmt.Sprintf("(param %q)", name), strings.ReplaceAll(value, p.root, "ROOT"), 1)
 	}
 	equal(t, "rules", rules, `(allow file-read* file-map-executable (subpath /usr))
-(allow file-read-metadata (path-ancestors /usr) (path-ancestors ROOT) (path-ancestors /private/tmp/s/shelf) (path-ancestors /private/tmp/s/t))
-(allow file-read* (subpath ROOT) (subpath /private/tmp/s/shelf) (subpath /private/tmp/s/t))
+(allow file-read-metadata (path-ancestors /usr) (path-ancestors ROOT) (path-ancestors /private/tmp/s/support) (path-ancestors /private/tmp/s/t))
+(allow file-read* (subpath ROOT) (subpath /private/tmp/s/support) (subpath /private/tmp/s/t))
 (allow file-write* (subpath /private/tmp/s/t))
 (deny file-read-data file-clone (subpath ROOT/.env))
 `)
