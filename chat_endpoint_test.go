@@ -96,7 +96,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			for {
 				header, more, _ := strings.Cut(after, " ")
 				name, v, ok := strings.Cut(header, ":")
-				if !ok || !toolName.MatchString(name) {
+				if !ok || !validToolName.MatchString(name) {
 					break
 				}
 				w.Header().Set(name, v)

@@ -20,19 +20,26 @@ var (
 	leakParameter = regexp.MustCompile(`(?s)^\s*<parameter=(\w+)>\n?(.*?)\n?</parameter>\s*`)
 )
 
+const (
+	maxLeakedText = 256 * KiB
+	maxLeakStarts = 64 // that are tried
+)
+
 // leakedCalls returns the calls that end the text, in the wire's form, and the text before them.
 func leakedCalls(text string, tools []string) (before string, calls []fields) {
-	if len(text) > 256*KiB {
+	if len(text) > maxLeakedText {
 		return text, nil
 	}
 	if strings.HasPrefix(strings.TrimSpace(text), "{") { // a message that is one call, with its tags forgotten
 		return "", leakedRun("<tool_call>"+text, tools)
 	}
-	for _, start := range leakStart.FindAllStringIndex(text, 64) {
-		if before = text[:start[0]]; !insideFence(before) {
-			if calls = leakedRun(text[start[0]:], tools); calls != nil {
-				return strings.TrimSpace(before), calls
-			}
+	for _, start := range leakStart.FindAllStringIndex(text, maxLeakStarts) {
+		before, markup := text[:start[0]], text[start[0]:]
+		if insideFence(before) {
+			continue
+		}
+		if calls := leakedRun(markup, tools); calls != nil {
+			return strings.TrimSpace(before), calls
 		}
 	}
 	return text, nil
@@ -58,41 +65,58 @@ func insideFence(text string) bool {
 
 // leakedRun returns nil unless the whole text is calls, all in XML or all in JSON.
 func leakedRun(text string, tools []string) (calls []fields) {
-	xml := strings.HasPrefix(text[len(leakOpen.FindString(text)):], "<function=")
-	if !xml {
+	cutCall := cutXMLCall
+	if !strings.HasPrefix(trimLeading(leakOpen, text), "<function=") {
+		cutCall = cutJSONCall
 		text = escapeRawControls(text)
 	}
 	for text != "" {
-		open := leakOpen.FindString(text)
-		text = text[len(open):]
-		var function fields
-		if m := leakFunction.FindStringSubmatch(text); xml && m != nil {
-			function, text = xmlFunction(m[1], m[2]), text[len(m[0]):]
-		} else if dec := json.NewDecoder(strings.NewReader(text)); !xml && open != "" && dec.Decode(&function) == nil {
-			text = text[dec.InputOffset():]
-		} else {
+		function, rest := cutCall(text)
+		if !slices.Contains(tools, function.str("name")) || len(calls) == maxEchoedCalls {
 			return nil
 		}
-		if name := function.str("name"); !slices.Contains(tools, name) || len(calls) == maxEchoed {
-			return nil
-		}
-		if function["arguments"] == nil {
-			function["arguments"] = function["parameters"] // as Llama models write it
-		}
-		calls = append(calls, fields{"function": encodeJSON(fields{"name": function["name"], "arguments": function["arguments"]})})
-		text = text[len(leakClose.FindString(text)):]
+		calls = append(calls, fields{"function": encodeJSON(function)})
+		text = trimLeading(leakClose, rest)
 	}
 	return calls
 }
 
-func xmlFunction(name, body string) fields {
+func trimLeading(tag *regexp.Regexp, text string) string { return text[len(tag.FindString(text)):] }
+
+// cutJSONCall returns the function that the text starts with, or nil.
+func cutJSONCall(text string) (function fields, rest string) {
+	if !leakOpen.MatchString(text) {
+		return nil, text
+	}
+	text = trimLeading(leakOpen, text)
+	decoder := json.NewDecoder(strings.NewReader(text))
+	var written fields
+	if decoder.Decode(&written) != nil {
+		return nil, text
+	}
+	arguments := written["arguments"]
+	if arguments == nil {
+		arguments = written["parameters"] // as Llama models write it
+	}
+	return fields{"name": written["name"], "arguments": arguments}, text[decoder.InputOffset():]
+}
+
+// cutXMLCall returns the function that the text starts with, or nil.
+func cutXMLCall(text string) (function fields, rest string) {
+	text = trimLeading(leakOpen, text)
+	match := leakFunction.FindStringSubmatch(text)
+	if match == nil {
+		return nil, text
+	}
+	name, body := match[1], match[2]
 	arguments := fields{}
 	for strings.TrimSpace(body) != "" {
-		m := leakParameter.FindStringSubmatch(body)
-		if m == nil {
-			return nil
+		parameter := leakParameter.FindStringSubmatch(body)
+		if parameter == nil {
+			return nil, text
 		}
-		arguments[m[1]], body = encodeJSON(m[2]), body[len(m[0]):]
+		arguments[parameter[1]] = encodeJSON(parameter[2])
+		body = body[len(parameter[0]):]
 	}
-	return fields{"name": encodeJSON(name), "arguments": encodeJSON(arguments)}
+	return fields{"name": encodeJSON(name), "arguments": encodeJSON(arguments)}, text[len(match[0]):]
 }

@@ -1,3 +1,5 @@
+// Reading and echoing the model's message.
+
 package main
 
 import (
@@ -9,6 +11,15 @@ import (
 )
 
 func completion(message string) string { return `{"choices":[{"message":` + message + `}]}` }
+
+func replyOf(t *testing.T, body string) *reply {
+	t.Helper()
+	r, f := readResponse(200, nil, body)
+	if f != nil {
+		t.Fatalf("%s: %v", body, f)
+	}
+	return r
+}
 
 func said(text string) string { return fmt.Sprintf(`{"content":%s}`, encodeJSON(text)) }
 
@@ -54,7 +65,7 @@ var oddMessages = []struct{ name, message, want string }{
 func TestOddMessages(t *testing.T) {
 	for _, c := range oddMessages {
 		t.Run(c.name, func(t *testing.T) {
-			r := parseReply(completion(c.message), testTools)
+			r := replyOf(t, completion(c.message))
 			wants := strings.FieldsFunc(c.want, func(r rune) bool { return r == '|' })
 			if len(r.calls) != len(wants) {
 				t.Fatalf("got %d calls, want %d", len(r.calls), len(wants))
@@ -86,11 +97,16 @@ func echoFault(r *reply) string {
 func TestEchoIsFaithful(t *testing.T) {
 	kept := `"reasoning":"r","reasoning_content":"<c>","reasoning_details":[{"z":1,"a":null}],"role":"assistant","tool_calls":[` +
 		`{"extra_content":{"google":{"thought_signature":"sig"}},"function":{"arguments":"{ \"command\" : \"ls\" }","name":"bash"},"id":"functions.bash:0__thought__x","type":"function"}]}`
-	r := parseReply(completion(`{"annotations":[],"executed_tools":[1],"audio":null,"content":[{"type":"thinking"}],`+kept), testTools)
+	r := replyOf(t, completion(`{"annotations":[],"executed_tools":[1],"audio":null,"content":[{"type":"thinking"}],`+kept))
 	equal(t, "echo", string(r.echo), `{"content":[{"type":"thinking"}],`+kept)
 	for _, empty := range []string{`{"content":" \n"}`, `{"content":null,"reasoning":"r"}`, `{"content":[]}`, `null`, `7`} {
-		equal(t, "echo of "+empty, string(parseReply(completion(empty), testTools).echo), "")
+		equal(t, "echo of "+empty, string(replyOf(t, completion(empty)).echo), "")
 	}
+}
+
+func TestCompletionInsideAnArray(t *testing.T) {
+	r := replyOf(t, "["+completion(withCalls(callJSON("a", "bash", "{}")))+"]")
+	equal(t, "calls", len(r.calls), 1)
 }
 
 func TestUsageDialects(t *testing.T) {
@@ -117,12 +133,11 @@ func FuzzReply(f *testing.F) {
 	f.Add(200, completion(withCalls(callJSON("a", "finish", `{"codemap":`+goodMap+`}`))))
 	f.Add(429, `[{"error":{"message":"m","metadata":{"raw":"r"},"details":[{"retryDelay":"3s"}]}}]`)
 	f.Fuzz(func(t *testing.T, status int, body string) {
-		body = strings.ToValidUTF8(body, "\uFFFD")
-		if f := classify(status, nil, body); f != nil {
+		r, f := readResponse(status, nil, body)
+		if f != nil {
 			equal(t, "has a cause", f.cause != "", true)
 			return
 		}
-		r := parseReply(body, testTools)
 		if r.echo != nil {
 			equal(t, "fault in the echo", echoFault(r), "")
 		}

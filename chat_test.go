@@ -39,7 +39,7 @@ func TestRetries(t *testing.T) {
 		equal(t, "waits", fmt.Sprint(c.waits()), "[901]")
 		contains(t, c.stderr.String(), "no reply in 15m")
 	})
-	simulated(t, "a slip without waiting", func(t *testing.T) {
+	simulated(t, "a bad call without waiting", func(t *testing.T) {
 		c := scripted("http 500 error parsing tool call", "message null", "finish")
 		c.answers(t)
 		equal(t, "waits", fmt.Sprint(c.waits()), "[0 0]")
@@ -47,7 +47,40 @@ func TestRetries(t *testing.T) {
 	})
 }
 
-func TestRefusalsAreMended(t *testing.T) {
+func TestStaleConnection(t *testing.T) {
+	simulated(t, "costs no warning and no wait", func(t *testing.T) {
+		c := scripted("say Hm.", "drop", "finish")
+		c.answers(t)
+		equal(t, "waits", fmt.Sprint(c.waits()), "[0 0]")
+		equal(t, "stderr", c.stderr.String(), "")
+		equal(t, "the marker is sent", c.headers[0]["Idempotency-Key"] != nil, false)
+	})
+	simulated(t, "is not a request that was dropped later", func(t *testing.T) {
+		c := scripted("say Hm.", "after 60s drop", "finish")
+		c.answers(t)
+		equal(t, "waits", fmt.Sprint(c.waits()), "[0 61]")
+		contains(t, c.stderr.String(), "closed the connection")
+	})
+}
+
+func TestTruncationWarning(t *testing.T) {
+	for tokens, warnings := range map[[3]string]int{
+		{"3000", "4000", "5000"}: 0,
+		{"3000", "2000", "1500"}: 1,
+		{"4096", "4096", "4096"}: 1,
+		{"120", "10", "10"}:      0,
+		{"3000", "0", "0"}:       0,
+	} {
+		simulated(t, fmt.Sprint(tokens), func(t *testing.T) {
+			long := " say " + strings.Repeat("Hm. ", 500)
+			c := scripted("tokens "+tokens[0]+long, "tokens "+tokens[1]+long, "tokens "+tokens[2]+" finish")
+			c.answers(t)
+			equal(t, "warnings", strings.Count(c.stderr.String(), "OLLAMA_CONTEXT_LENGTH"), warnings)
+		})
+	}
+}
+
+func TestRefusalsAreRepaired(t *testing.T) {
 	has := func(path string) func(string) bool { return func(r string) bool { return gjson.Get(r, path).Exists() } }
 	synthetic := has("messages.1.tool_calls")
 	for _, c := range []struct {
@@ -87,7 +120,7 @@ func TestRefusalsThatStand(t *testing.T) {
 		says     string
 	}{
 		{"each repair once", []string{wantsNone}, nil, 3, "choose another"},
-		{"the user's own effort", []string{"say Hm.", wantsNone}, fields{reasoningEffort: []byte(`"high"`)}, 2, "take reasoning_effort out"},
+		{"the user's own effort", []string{"say Hm.", wantsNone}, fields{fieldEffort: []byte(`"high"`)}, 2, "take reasoning_effort out"},
 		{"the user's own field", []string{"say Hm.", "http 400 parallel_tool_calls"}, fields{"parallel_tool_calls": []byte("false")}, 2, "LMG_EXTRA_JSON"},
 		{"no credit", []string{"http 400 Your credit balance is too low"}, nil, 1, "add credit"},
 		{"a template, later", []string{"say Hm.", "http 500 Jinja Exception"}, nil, 2, "chat template"},

@@ -5,7 +5,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -13,23 +12,19 @@ import (
 	"maps"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
-	"unicode"
-
-	"github.com/tidwall/gjson"
 )
 
-const (
-	maxConfig = 1 * MiB
-	minKey    = 16 // a shorter key is a placeholder, and redacting it would mangle ordinary text
-)
+// minSecret is the length below which a key is a placeholder: redacting it would mangle ordinary text.
+const minSecret = 16
 
 type config struct {
-	endpoint, key, model string
-	extra                fields
-	url                  *url.URL
-	warnings             []string
+	endpoint string   // as the user wrote it
+	url      *url.URL // where requests go
+	key      string
+	model    string
+	extra    fields // merged into each request; a null removes the field
+	warnings []string
 }
 
 const noEndpoint = `no endpoint is set
@@ -41,92 +36,57 @@ const noEndpoint = `no endpoint is set
 func loadConfig(endpointFlag, modelFlag string) (*config, error) {
 	c := &config{extra: fields{}}
 	fileErr := c.readFile()
-	set := func(value *string, flag, variable string) {
-		*value = cmp.Or(strings.TrimSpace(flag), strings.TrimSpace(os.Getenv(variable)), strings.TrimSpace(*value))
+	c.endpoint = firstSet(endpointFlag, os.Getenv("LMG_ENDPOINT"), c.endpoint)
+	c.model = firstSet(modelFlag, os.Getenv("LMG_MODEL"), c.model)
+	c.key = firstSet(os.Getenv("LMG_API_KEY"), c.key)
+
+	var urlErr error
+	c.url, urlErr = completionsURL(c.endpoint)
+	if urlErr == nil {
+		c.key = firstSet(c.key, os.Getenv(providerAt(c.url).keyVariable))
 	}
-	set(&c.endpoint, endpointFlag, "LMG_ENDPOINT")
-	set(&c.model, modelFlag, "LMG_MODEL")
-	set(&c.key, "", "LMG_API_KEY")
-	var urlErr, extraErr, keyErr error
-	if c.url, urlErr = completionsURL(c.endpoint); urlErr == nil && c.key == "" {
-		set(&c.key, "", providerAt(c.url).keyVariable)
-	}
-	if text := strings.TrimSpace(os.Getenv("LMG_EXTRA_JSON")); text != "" {
-		if err := c.addExtra([]byte(text)); err != nil {
-			extraErr = fmt.Errorf("LMG_EXTRA_JSON %w", err)
-		}
-	}
-	if strings.ContainsFunc(c.key, func(r rune) bool { return r > '~' || unicode.IsControl(r) }) {
-		keyErr = errors.New("the API key has a line break or a character that is not ASCII\n  paste it again into LMG_API_KEY or ~/.lmg.json")
-	}
-	return c, cmp.Or(fileErr, urlErr, extraErr, keyErr)
+	extraErr := readVariable("LMG_EXTRA_JSON", c.addExtra)
+	return c, cmp.Or(fileErr, urlErr, extraErr, checkKey(c.key))
 }
 
-func (c *config) readFile() error {
-	home := os.Getenv("HOME")
-	if !filepath.IsAbs(home) {
+// firstSet returns the first value that is not blank, trimmed.
+func firstSet(values ...string) string {
+	for _, value := range values {
+		if trimmed := strings.TrimSpace(value); trimmed != "" {
+			return trimmed
+		}
+	}
+	return ""
+}
+
+// readVariable passes the variable to set, unless it is blank.
+func readVariable(name string, set func(value string) error) error {
+	value := strings.TrimSpace(os.Getenv(name))
+	if value == "" {
 		return nil
 	}
-	path := filepath.Join(home, ".lmg.json")
-	if _, err := os.Lstat(path); err != nil { // or HOME is someone else's, as in many containers
-		return nil
-	}
-	data, err := readNamed(path, maxConfig)
-	if err == nil {
-		err = c.parse(data)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w\n  mend the file, or move it away", path, err)
+	if err := set(value); err != nil {
+		return fmt.Errorf("%s %w\n  correct the variable, or unset it", name, err)
 	}
 	return nil
 }
 
-func (c *config) parse(data []byte) error {
-	if len(bytes.TrimSpace(decodeText(data))) == 0 {
-		return nil
+func checkKey(key string) error {
+	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return errors.New("the API key has a line break or a character that is not ASCII\n" +
+			"  paste it again into LMG_API_KEY or ~/.lmg.json")
 	}
-	text, err := savedJSON(data)
-	if err != nil {
-		return err
-	}
-	file := gjson.ParseBytes(text)
-	if !file.IsObject() {
-		return errors.New(`line 1: want an object, such as {"model": "NAME"}`)
-	}
-	texts := map[string]*string{"endpoint": &c.endpoint, "api_key": &c.key, "model": &c.model}
-	seen := map[string]bool{}
-	file.ForEach(func(key, value gjson.Result) bool {
-		name := strings.ToLower(strings.TrimSpace(key.Str))
-		switch {
-		case name != "extra" && texts[name] == nil:
-			if len(c.warnings) < 10 {
-				c.warnings = append(c.warnings, fmt.Sprintf("~/.lmg.json: unknown key %q is ignored; the keys are endpoint, api_key, model and extra", clip(key.Str, 40)))
-			}
-		case seen[name]:
-			err = errors.New("is set twice")
-		case value.Type == gjson.Null:
-		case name == "extra":
-			err = c.addExtra([]byte(value.Raw))
-		case json.Unmarshal([]byte(value.Raw), texts[name]) != nil:
-			err = errors.New("must be a string in double quotes")
-		}
-		if err != nil {
-			err = fmt.Errorf("line %d: %q %w", lineAt(text, key.Index), name, err)
-		}
-		seen[name] = true
-		return err == nil
-	})
-	return err
+	return nil
 }
 
-func (c *config) addExtra(text []byte) error {
+func (c *config) addExtra(text string) error {
 	var extra fields
-	if json.Unmarshal(text, &extra) != nil || extra == nil {
+	if json.Unmarshal([]byte(text), &extra) != nil || extra == nil {
 		return errors.New(`must be a JSON object, such as {"temperature": 0.2}`)
 	}
 	for _, own := range []string{"model", "messages", "tools", "stream"} {
 		if extra[own] != nil {
-			return fmt.Errorf("sets %q, which only lmg may set; take it out", own)
+			return fmt.Errorf("sets %q, which only lmg may set", own)
 		}
 	}
 	maps.Copy(c.extra, extra)
@@ -141,7 +101,8 @@ func completionsURL(endpoint string) (*url.URL, error) {
 	u, err := url.Parse(endpoint)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
 		// The value is not quoted: it may hold a password, or be the key in the wrong place.
-		return nil, errors.New("the endpoint is not an http:// or https:// URL\n  set LMG_ENDPOINT or -e to one such as http://127.0.0.1:8080/v1")
+		return nil, errors.New("the endpoint is not an http:// or https:// URL\n" +
+			"  set LMG_ENDPOINT or -e to one such as http://127.0.0.1:8080/v1")
 	}
 	path := cmp.Or(strings.TrimRight(u.EscapedPath(), "/"), "/v1")
 	u.RawPath = strings.TrimSuffix(path, "/chat/completions") + "/chat/completions"
@@ -153,7 +114,7 @@ func completionsURL(endpoint string) (*url.URL, error) {
 func (c *config) where() string { return c.url.Scheme + "://" + c.url.Host + c.url.Path }
 
 func (c *config) secrets() []string {
-	if len(c.key) < minKey {
+	if len(c.key) < minSecret {
 		return nil
 	}
 	return []string{c.key}

@@ -1,0 +1,129 @@
+// HTTP: the proxy, certificates, and one POST with its limits. Redirects are not followed.
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	maxReply        = 16 * MiB
+	maxCertificates = 16 * MiB
+	maxSilence      = 15 * time.Minute
+	connectTimeout  = 30 * time.Second
+	staleWithin     = time.Second // a connection that closes later than this was not stale: it dropped the request
+)
+
+func newTransport(endpoint *url.URL) (*http.Transport, error) {
+	proxy, err := http.ProxyFromEnvironment(&http.Request{URL: endpoint})
+	if err != nil {
+		return nil, errors.New("the proxy setting is not a URL\n  correct HTTPS_PROXY or HTTP_PROXY, or unset it")
+	}
+	transport := &http.Transport{
+		Proxy:                  http.ProxyURL(proxy),
+		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout:    connectTimeout,
+		ForceAttemptHTTP2:      true,
+		OnProxyConnectResponse: proxyRefusal,
+	}
+	// Go reads SSL_CERT_FILE by itself only on Linux, and says nothing when it cannot.
+	if file := os.Getenv("SSL_CERT_FILE"); file != "" && endpoint.Scheme == "https" {
+		roots, err := trustedRoots(file)
+		if err != nil {
+			return nil, fmt.Errorf("SSL_CERT_FILE %s: %w\n  point it at a PEM file, or unset it", file, err)
+		}
+		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	}
+	return transport, nil
+}
+
+func proxyRefusal(_ context.Context, _ *url.URL, _ *http.Request, r *http.Response) error {
+	if r.StatusCode == http.StatusOK || isRetriable(r.StatusCode) {
+		return nil
+	}
+	return fmt.Errorf("the proxy refused with HTTP %d %s", r.StatusCode, http.StatusText(r.StatusCode))
+}
+
+// trustedRoots returns the system's certificate authorities and the file's.
+func trustedRoots(file string) (*x509.CertPool, error) {
+	pem, err := readNamed(file, maxCertificates)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	if !roots.AppendCertsFromPEM(pem) {
+		return nil, errors.New("it holds no certificate")
+	}
+	return roots, nil
+}
+
+// forbiddenNetwork makes a socket and connects it to nothing, so that a sandbox around lmg is
+// noticed before any slow work.
+func forbiddenNetwork() *failure {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM, 0)
+	if err == nil {
+		unix.Close(socket)
+	}
+	if errors.Is(err, os.ErrPermission) {
+		return networkFailure(os.NewSyscallError("socket", err))
+	}
+	return nil
+}
+
+func (c *client) post(ctx context.Context, body []byte) (*exchange, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, maxSilence, fmt.Errorf("no reply in %v", maxSilence))
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.cfg.url.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header = c.header.Clone()
+	resendIfStale(req)
+	resp, err := c.transport.RoundTrip(req)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	defer resp.Body.Close()
+	if resp.ContentLength > maxReply {
+		return nil, limitError(maxReply)
+	}
+	data, err := readUpTo(resp.Body, maxReply)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	return &exchange{sent: body, status: resp.StatusCode, header: resp.Header, body: data}, nil
+}
+
+// resendIfStale lets the transport send req again, without a word, if it meets an idle
+// connection that the server has just closed.
+func resendIfStale(req *http.Request) {
+	const marker = "Idempotency-Key" // with no value it allows the resending, and is not sent
+	if req.Header[marker] == nil {
+		req.Header[marker] = nil
+	}
+	began := time.Now()
+	getBody := req.GetBody
+	req.GetBody = func() (io.ReadCloser, error) {
+		if time.Since(began) > staleWithin {
+			return nil, io.ErrUnexpectedEOF
+		}
+		return getBody()
+	}
+}
