@@ -76,7 +76,9 @@ var phrasebook = []struct {
 	{404, failureRefused, cureModel, []string{"model", "deployment"}},
 
 	{noResponse, failureFinal, cureBlocked, []string{"operation not permitted", "permission denied"}},
-	{noResponse, failureFinal, cureCertificate, []string{"x509:", "failed to verify certificate", "certificate required"}},
+	{noResponse, failureFinal, cureCertificate, []string{
+		"x509:", "failed to verify certificate", "certificate required",
+	}},
 	{noResponse, failureFinal, curePlainHTTP, []string{"does not look like a tls handshake"}},
 	{noResponse, failureFinal, cureProxy, []string{"the proxy refused"}},
 	{noResponse, failureFinal, cureURL, []string{"larger than the limit", "malformed http", "invalid port"}},

@@ -41,14 +41,17 @@ func optionalFields(cfg *config, cacheKey string) fields {
 }
 
 func (c *client) encode(req request) []byte {
-	body := maps.Clone(c.optional)
-	maps.Copy(body, c.cfg.extra)
-	maps.DeleteFunc(body, isNullField)
+	settings := maps.Clone(c.optional)
+	maps.Copy(settings, c.cfg.extra)
+	maps.DeleteFunc(settings, isNullField)
+
+	body := map[string]any{"messages": req.messages, "tools": req.tools}
 	if c.cfg.model != "" {
-		body["model"] = encodeJSON(c.cfg.model)
+		body["model"] = c.cfg.model
 	}
-	body["messages"] = encodeJSON(req.messages)
-	body["tools"] = req.tools
+	for field, value := range settings {
+		body[field] = value
+	}
 	return encodeJSON(body)
 }
 

@@ -1,8 +1,11 @@
+// The settings, and the file as people save it.
+
 package main
 
 import (
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -40,6 +43,13 @@ func TestConfigErrorsNameTheLine(t *testing.T) {
 		}
 		contains(t, err.Error(), want)
 		lacks(t, err.Error(), "Z")
+	}
+}
+
+func TestConfigInUTF16WithNoBOM(t *testing.T) {
+	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
+		err := (&config{extra: fields{}}).parse(inUTF16(`{"model": "m"}`, order))
+		contains(t, fmt.Sprint(err), "UTF-16 with no BOM", "save it as UTF-8")
 	}
 }
 
