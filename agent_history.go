@@ -62,8 +62,12 @@ func (h *history) open() {
 		survey = h.survey(h.surveyBudget)
 	}
 	h.surveySize = len(survey)
+	user := h.setting + survey
+	if h.attachment != "" {
+		user += "\n# Attached to the question\n" + h.attachment + "\n"
+	}
 	// The question comes last, where a model heeds it most.
-	user := h.setting + survey + "\n# Question\n" + h.question + "\n\n" + askForCall
+	user += "\n# Question\n" + h.question + "\n\n" + askForCall
 
 	h.opening = []historyEntry{h.own(message{Role: "system", Content: systemPrompt}, "")}
 	if h.inline {
@@ -128,6 +132,10 @@ func (h *history) shrink() (what string) {
 	switch {
 	case h.blank(h.turns[:newest]):
 		what = "removing the oldest command output"
+	case len(h.attachment) > max(h.surveySize, 4*KiB):
+		what = "shortening the attachment"
+		h.attachment = cutMiddle(h.attachment, len(h.attachment)/2)
+		h.open()
 	case h.surveySize > 0:
 		what = h.halveSurvey()
 	case h.blank(h.turns[newest:]):
@@ -154,6 +162,12 @@ func (h *history) halveSurvey() string {
 	}
 	h.surveyBudget = 0
 	return "removing the survey"
+}
+
+// cutMiddle keeps both ends, where a log or a trace says most.
+func cutMiddle(text string, limit int) string {
+	end := text[len(prefix(text, len(text)-limit/2)):]
+	return prefix(text, limit/2) + "\n[the middle is removed to fit the context window]\n" + end
 }
 
 // blank removes the older half of the results, by size, so that few requests are spent on finding the limit.

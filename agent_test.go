@@ -43,6 +43,13 @@ func TestOverflow(t *testing.T) {
 		c.answers(t)
 		contains(t, c.last(), "lead lead", "house rules", "load_agents_md")
 	})
+	simulated(t, "a long attachment loses its middle before the survey goes", func(t *testing.T) {
+		c := scripted("finish")
+		c.hints, c.attachment, c.refuse = "some hints", "first "+strings.Repeat("é", 50_000)+" last", above(30_000)
+		c.answers(t)
+		contains(t, c.last(), "some hints", "first é", "é last", "the middle is removed")
+		lacks(t, c.last(), "ufffd", "\uFFFD")
+	})
 	simulated(t, "it fails when nothing is left", func(t *testing.T) {
 		c := scripted(read("only"), "http 400 maximum context length")
 		c.hints, c.instructions = "some hints", strings.Repeat("rule\n", 2000)
@@ -169,4 +176,13 @@ func TestRandomConversations(t *testing.T) {
 	if outcomes[true] < 10 || outcomes[false] < 10 {
 		t.Errorf("the seeds do not reach both endings: %v", outcomes)
 	}
+}
+
+func TestQueuedCommandsDoNotStartLate(t *testing.T) {
+	c := scripted("bash sleep 60"+strings.Repeat(" ;; sleep 60", maxParallel-1)+" ;; touch started", "finish")
+	c.timeout = 3 * time.Second
+	c.answers(t)
+	contains(t, c.results(2)[0], "time ran out")
+	contains(t, c.results(2)[maxParallel], noTimeLeft)
+	equal(t, "it started", exists(c.repo.root+"/started"), false)
 }

@@ -20,6 +20,8 @@ const (
 
 	maxCalls   = 64        // in a turn
 	maxCommand = 100 * KiB // Linux takes no argument above 128 KiB
+
+	noTimeLeft = "there is no time left for commands."
 )
 
 var toolCatalog = sync.OnceValue(func() json.RawMessage {
@@ -94,7 +96,7 @@ func (a *agent) command(c call, position int) (command, refusal string) {
 	case c.name == toolFinish:
 		return "", "finish was written before the results of the calls beside it. Read them, then call finish alone."
 	case a.closing:
-		return "", "there is no time left for commands."
+		return "", noTimeLeft
 	case json.Unmarshal(c.arguments, &arguments) != nil || strings.TrimSpace(arguments.Command) == "":
 		return "", `bash needs one string, as in {"command": "ls"}.`
 	case len(arguments.Command) > maxCommand:
@@ -116,10 +118,16 @@ func (a *agent) runAll(ctx context.Context, jobs []*job) error {
 			continue
 		}
 		slots <- struct{}{}
+		limit := timeLimit()
+		if ctx.Err() != nil || limit <= 0 {
+			j.refusal = noTimeLeft
+			<-slots
+			continue
+		}
 		a.con.debug("round %d: $ %s", a.rounds, strings.ReplaceAll(clip(j.command, 2*KiB), "\n", "\n  "))
 		a.con.doing("round %d: $ %s", a.rounds, j.command)
 		wg.Go(func() {
-			j.result, errs[i] = a.box.run(ctx, j.command, timeLimit())
+			j.result, errs[i] = a.box.run(ctx, j.command, limit)
 			<-slots
 		})
 	}

@@ -5,13 +5,9 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
-	"time"
 )
 
 const (
@@ -26,12 +22,9 @@ var commit string
 
 func main() {
 	con := &console{out: os.Stderr, secrets: new(redactor)}
-	ctx, release := catchSignals()
+	ctx := catchSignals()
 	result, err := run(ctx, os.Args[1:], con)
-	release()
-	if caught, ok := errors.AsType[signalError](context.Cause(ctx)); ok {
-		dieOf(caught.signal)
-	}
+	dieIfSignalled(ctx)
 	if err == nil {
 		err = printResult(con.secrets.redact(result))
 	}
@@ -53,7 +46,7 @@ func run(ctx context.Context, args []string, con *console) (string, error) {
 		ctx, cancel = context.WithTimeout(ctx, o.timeout)
 		defer cancel()
 	}
-	result, err := (&invocation{o, con}).dispatch(ctx)
+	result, err := (&invocation{options: o, con: con}).dispatch(ctx)
 	if err != nil && ctx.Err() == context.DeadlineExceeded {
 		return "", timeoutError{fmt.Errorf("no result within the --timeout of %v\n  raise it, or ask a narrower question", o.timeout)}
 	}
@@ -75,31 +68,6 @@ func exitCode(err error) int {
 		return exitTimeout
 	}
 	return exitLocal
-}
-
-type signalError struct{ signal syscall.Signal }
-
-func (e signalError) Error() string { return e.signal.String() }
-
-// catchSignals turns a signal into a cancellation, so that commands and scratch files go first.
-func catchSignals() (ctx context.Context, release func()) {
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe is a failed write, not a death
-	caught := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) { // as under nohup
-			signal.Notify(caught, s)
-		}
-	}
-	ctx, cancel := context.WithCancelCause(context.Background())
-	go func() { cancel(signalError{(<-caught).(syscall.Signal)}) }()
-	return ctx, func() { signal.Stop(caught) }
-}
-
-// dieOf raises the signal, because a shell leaves a loop on Ctrl-C only if the program dies of it.
-func dieOf(s syscall.Signal) {
-	syscall.Kill(os.Getpid(), s)
-	time.Sleep(time.Second)
-	os.Exit(exitSignal + int(s))
 }
 
 // version is the commit; under go install, a module version that ends in it.

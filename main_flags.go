@@ -8,36 +8,12 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 )
-
-const helpText = `lmg answers one question about a repository with a JSON codemap of checked citations.
-
-usage: lmg [flags] QUESTION|-                       ask a model; - reads the question from stdin
-       lmg [-C DIR] --leads QUESTION|-              rank the code for a question, with no model
-       lmg [-C DIR] [--excerpts] --check [FILE]     hold a saved codemap against the files
-       lmg --render text|mermaid [FILE]             show a saved codemap
-       lmg --skill | --help | --version             --skill prints instructions for coding agents
-
-  -C DIR              the repository's root (default: the working directory)
-  -m MODEL            the model
-  -e URL              an OpenAI-compatible endpoint
-  --excerpts          add the cited lines to each node
-  --timeout DURATION  bound the run (90s, 5m), and ask for a partial answer near the end
-  --trace FILE        write the conversation to FILE as JSON Lines
-  --verbose           print commands and token usage to stderr
-  --yolo              run the model's commands with no sandbox
-
-Flags override LMG_ENDPOINT, LMG_API_KEY, LMG_MODEL and LMG_EXTRA_JSON, which
-override "endpoint", "api_key", "model" and "extra" in ~/.lmg.json.
-
-Exit status: 0 done; 1 usage, config, sandbox or a stale codemap; 2 the endpoint
-or the model failed; 124 out of time; 128+N signal N.
-
-example: lmg --excerpts 'Where is session expiry handled?' | lmg --render text
-`
 
 // A mode is what lmg does in a run, named by the flag that chooses it.
 type mode string
@@ -57,12 +33,11 @@ var modeFlags = []mode{modeHelp, modeVersion, modeSkill, modeLeads, modeCheck}
 
 func (m mode) printsText() bool { return m == modeHelp || m == modeVersion || m == modeSkill }
 
-func (m mode) takesFile() bool { return m == modeCheck || m == modeRender }
-
 type options struct {
 	mode     mode
 	operand  string // the question or the file; "-" is stdin
-	root     string
+	attach   bool   // stdin comes with the question
+	root     string // empty unless the user chose it
 	model    string
 	endpoint string
 	form     string
@@ -76,7 +51,7 @@ type options struct {
 func (o *options) flags() *flag.FlagSet {
 	fs := flag.NewFlagSet("lmg", flag.ContinueOnError)
 	fs.SetOutput(io.Discard)
-	fs.StringVar(&o.root, "C", ".", "")
+	fs.StringVar(&o.root, "C", "", "")
 	fs.StringVar(&o.model, "m", "", "")
 	fs.StringVar(&o.endpoint, "e", "", "")
 	fs.StringVar(&o.trace, "trace", "", "")
@@ -92,8 +67,8 @@ func (o *options) flags() *flag.FlagSet {
 }
 
 func (o *options) setForm(form string) error {
-	if form != "text" && form != "mermaid" {
-		return errors.New("the forms are text and mermaid")
+	if !slices.Contains([]string{"text", "markdown", "mermaid"}, form) {
+		return errors.New("the forms are text, markdown and mermaid")
 	}
 	o.form = form
 	return nil
@@ -113,15 +88,21 @@ func (o *options) setTimeout(text string) (err error) {
 func parseArgs(args []string) (*options, error) {
 	o := new(options)
 	fs := o.flags()
-	operands, err := parseInterspersed(fs, args)
-	chosen := o.chosenModes(fs)
+	indexes, err := parseInterspersed(fs, args)
+	var operands []string
+	for _, i := range indexes {
+		operands = append(operands, args[i])
+	}
+	chosen := chosenModes(fs)
 	o.mode = cmp.Or(chosen...)
+	o.takeOperands(operands)
+	tooMany := len(operands) > 1 && !o.attach
 	switch {
-	case len(operands) > 1 && !o.mode.takesFile():
+	case tooMany && o.mode != modeCheck && !(o.mode == modeRender && looksLikeFile(o.operand)):
 		if err != nil { // the flag that failed may be one of the question's words
-			operands = append(operands, len(args)-1)
+			indexes = append(indexes, len(args)-1)
 		}
-		return nil, unquotedQuestion(args, operands[0], operands[len(operands)-1])
+		return nil, unquotedQuestion(args, indexes)
 	case errors.Is(err, flag.ErrHelp):
 		return &options{mode: modeHelp}, nil
 	case err != nil:
@@ -130,14 +111,46 @@ func parseArgs(args []string) (*options, error) {
 		return &options{mode: o.mode}, nil
 	case len(chosen) > 1:
 		return nil, fmt.Errorf("--%s and --%s do not go together\n  run them one at a time", chosen[0], chosen[1])
-	case len(operands) > 1:
+	case tooMany:
 		return nil, fmt.Errorf("--%s takes one file\n  run it once for each", o.mode)
-	case len(operands) == 1:
-		o.operand = args[operands[0]]
-	case o.mode.takesFile():
-		o.operand = "-"
 	}
 	return o, o.checkEffects()
+}
+
+// takeOperands also settles whether --render is given a saved codemap or a question.
+func (o *options) takeOperands(operands []string) {
+	if o.mode != modeCheck && len(operands) == 2 && (operands[0] == "-") != (operands[1] == "-") {
+		o.attach = true
+		operands = slices.DeleteFunc(slices.Clone(operands), func(operand string) bool { return operand == "-" })
+	}
+	if len(operands) > 0 {
+		o.operand = operands[0]
+	}
+	if o.mode == modeAsk && o.form != "" && !isQuestion(o.operand, o.attach) {
+		o.mode, o.attach = modeRender, false
+	}
+	if len(operands) == 0 && (o.mode == modeCheck || o.mode == modeRender) {
+		o.operand = "-"
+	}
+}
+
+// isQuestion errs towards a file, so that a mistyped name never costs a request.
+func isQuestion(operand string, attached bool) bool {
+	return (attached || strings.ContainsFunc(operand, unicode.IsSpace)) && !looksLikeFile(operand)
+}
+
+func looksLikeFile(operand string) bool {
+	_, err := os.Lstat(operand)
+	return err == nil || strings.HasSuffix(strings.ToLower(operand), ".json")
+}
+
+func chosenModes(fs *flag.FlagSet) (chosen []mode) {
+	for _, m := range modeFlags {
+		if fs.Lookup(string(m)).Value.String() == "true" {
+			chosen = append(chosen, m)
+		}
+	}
+	return chosen
 }
 
 // parseInterspersed lets flags follow operands, and returns the operands' indexes in args.
@@ -159,20 +172,12 @@ func parseInterspersed(fs *flag.FlagSet, args []string) (operands []int, err err
 	return operands, nil
 }
 
-func (o *options) chosenModes(fs *flag.FlagSet) (chosen []mode) {
-	for _, m := range modeFlags {
-		if fs.Lookup(string(m)).Value.String() == "true" {
-			chosen = append(chosen, m)
-		}
+// unquotedQuestion shows the command with all from the first operand to the last as one argument.
+func unquotedQuestion(args []string, operands []int) error {
+	first, last := operands[0], operands[len(operands)-1]
+	if args[last] == "-" {
+		last--
 	}
-	if o.form != "" {
-		chosen = append(chosen, modeRender)
-	}
-	return chosen
-}
-
-// unquotedQuestion shows the command with args[first] to args[last] as one argument.
-func unquotedQuestion(args []string, first, last int) error {
 	question := strings.Join(args[first:last+1], " ")
 	words := slices.Concat([]string{"lmg"}, args[:first], []string{question}, args[last+1:])
 	return fmt.Errorf("the question must be one argument; quote it:\n  %s", shellQuote(words...))
@@ -183,6 +188,8 @@ func (o *options) checkEffects() error {
 	switch {
 	case o.mode == modeAsk:
 		return nil
+	case o.form != "" && o.mode == modeLeads:
+		return errors.New("--render has no effect with --leads, which are text already\n  leave it out")
 	case o.trace != "":
 		return fmt.Errorf("--trace has no effect with --%s\n  leave it out", o.mode)
 	case o.excerpts && o.mode != modeCheck:

@@ -1,43 +1,99 @@
-// What the user hands to lmg: a question, a saved codemap, or a file that they named.
+// What the user hands to lmg: a question, its attachment, or a saved codemap.
 
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"regexp"
+	"runtime"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
-	maxQuestion = 256 * KiB
+	maxQuestion = 256 * KiB // and an attachment as much again
 	maxSavedMap = 16 * MiB
 )
 
-func readInquiry(ctx context.Context, operand string) (inquiry, error) {
-	data, err := readUpTo(strings.NewReader(operand), maxQuestion)
-	if operand == "-" {
-		data, err = readInput(ctx, operand, maxQuestion)
+// readInquiry takes the question from its operand, or from stdin for "-".
+func (v *invocation) readInquiry(ctx context.Context) (asked inquiry, err error) {
+	asked.question = strings.TrimSpace(string(decodeText([]byte(v.operand))))
+	if v.operand == "-" {
+		asked.question, err = readPiped(ctx)
+	} else if len(v.operand) > maxQuestion {
+		err = limitError(maxQuestion)
 	}
 	if err != nil {
-		return inquiry{}, fmt.Errorf("the question: %w\n  ask a shorter one, and name files instead of pasting them", err)
+		return asked, fmt.Errorf("the question: %w\n  ask a shorter one, and name files instead of pasting them", err)
 	}
-	question := strings.TrimSpace(string(decodeText(data)))
-	if question == "" {
-		return inquiry{}, errors.New("no question was given\n  type lmg 'Where is session expiry handled?', or see lmg --help")
+	if asked.question == "" {
+		return asked, errors.New("no question was given\n  type lmg 'Where is session expiry handled?', or see lmg --help")
 	}
-	return inquiry{question: question}, nil
+	if !v.attach {
+		return asked, nil
+	}
+	asked.attachment, err = readPiped(ctx)
+	if err != nil {
+		return asked, fmt.Errorf("the attachment: %w\n  attach the part that matters, as with head or tail", err)
+	}
+	if asked.attachment == "" {
+		v.con.warn("stdin is empty, so nothing is attached to the question")
+	}
+	return asked, nil
 }
 
-func readSaved(ctx context.Context, file string, con *console) (*codemap, error) {
+var terminalStyle = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
+
+// readPiped returns stdin as text, without the colours that diffs and test runners add.
+func readPiped(ctx context.Context) (string, error) {
+	data, err := readInput(ctx, "-", maxQuestion)
+	text := terminalStyle.ReplaceAll(decodeText(data), nil)
+	if err == nil && bytes.IndexByte(text, 0) >= 0 {
+		err = errors.New("it has NUL bytes, so it is not text, or is UTF-16 with no BOM")
+	}
+	return strings.TrimSpace(string(text)), err
+}
+
+// pointOutStdin warns, once, of input that the user piped in and lmg will not read.
+func (v *invocation) pointOutStdin() {
+	if v.attach || v.operand == "-" || v.stdinPointedOut || bytesWaiting(os.Stdin) == 0 {
+		return
+	}
+	v.stdinPointedOut = true
+	v.con.warn("stdin has input that is not read; to attach it, put - after the question: lmg 'QUESTION' -")
+}
+
+// bytesWaiting counts what a pipe or file holds, without taking any. What is typed ahead is not lmg's.
+func bytesWaiting(f *os.File) int {
+	if info, err := f.Stat(); err != nil || info.Mode()&fs.ModeDevice != 0 {
+		return 0
+	}
+	var fionread uint = 0x541B
+	if runtime.GOOS == "darwin" {
+		fionread = 0x4004667F
+	}
+	n, _ := unix.IoctlGetInt(int(f.Fd()), fionread)
+	return n
+}
+
+func (v *invocation) readSaved(ctx context.Context) (*codemap, error) {
+	file := v.operand
 	var m *codemap
 	data, err := readInput(ctx, file, maxSavedMap)
 	if file == "-" {
 		file = "stdin"
 	}
 	if err == nil {
-		m, err = parseSaved(data, func(key string) { con.warn("%s: unknown key %q is left out", file, clip(key, 40)) })
+		m, err = parseSaved(data, func(key string) { v.con.warn("%s: unknown key %q is left out", file, clip(key, 40)) })
+	}
+	if v.mode == modeRender && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w\n  with --render, a question needs a space in it, and must not end in .json", file, err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w\n  give a codemap that lmg printed, as in: lmg QUESTION > map.json", file, err)

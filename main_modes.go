@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 )
@@ -10,7 +11,8 @@ import (
 // An invocation is one run of the program.
 type invocation struct {
 	*options
-	con *console
+	con             *console
+	stdinPointedOut bool
 }
 
 func (v *invocation) dispatch(ctx context.Context) (string, error) {
@@ -39,11 +41,11 @@ func (v *invocation) config() (*config, error) {
 }
 
 func (v *invocation) ask(ctx context.Context) (string, error) {
-	asked, err := readInquiry(ctx, v.operand)
+	asked, err := v.readInquiry(ctx)
 	if err != nil {
 		return "", err
 	}
-	r, err := openRepo(v.root, v.con.secrets)
+	r, err := v.openRepo()
 	if err != nil {
 		return "", err
 	}
@@ -59,26 +61,28 @@ func (v *invocation) ask(ctx context.Context) (string, error) {
 	}
 	a, err := newAgent(ctx, task{
 		inquiry: asked, repo: r, cfg: cfg, con: v.con, version: version(),
-		timeout: v.timeout, traceFile: v.trace, excerpts: v.excerpts, yolo: v.yolo,
+		timeout: v.timeout, traceFile: v.trace, excerpts: v.excerpts || v.form != "", yolo: v.yolo,
 	})
 	if err != nil {
 		return "", err
 	}
 	defer a.close()
+	v.pointOutStdin()
+	defer v.pointOutStdin() // its writer may be slow to start
 	m, err := a.answer(ctx)
 	if err != nil {
 		return "", err
 	}
-	return m.encode(), nil
+	return v.write(m), nil
 }
 
 func (v *invocation) leads(ctx context.Context) (string, error) {
 	v.config()
-	asked, err := readInquiry(ctx, v.operand)
+	asked, err := v.readInquiry(ctx)
 	if err != nil {
 		return "", err
 	}
-	r, err := openRepo(v.root, v.con.secrets)
+	r, err := v.openRepo()
 	if err != nil {
 		return "", err
 	}
@@ -89,16 +93,17 @@ func (v *invocation) leads(ctx context.Context) (string, error) {
 	if warning != "" {
 		v.con.warn("%s", warning)
 	}
+	v.pointOutStdin()
 	return leads, nil
 }
 
 func (v *invocation) check(ctx context.Context) (string, error) {
 	v.config()
-	m, err := readSaved(ctx, v.operand, v.con)
+	m, err := v.readSaved(ctx)
 	if err != nil {
 		return "", err
 	}
-	r, err := openRepo(v.root, v.con.secrets)
+	r, err := v.openRepo()
 	if err != nil {
 		return "", err
 	}
@@ -116,18 +121,28 @@ func (v *invocation) check(ctx context.Context) (string, error) {
 	if v.excerpts {
 		evidence.addExcerpts(ctx, m)
 	}
-	return m.encode(), nil
+	return v.write(m), nil
 }
 
 func (v *invocation) render(ctx context.Context) (string, error) {
 	v.config()
-	m, err := readSaved(ctx, v.operand, v.con)
+	m, err := v.readSaved(ctx)
 	if err != nil {
 		return "", err
 	}
-	if v.form == "mermaid" {
-		return renderMermaid(m), nil
-	}
-	width := terminalWidth(os.Stdout)
-	return renderText(m, width, width > 0 && os.Getenv("NO_COLOR") == ""), nil
+	return v.write(m), nil
 }
+
+// write puts a codemap in the form that --render chose.
+func (v *invocation) write(m *codemap) string {
+	switch v.form {
+	case "text":
+		width := terminalWidth(os.Stdout)
+		return renderText(m, width, width > 0 && os.Getenv("NO_COLOR") == "")
+	case "mermaid":
+		return renderMermaid(m)
+	}
+	return m.encode()
+}
+
+func (v *invocation) openRepo() (*repo, error) { return openRepo(cmp.Or(v.root, "."), v.con.secrets) }

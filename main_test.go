@@ -167,3 +167,24 @@ func TestStatusLineErasesItself(t *testing.T) {
 		t.Errorf("the line is left: %q", out.String())
 	}
 }
+
+// The first signal's clean-up is held up here by a stderr that nobody reads.
+func TestSecondSignalDoesNotWait(t *testing.T) {
+	r, w, err := os.Pipe()
+	must(t, err)
+	defer r.Close()
+	defer w.Close()
+	command := "true " + strings.Repeat("x", 2*KiB)
+	_, url := serve(t, "bash "+command+strings.Repeat(" ;; "+command, maxCalls-1))
+	cmd, _ := program(t, "lmg", url, t.TempDir(), "--yolo", "--verbose", "Where?")
+	cmd.Stderr = w
+	must(t, cmd.Start())
+	eventually(t, "stderr fills", func() bool { return bytesWaiting(r) > 30*KiB })
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	eventually(t, "lmg ends", func() bool {
+		cmd.Process.Signal(syscall.SIGTERM)
+		return len(ended) > 0
+	})
+	equal(t, "signal", cmd.ProcessState.Sys().(syscall.WaitStatus).Signal(), syscall.SIGTERM)
+}
