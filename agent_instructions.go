@@ -4,23 +4,69 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"path"
+	"regexp"
 	"strings"
 )
 
-const maxInstructions = 32 * KiB
+const (
+	maxInstructions = 32 * KiB // with all that they import
+	maxImports      = 200      // in one file
+)
 
 // readInstructions returns the text for the model, or "" if there is none.
 func readInstructions(r *repo, con *console) string {
 	for _, name := range instructionFiles(r) {
-		text, err := r.readText(name, 4*maxInstructions) // enough in any encoding
-		if err != nil {
+		doc := &instructions{repo: r, con: con, seen: map[string]bool{}}
+		if err := doc.add(name); err != nil {
 			con.warn("%s is skipped: %v", name, err)
 			continue
 		}
-		text = printable(strings.ReplaceAll(r.secrets.redact(text), "\r", "\n"))
-		return "# " + name + ", from the repository\n" + cutInstructions(text, maxInstructions)
+		return cutInstructions(doc.text, maxInstructions)
 	}
 	return ""
+}
+
+// instructions are a file, and after it the files that it imports with @path, each of them once.
+type instructions struct {
+	repo *repo
+	con  *console
+	seen map[string]bool // by real path
+	text string
+}
+
+var (
+	markdownCode = regexp.MustCompile("(?s:```.*?```|~~~.*?~~~)|`[^`\n]*`")
+	importedPath = regexp.MustCompile(`(?:^|[\s(*])@((?:\\ |\S)+)`)
+)
+
+func (doc *instructions) add(file string) error {
+	file, real, err := doc.repo.resolve(file)
+	if err != nil || doc.seen[real] || len(doc.text) > maxInstructions {
+		return err
+	}
+	doc.seen[real] = true
+	text, err := doc.repo.readText(file, 4*maxInstructions) // enough in any encoding
+	if err != nil {
+		return err
+	}
+	if strings.Contains(text, "\x00") {
+		return errors.New("it has NUL bytes, as UTF-16 with no BOM does; save it as UTF-8")
+	}
+	text = strings.ReplaceAll(doc.repo.secrets.redact(text), "\r", "\n")
+	doc.text += printable("# " + file + ", from the repository\n" + strings.TrimRight(text, "\n") + "\n\n")
+
+	for _, m := range importedPath.FindAllStringSubmatch(markdownCode.ReplaceAllString(text, " "), maxImports) {
+		imported := strings.ReplaceAll(strings.TrimRight(m[1], ".,;:!?)*"), `\ `, " ")
+		if !path.IsAbs(imported) {
+			imported = path.Join(path.Dir(real), imported)
+		}
+		if err := doc.add(imported); err != nil { // as likely a person's name or a package's
+			doc.con.debug("%s: @%s is not imported: %v", file, clip(imported, 100), err)
+		}
+	}
+	return nil
 }
 
 // instructionFiles are in the order to try them, in any letter case but upper case first.
