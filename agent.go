@@ -6,21 +6,20 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"math/bits"
+	"strings"
 	"sync"
 	"time"
 )
 
 const (
-	maxIdleTurns = 8 // in a row that neither run a command nor finish
-
 	askForFinish = "That was text, and only tool calls reach the user. " +
 		"Call the finish tool with your codemap now, or the bash tool to keep looking."
-	askForLess = "Your reply was cut off for lack of room: write less."
-	askToClose = "[lmg: time is nearly up, and no more commands will run. Call finish now with what you have.]"
+	askForLess  = "Your reply was cut off for lack of room: write less."
+	askToGiveUp = "[lmg: your last turns brought nothing new. Call finish now with what you have.]"
+	askToClose  = "[lmg: time is nearly up, and no more commands will run. Call finish now with what you have.]"
 )
 
 // A task is a question, and all that the user chose about how to answer it.
@@ -42,33 +41,36 @@ type stuckError struct{ error }
 // A timeoutError says that the time ran out with no result.
 type timeoutError struct{ error }
 
+func outOfTime(timeout time.Duration, what string) error {
+	return timeoutError{fmt.Errorf("%s within the --timeout of %v\n  raise it, or ask a narrower question", what, timeout)}
+}
+
 type agent struct {
 	task
-	client  *client
-	box     *sandbox
-	history *history
-	trace   *trace
+	client   *client
+	box      *sandbox
+	history  *history
+	trace    *trace
+	progress *progress
 
-	usage     usage
-	rounds    int
-	idleTurns int
-	setback   string            // the latest reason that a turn achieved nothing
-	finishes  int               // that were schema-valid
-	outputs   map[string]result // each command's latest
-	previous  *reply            // nil after the history shrank
-	warned    bool              // about truncation
-	closeAt   time.Time         // when the model is told to finish; zero with no deadline
-	closing   bool              // it has been told
+	usage         usage
+	rounds        int
+	finishes      int       // that were schema-valid
+	salvaged      *codemap  // the true part of the latest finish that went back
+	askedToFinish int       // turns in a row that ended with such a notice
+	closeAt       time.Time // when no more commands run; zero with no deadline
+	closing       bool      // the model has been told so
 }
 
 // newAgent finds whatever will fail on this machine before anything is paid for.
 func newAgent(ctx context.Context, t task) (a *agent, err error) {
-	a = &agent{task: t, outputs: map[string]result{}}
-	a.client, err = newClient(t.cfg, t.con, "lmg-"+rand.Text())
+	a = &agent{task: t, progress: newProgress()}
+	instructions := readInstructions(t.repo, t.con)
+	a.client, err = newClient(t.cfg, t.con, cacheKey(instructions))
 	if err != nil {
 		return nil, err
 	}
-	a.trace, err = openTrace(t.traceFile, t.con)
+	a.trace, err = openTrace(ctx, t.traceFile, t.con)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +91,7 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 	})
 	a.history = &history{
 		inquiry:      t.inquiry,
-		instructions: readInstructions(a.box.view(), t.con),
+		instructions: instructions,
 		setting:      a.box.describe(),
 		survey:       func(budget int) string { return surveyed().describe(budget) },
 		surveyBudget: surveyBudget,
@@ -99,35 +101,52 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 	return a, nil
 }
 
+// cacheKey is the same for all runs that start with the same messages.
+func cacheKey(instructions string) string {
+	sum := sha256.Sum256([]byte(systemPrompt + instructions))
+	return fmt.Sprintf("lmg-%x", sum[:12])
+}
+
 func (a *agent) close() {
 	a.box.close()
 	a.trace.close()
 }
 
-// answer takes turns until the model finishes. If the endpoint fails, the error is a *failure.
+// answer returns the model's codemap; or, if the run fails after one was sent back, the true part of that.
+// If the endpoint fails, the error is a *failure.
 func (a *agent) answer(ctx context.Context) (*codemap, error) {
+	m, err := a.converse(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = outOfTime(a.timeout, "no result")
+	}
+	if err == nil || a.salvaged == nil || errors.Is(err, context.Canceled) {
+		return m, err
+	}
+	a.con.warn("%v", err)
+	a.con.warn("the codemap is partial: it is what held of an answer that the model had yet to mend")
+	return a.salvaged, nil
+}
+
+func (a *agent) converse(ctx context.Context) (*codemap, error) {
 	a.history.open()
-	for a.idleTurns < maxIdleTurns {
+	for a.progress.stuck() == "" {
 		if m, err := a.turn(ctx); m != nil || err != nil {
 			return m, err
 		}
 	}
 	if a.closing {
-		return nil, timeoutError{fmt.Errorf("the model did not finish when the --timeout of %v was nearly up\n"+
-			"  raise it, or ask a narrower question", a.timeout)}
+		return nil, outOfTime(a.timeout, "the model did not finish")
 	}
-	return nil, stuckError{fmt.Errorf(
-		"the model is stuck: %d turns in a row neither ran a command nor finished; the last: %s\n"+
-			"  choose a model that is better at calling tools with -m; --trace FILE records what it said",
-		maxIdleTurns, clip(oneLine(a.setback), 600))}
+	return nil, stuckError{fmt.Errorf("the model is stuck: %s\n"+
+		"  choose a model that is better at calling tools with -m; --trace FILE records what it said", a.progress.stuck())}
 }
 
 // turn gets one message from the model and answers it. It returns a codemap if that ends the run.
 func (a *agent) turn(ctx context.Context) (*codemap, error) {
-	a.idleTurns++ // until a command runs
+	a.progress.beginTurn()
 	r, err := a.ask(ctx)
 	if f, ok := errors.AsType[*failure](err); ok && f.isBadToolCall() {
-		a.setback = f.cause
+		a.progress.setback = f.cause
 		return nil, nil
 	}
 	if err != nil {
@@ -137,7 +156,7 @@ func (a *agent) turn(ctx context.Context) (*codemap, error) {
 		a.closeAt = deadline.Add(-max(a.timeout/4, 2*r.took))
 	}
 	if r.echo == nil {
-		a.setback = "an empty message"
+		a.progress.setback = "an empty message"
 		return nil, nil
 	}
 	a.history.addReply(r.echo)
@@ -146,19 +165,28 @@ func (a *agent) turn(ctx context.Context) (*codemap, error) {
 		return m, err
 	}
 	a.closing = a.closing || a.isLate()
-	a.history.addAnswers(answers, a.notice(r))
+	notice := a.finishNotice()
+	if notice == "" {
+		a.askedToFinish = 0
+	} else {
+		a.askedToFinish++
+	}
+	if r.cutOff {
+		notice = strings.TrimSpace(askForLess + "\n" + notice)
+	}
+	a.history.addAnswers(answers, notice)
 	return nil, nil
 }
 
 func (a *agent) isLate() bool { return !a.closeAt.IsZero() && !time.Now().Before(a.closeAt) }
 
-// notice returns what lmg has to add at the end of a turn.
-func (a *agent) notice(r *reply) string {
+// finishNotice tells the model why it must finish now, if it must.
+func (a *agent) finishNotice() string {
 	switch {
 	case a.closing:
 		return askToClose
-	case r.cutOff:
-		return askForLess
+	case a.progress.staleTurns >= fewStaleTurns:
+		return askToGiveUp
 	}
 	return ""
 }
@@ -167,7 +195,7 @@ func (a *agent) notice(r *reply) string {
 func (a *agent) ask(ctx context.Context) (*reply, error) {
 	for {
 		a.con.doing("round %d: waiting for the model", a.rounds+1)
-		r, err := a.client.complete(ctx, request{messages: a.history.messages(), tools: toolCatalog()})
+		r, err := a.client.complete(ctx, request{messages: a.history.messages(), tools: a.tools()})
 		if err == nil {
 			a.account(r)
 			return r, nil
@@ -188,7 +216,6 @@ func (a *agent) ask(ctx context.Context) (*reply, error) {
 // repair says what it changed, or "" if it can do nothing. Each repair can be made only so often.
 func (a *agent) repair(f *failure) string {
 	if f.isOverflow(a.rounds > 0) {
-		a.previous = nil
 		return a.history.shrink()
 	}
 	if how := a.client.repair(f); how != "" {
@@ -207,23 +234,4 @@ func (a *agent) account(r *reply) {
 	a.con.debug("round %d usage: input=%d output=%d cache-read=%d cache-create=%d",
 		a.rounds, u.Input, u.Output, u.CacheRead, u.CacheCreate)
 	a.trace.write(traceLine{Type: "round", Round: a.rounds, Usage: &u, Seconds: traceSeconds(r.took)})
-	if !a.warned && truncated(a.previous, r) {
-		a.warned = true
-		a.con.warn("the server seems to be dropping part of the conversation: it read %d tokens of %d KiB\n  raise its context size, as in: OLLAMA_CONTEXT_LENGTH=64000 ollama serve", u.Input, r.sent/KiB)
-	}
-	a.previous = r
-}
-
-// truncated reports whether the request grew while the tokens that the server read did not, or
-// whether Ollama read just a round number of them, which is its context size.
-func truncated(before, now *reply) bool {
-	if now.ollama && bits.OnesCount64(uint64(now.usage.Input)) == 1 {
-		return true
-	}
-	const plausible = 1000 // the system prompt and the tools are about this many; a lower count is made up
-	if before == nil || before.usage.Input < plausible || now.usage.Input == 0 {
-		return false
-	}
-	grew := now.sent - before.sent
-	return grew > 0 && now.usage.Input < before.usage.Input || grew > KiB && now.usage.Input == before.usage.Input
 }

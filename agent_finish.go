@@ -13,34 +13,46 @@ const maxFinishes = 3 // with false citations, before lmg prints the rest
 func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refusal string) {
 	a.con.doing("round %d: checking the citations", a.rounds)
 	evidence := newChecker(a.box.view(), a.con)
-	m, faults := parseFinish(arguments)
-	unverified := evidence.verify(ctx, m.Nodes)
-	if len(faults) == 0 {
+	d := parseDraft(arguments)
+	unverified := evidence.verify(ctx, d.Nodes)
+	if len(d.faults) == 0 {
 		a.finishes++
 	}
-	if len(faults) > 0 || len(unverified) > 0 && a.mayTryAgain() {
-		return nil, a.refuse(append(faults, describeFaults(unverified)...))
+	if len(d.faults) > 0 || len(unverified) > 0 && a.mayTryAgain() {
+		if partial := d.salvage(unverified); partial != nil {
+			a.salvaged = a.complete(ctx, evidence, partial)
+		}
+		return nil, a.refuse(d, unverified)
 	}
 	if len(unverified) > 0 {
 		a.con.warn(`%d of %d citations could not be verified: they are under "unverified", and the status is partial`,
-			len(unverified), len(m.Nodes))
-		m.setAside(unverified)
+			len(unverified), len(d.Nodes))
+		d.setAside(unverified)
 	}
 	if a.closing {
-		m.Status = statusPartial
+		d.Status = statusPartial
 	}
+	return a.complete(ctx, evidence, d.codemap), ""
+}
+
+// complete adds the fields that lmg fills in.
+func (a *agent) complete(ctx context.Context, evidence *checker, m *codemap) *codemap {
 	m.Usage = &a.usage
 	if a.excerpts {
 		evidence.addExcerpts(ctx, m)
 	}
-	return m, ""
+	return m
 }
 
 func (a *agent) mayTryAgain() bool {
-	return a.finishes < maxFinishes && a.idleTurns < maxIdleTurns && !a.closing && !a.isLate()
+	return a.finishes < maxFinishes && a.progress.stuck() == "" && !a.closing && !a.isLate()
 }
 
-func (a *agent) refuse(faults []string) string {
+func (a *agent) refuse(d *draft, unverified []node) string {
+	faults := d.faults
+	for _, n := range unverified {
+		faults = append(faults, d.describe(n))
+	}
 	refusal := "Invalid codemap:\n- " + strings.Join(firstFaults(faults), "\n- ")
 	a.con.debug("round %d: %s", a.rounds, refusal)
 	return clip(refusal, maxResult-2*noticeRoom) + "\nMend these and call finish again with the whole codemap."

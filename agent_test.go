@@ -3,8 +3,6 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -59,16 +57,6 @@ func TestOverflow(t *testing.T) {
 	})
 }
 
-func TestSilentTruncationIsPointedOut(t *testing.T) {
-	for counts, warnings := range map[[3]int]int{{3000, 4000, 5000}: 0, {3000, 2000, 1500}: 1, {4096, 4096, 4096}: 1, {120, 10, 10}: 0, {3000, 0, 0}: 0} {
-		simulated(t, fmt.Sprint(counts), func(t *testing.T) {
-			c := scripted(fmt.Sprint("tokens ", counts[0], " bash seq 999"), fmt.Sprint("tokens ", counts[1], " bash seq 998"), fmt.Sprint("tokens ", counts[2], " finish"))
-			c.answers(t)
-			equal(t, "warnings", strings.Count(c.stderr.String(), "OLLAMA_CONTEXT_LENGTH"), warnings)
-		})
-	}
-}
-
 func TestStuckModel(t *testing.T) {
 	for step, says := range map[string]string{"say Hm.": "prose", "say ": "empty", "finish {}": "Invalid codemap",
 		"http 400 tool_use_failed": "tool_use_failed", "message " + withCalls(callJSON("a", "read", "{}")): "no tool"} {
@@ -86,11 +74,16 @@ func TestStuckModel(t *testing.T) {
 
 func TestLongRun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := scripted(append(slices.Repeat([]string{"bash ls"}, 40), "finish")...)
+		c := scripted()
+		for i := range 40 {
+			c.steps = append(c.steps, fmt.Sprint("bash ls ;; echo ", i))
+		}
+		c.steps = append(c.steps, "finish")
 		equal(t, "usage", *c.answers(t).Usage, usage{Input: 410, Output: 205})
 		equal(t, "connections", c.dials, 1)
 		lacks(t, c.results(2)[0], "ran this before")
 		contains(t, c.results(3)[0], "session.c", "ran this before")
+		lacks(t, c.last(), askToGiveUp)
 		messages := func(request string) string { return strings.TrimSuffix(gjson.Get(request, "messages").Raw, "]") }
 		for i, request := range c.requests[1:] {
 			if !strings.HasPrefix(messages(request), messages(c.requests[i])) {
@@ -168,7 +161,7 @@ func TestRandomConversations(t *testing.T) {
 				saved, err := parseSaved([]byte(m.encode()), func(key string) { t.Error(key) })
 				must(t, err)
 				equal(t, "false nodes", len(newChecker(c.repo, quietConsole()).verify(t.Context(), saved.Nodes)), 0)
-			} else if !errors.Is(err, context.DeadlineExceeded) {
+			} else {
 				contains(t, err.Error(), "\n  ")
 			}
 		})
@@ -185,4 +178,58 @@ func TestQueuedCommandsDoNotStartLate(t *testing.T) {
 	contains(t, c.results(2)[0], "time ran out")
 	contains(t, c.results(2)[maxParallel], noTimeLeft)
 	equal(t, "it started", exists(c.repo.root+"/started"), false)
+}
+
+func offered(request string) string { return gjson.Get(request, "tools.#.function.name").Raw }
+
+func TestTurnsThatBringNothingNew(t *testing.T) {
+	const both, onlyFinish = `["bash","finish"]`, `["finish"]`
+	simulated(t, "are told to finish, then offered nothing else, then stopped", func(t *testing.T) {
+		c := scripted("bash echo a; echo b")
+		for i := range 99 { // neither another spelling, another order nor prose in between is news
+			c.steps = append(c.steps, fmt.Sprint("bash echo b; echo a #", i), "say Hm.")
+		}
+		c.fails(t, exitRemote, "stuck", "nothing new")
+		equal(t, "requests", len(c.requests), 1+maxStaleTurns)
+		lacks(t, c.requests[fewStaleTurns], askToGiveUp)
+		contains(t, c.requests[fewStaleTurns+1], askToGiveUp)
+		equal(t, "tools", offered(c.requests[fewStaleTurns+1])+offered(c.requests[fewStaleTurns+2]), both+onlyFinish)
+	})
+	simulated(t, "are forgotten once one does", func(t *testing.T) {
+		repeats := slices.Repeat([]string{"bash ls"}, maxStaleTurns-1)
+		c := scripted(slices.Concat(repeats, []string{"bash echo news"}, repeats, []string{"finish"})...)
+		equal(t, "status", c.answers(t).Status, statusAnswered)
+		equal(t, "tools", offered(c.requests[maxStaleTurns]), both)
+	})
+}
+
+func TestFinishThatWentBackIsKept(t *testing.T) {
+	const faulty = `finish {"summary":"s","nodes":["session.c:8-15 validate_session: Rejects.","ghost.c:1: Logs.","nowhere"],` +
+		`"edges":["1 calls 2","1 calls 9"]}`
+	for ending, cause := range map[string]string{"hang": "--timeout of 1m", "http 402 Pay.": "Pay.", "say Hm.": "stuck"} {
+		simulated(t, ending, func(t *testing.T) {
+			c := scripted(faulty, "finish {}", ending)
+			c.timeout = time.Minute
+			m := c.answers(t)
+			equal(t, "map", fmt.Sprint(m.Status, len(m.Nodes), len(m.Edges), len(m.Unverified)), "partial1 0 1")
+			equal(t, "all that was paid for", m.Usage.Input >= 20, true)
+			contains(t, c.stderr.String(), cause, "the codemap is partial")
+		})
+	}
+	simulated(t, "but not with no true node", func(t *testing.T) {
+		scripted("finish "+strings.Replace(goodMap, "session.c", "ghost.c", 1), "http 402 Pay.").fails(t, exitRemote, "Pay.")
+	})
+}
+
+func TestCacheKeyFollowsWhatIsShared(t *testing.T) {
+	var keys []string
+	for _, instructions := range []string{"rules", "rules", "other rules"} {
+		synctest.Test(t, func(t *testing.T) {
+			c := scripted("finish")
+			c.url, c.instructions = "http://api.openai.com", instructions // the connection is in memory
+			c.answers(t)
+			keys = append(keys, gjson.Get(c.last(), "prompt_cache_key").Str)
+		})
+	}
+	equal(t, fmt.Sprint(keys), keys[0] == keys[1] && keys[1] != keys[2], true)
 }

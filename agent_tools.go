@@ -24,20 +24,18 @@ const (
 	noTimeLeft = "there is no time left for commands."
 )
 
-var toolCatalog = sync.OnceValue(func() json.RawMessage {
-	tool := func(name, description, parameter, schema string) string {
-		return fmt.Sprintf(`{"type":"function","function":{"name":%q,"description":%q,"parameters":{"type":"object","properties":{%q:%s},"required":[%[3]q]}}}`,
-			name, description, parameter, schema)
+// tools is the catalog, until the model has ignored a request to finish. A change costs the provider's cache.
+func (a *agent) tools() json.RawMessage {
+	if a.askedToFinish < 2 {
+		return toolCatalog
 	}
-	return []byte("[" +
-		tool(toolBash, "Run a command at the repository's root, for up to 30 s and 32 KiB of output. Calls in one turn run in parallel.", "command", `{"type":"string"}`) + "," +
-		tool(toolFinish, "Give the answer and end the run.", "codemap", portableSchema(gjson.Parse(schemaText))) + "]")
-})
+	return []byte(gjson.GetBytes(toolCatalog, `#(function.name=="`+toolFinish+`")#`).Raw)
+}
 
 // act returns the codemap if the calls finish the run, and otherwise the messages that answer them.
 func (a *agent) act(ctx context.Context, calls []call) (*codemap, []message, error) {
 	if len(calls) == 0 {
-		a.setback = "prose instead of a call"
+		a.progress.setback = "prose instead of a call"
 		return nil, []message{{Role: "user", Content: askForFinish}}, nil
 	}
 	if c := calls[0]; len(calls) == 1 && c.name == toolFinish && c.arguments != nil {
@@ -45,15 +43,19 @@ func (a *agent) act(ctx context.Context, calls []call) (*codemap, []message, err
 		if ctx.Err() != nil { // the check was cut short
 			return nil, nil, ctx.Err()
 		}
-		a.setback = refusal
+		a.progress.setback = refusal
 		return m, []message{{Role: "tool", Content: refusal, ToolCallID: c.id}}, nil
 	}
 
-	jobs := a.accept(calls)
+	jobs := make([]*job, len(calls))
+	for i, c := range calls {
+		command, refusal := a.command(c, i)
+		jobs[i] = &job{command: command, refusal: refusal}
+	}
 	if err := a.runAll(ctx, jobs); err != nil {
 		return nil, nil, err
 	}
-	a.noteRepeats(jobs)
+	a.record(jobs)
 	var answers []message
 	for i, text := range fitResults(jobs) {
 		answers = append(answers, message{Role: "tool", Content: text, ToolCallID: calls[i].id})
@@ -66,20 +68,6 @@ type job struct {
 	command string
 	refusal string
 	result
-}
-
-func (a *agent) accept(calls []call) (jobs []*job) {
-	for i, c := range calls {
-		command, refusal := a.command(c, i)
-		jobs = append(jobs, &job{command: command, refusal: refusal})
-		if refusal == "" {
-			a.idleTurns = 0
-		} else {
-			a.setback = refusal
-			a.con.debug("round %d: %s not run: %s", a.rounds, c.name, refusal)
-		}
-	}
-	return jobs
 }
 
 // command returns what a call asks to run, or else why nothing will.
@@ -146,11 +134,13 @@ func (a *agent) commandClock(ctx context.Context) func() time.Duration {
 	return func() time.Duration { return min(commandTimeout, time.Until(stopAt)) }
 }
 
-func (a *agent) noteRepeats(jobs []*job) {
+// record notes what the jobs brought, and tells the model of a repeat.
+func (a *agent) record(jobs []*job) {
 	for _, j := range jobs {
-		before, ran := a.outputs[j.command]
-		a.outputs[j.command] = j.result
-		if ran && before == j.result {
+		if j.refusal != "" {
+			a.progress.setback = j.refusal
+			a.con.debug("round %d: a call is not run: %s", a.rounds, j.refusal)
+		} else if a.progress.record(j.command, j.output+j.notes) {
 			j.note("you ran this before and got the same output; try something else, or answer")
 		}
 	}

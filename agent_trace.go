@@ -3,7 +3,9 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -13,6 +15,7 @@ const traceFormat = 1
 
 // A nil trace records nothing.
 type trace struct {
+	ctx   context.Context
 	file  *os.File
 	con   *console
 	began time.Time
@@ -38,11 +41,17 @@ type traceLine struct {
 	Repair string `json:"repair,omitempty"`
 }
 
-func openTrace(path string, con *console) (*trace, error) {
+// openTrace gives up when ctx ends, and so does each write: the file may be a pipe that nobody reads.
+func openTrace(ctx context.Context, path string, con *console) (*trace, error) {
 	if path == "" {
 		return nil, nil
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	f, err := unlessCancelled(ctx, func() (*os.File, error) {
+		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	})
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = errors.New("nothing opened the pipe within the --timeout")
+	}
 	if err == nil {
 		if info, _ := f.Stat(); info != nil && info.Mode().IsRegular() {
 			err = f.Chmod(0o600) // it may have existed
@@ -51,7 +60,7 @@ func openTrace(path string, con *console) (*trace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the trace: %w\n  give --trace a file of yours in a folder that exists", err)
 	}
-	return &trace{f, con, time.Now()}, nil
+	return &trace{ctx, f, con, time.Now()}, nil
 }
 
 func (t *trace) write(line traceLine) {
@@ -60,7 +69,8 @@ func (t *trace) write(line traceLine) {
 	}
 	line.Elapsed = traceSeconds(time.Since(t.began))
 	text := t.con.secrets.redact(escapeControls(string(encodeJSON(line)), isControl))
-	if _, err := t.file.WriteString(text + "\n"); err != nil {
+	file := t.file
+	if _, err := unlessCancelled(t.ctx, func() (int, error) { return file.WriteString(text + "\n") }); err != nil {
 		t.con.warn("the trace ends here: %v", err) // the answer is still worth having
 		t.close()
 	}

@@ -14,10 +14,9 @@ import (
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
-	"github.com/tidwall/gjson"
 )
 
-var schema = sync.OnceValue(func() *jsonschema.Schema {
+var codemapSchema = sync.OnceValue(func() *jsonschema.Schema {
 	const url = "lmg:///codemap.schema.json"
 	c := jsonschema.NewCompiler()
 	c.ExtractAnnotations = true
@@ -26,39 +25,6 @@ var schema = sync.OnceValue(func() *jsonschema.Schema {
 	}
 	return c.MustCompile(url)
 })
-
-// portableSchema keeps the keywords that every provider accepts, and the order, which models follow.
-func portableSchema(s gjson.Result) string {
-	var members []string
-	s.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
-		case "type", "description", "required", "enum":
-			members = append(members, key.Raw+":"+value.Raw)
-		case "items":
-			members = append(members, key.Raw+":"+portableSchema(value))
-		case "properties":
-			var properties []string
-			value.ForEach(func(name, property gjson.Result) bool {
-				if !property.Get("readOnly").Bool() {
-					properties = append(properties, name.Raw+":"+portableSchema(property))
-				}
-				return true
-			})
-			members = append(members, key.Raw+":{"+strings.Join(properties, ",")+"}")
-		}
-		return true
-	})
-	return "{" + strings.Join(members, ",") + "}"
-}
-
-// parseFinish reads the arguments of a finish call. With faults, the codemap holds what could be read.
-func parseFinish(arguments []byte) (*codemap, []string) {
-	doc := decodeAny(arguments)
-	if wrapper, ok := doc.(map[string]any); ok && wrapper["codemap"] != nil {
-		doc = wrapper["codemap"]
-	}
-	return validate(tidier{stray: func(string) {}}.tidy(doc, schema()))
-}
 
 // parseSaved reads a codemap that lmg printed, and reports each key that is not part of the format.
 func parseSaved(data []byte, stray func(key string)) (*codemap, error) {
@@ -70,7 +36,8 @@ func parseSaved(data []byte, stray func(key string)) (*codemap, error) {
 		return nil, err
 	}
 	strays := map[string]bool{}
-	m, faults := validate(tidier{saved: true, stray: func(key string) { strays[key] = true }}.tidy(decodeAny(text), schema()))
+	saved := tidier{saved: true, stray: func(key string) { strays[key] = true }}
+	m, faults := validateCodemap(saved.tidy(decodeAny(text), codemapSchema()))
 	if len(faults) > 0 {
 		return nil, fmt.Errorf("not a valid codemap:\n  %s", strings.Join(firstFaults(faults), "\n  "))
 	}
@@ -90,7 +57,7 @@ func decodeAny(text []byte) (doc any) {
 	return doc
 }
 
-// A tidier undoes the slips that leave the meaning plain, guided by the schema: values wrapped
+// A tidier undoes the mistakes that leave the meaning plain, guided by the schema: values wrapped
 // in strings, numbers for strings, nulls, stray keys, other letter case, a missing empty list.
 type tidier struct {
 	saved bool // the properties that lmg fills in are kept
@@ -148,10 +115,10 @@ func (t tidier) tidyObject(object map[string]any, s *jsonschema.Schema) map[stri
 	return kept
 }
 
-// validate returns every fault, in a stable order.
-func validate(doc any) (*codemap, []string) {
+// validateCodemap returns every fault, in a stable order.
+func validateCodemap(doc any) (*codemap, []string) {
 	var faults []string
-	if invalid, ok := errors.AsType[*jsonschema.ValidationError](schema().Validate(doc)); ok {
+	if invalid, ok := errors.AsType[*jsonschema.ValidationError](codemapSchema().Validate(doc)); ok {
 		faults = schemaFaults(invalid)
 		slices.Sort(faults)
 	}
@@ -159,24 +126,32 @@ func validate(doc any) (*codemap, []string) {
 	if err := json.Unmarshal(encodeJSON(doc), m); err != nil && faults == nil {
 		faults = append(faults, "codemap/usage: a count is not a plain whole number")
 	}
+	return m, append(faults, m.graphFaults()...)
+}
+
+// graphFaults are what a schema cannot say well.
+func (m *codemap) graphFaults() (faults []string) {
 	if m.Nodes != nil && len(m.Nodes) == 0 && m.Status == statusAnswered {
-		faults = append(faults, `codemap/nodes: an answer needs at least one node; if the repository has none, set status to "not_found"`)
+		faults = append(faults,
+			`codemap/nodes: an answer needs at least one node; if the repository has none, set status to "not_found"`)
 	}
 	ids := map[string]bool{"": true} // the schema has reported a missing id
 	for i, n := range m.Nodes {
 		if ids[n.ID] && n.ID != "" {
-			faults = append(faults, fmt.Sprintf("codemap/nodes/%d: the id %q is used twice; give each node its own", i, clip(n.ID, 100)))
+			faults = append(faults,
+				fmt.Sprintf("codemap/nodes/%d: the id %q is used twice; give each node its own", i, clip(n.ID, 100)))
 		}
 		ids[n.ID] = true
 	}
 	for i, e := range m.Edges {
 		for _, id := range slices.Compact([]string{e.From, e.To}) {
 			if !ids[id] {
-				faults = append(faults, fmt.Sprintf("codemap/edges/%d: %q is not the id of a node; use a node's id, or leave the edge out", i, clip(id, 100)))
+				faults = append(faults, fmt.Sprintf(
+					"codemap/edges/%d: %q is not the id of a node; use a node's id, or leave the edge out", i, clip(id, 100)))
 			}
 		}
 	}
-	return m, faults
+	return faults
 }
 
 func schemaFaults(e *jsonschema.ValidationError) (faults []string) {
@@ -196,5 +171,6 @@ func firstFaults(faults []string) []string {
 	if len(faults) <= maxFaults {
 		return faults
 	}
-	return append(faults[:maxFaults:maxFaults], fmt.Sprintf("and %d more, past the limit of %d listed", len(faults)-maxFaults, maxFaults))
+	more := fmt.Sprintf("and %d more, past the limit of %d listed", len(faults)-maxFaults, maxFaults)
+	return append(slices.Clone(faults[:maxFaults]), more)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -29,7 +30,7 @@ func TestLooseFinishCostsNoRound(t *testing.T) {
 func TestEveryConstraint(t *testing.T) {
 	const whole = `{"summary":"s","status":"answered","nodes":[{"id":"a","location":"l","symbol":"y","description":"d","excerpt":"e"}],` +
 		`"edges":[{"from":"a","to":"a","relation":"r"}],"unverified":[{"id":"u","location":"m","description":"n","reason":"w"}],"usage":{"input":1,"output":2,"cache_read":3,"cache_create":4}}`
-	_, faults := validate(decodeAny([]byte(whole)))
+	_, faults := validateCodemap(decodeAny([]byte(whole)))
 	equal(t, "faults of a whole map", len(faults), 0)
 	for _, c := range [][3]string{
 		{`"summary":"s",`, ``, "missing properties: 'summary'"}, {`"s"`, `" "`, "summary: must not be empty"}, {`"s"`, `[]`, "summary: expected string"},
@@ -47,7 +48,7 @@ func TestEveryConstraint(t *testing.T) {
 		{`"to":"a"`, `"to":"u"`, `"u" is not the id of a node`}, {`"nodes":[`, `"nodes":[{"id":"a"},`, "used twice"},
 		{`"nodes":[`, `"nodes":[],"x":[`, "at least one node"},
 	} {
-		_, faults := validate(decodeAny([]byte(strings.Replace(whole, c[0], c[1], 1))))
+		_, faults := validateCodemap(decodeAny([]byte(strings.Replace(whole, c[0], c[1], 1))))
 		contains(t, strings.Join(faults, "\n"), c[2])
 	}
 }
@@ -58,14 +59,19 @@ func TestFaultsAreBounded(t *testing.T) {
 }
 
 func TestToolSchemaIsPortable(t *testing.T) {
-	catalog := string(toolCatalog())
+	catalog := string(toolCatalog)
 	lacks(t, catalog, "$", "pattern", "additionalProperties", "readOnly", "minimum", `"excerpt"`, `"usage"`, `"unverified"`)
-	equal(t, "order", gjson.Get(catalog, "1.function.parameters.properties.codemap.properties.@keys").Raw, `["summary","status","nodes","edges"]`)
-	if size := len(systemPrompt) + len(encodeJSON(toolCatalog())); size >= 5000 {
+	equal(t, "order", gjson.Get(catalog, "1.function.parameters.properties.codemap.properties.@keys").Raw, `["summary","nodes","edges","status"]`)
+	if size := len(systemPrompt) + len(encodeJSON(json.RawMessage(toolCatalog))); size >= 5000 {
 		t.Errorf("the prompt and the tools are %d bytes", size)
 	}
 }
 
 func TestEncodedMapStaysText(t *testing.T) {
 	contains(t, (&codemap{Summary: "<a> & \x1b \u009b \u202e"}).encode(), `"<a> & \u001b \u009b \u202e"`)
+}
+
+func parseFinish(arguments []byte) (*codemap, []string) {
+	d := parseDraft(arguments)
+	return d.codemap, d.faults
 }

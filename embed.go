@@ -12,3 +12,6 @@ var systemPrompt string
 
 //go:embed codemap.schema.json
 var schemaText string
+
+//go:embed agent_tools.json
+var toolCatalog []byte

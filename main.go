@@ -5,9 +5,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
+	"time"
 )
 
 const (
@@ -16,6 +18,8 @@ const (
 	exitTimeout = 124
 	exitSignal  = 128
 )
+
+const timeoutGrace = 2 * time.Second // to clean up and print
 
 // commit is set by the Makefile.
 var commit string
@@ -45,10 +49,12 @@ func run(ctx context.Context, args []string, con *console) (string, error) {
 		var cancel func()
 		ctx, cancel = context.WithTimeout(ctx, o.timeout)
 		defer cancel()
+		// For what no context can end, such as a full stderr or a hung file system.
+		time.AfterFunc(o.timeout+timeoutGrace, func() { os.Exit(exitTimeout) })
 	}
 	result, err := (&invocation{options: o, con: con}).dispatch(ctx)
-	if err != nil && ctx.Err() == context.DeadlineExceeded {
-		return "", timeoutError{fmt.Errorf("no result within the --timeout of %v\n  raise it, or ask a narrower question", o.timeout)}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return "", outOfTime(o.timeout, "no result")
 	}
 	return result, err
 }

@@ -55,7 +55,7 @@ func TestDocsExamplesAreCodemaps(t *testing.T) {
 	examples := regexp.MustCompile("(?s)```json\n(\\{\\s*\"summary\".*?)```").FindAllStringSubmatch(manual(t)+skillText, -1)
 	equal(t, "there are examples", len(examples) > 0, true)
 	for _, example := range examples {
-		_, faults := validate(decodeAny([]byte(example[1])))
+		_, faults := validateCodemap(decodeAny([]byte(example[1])))
 		equal(t, "faults", strings.Join(faults, "\n"), "")
 	}
 }
