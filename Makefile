@@ -3,6 +3,8 @@ COMMIT := $(shell git describe --always --dirty 2>/dev/null || echo unknown)
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.commit=$(COMMIT)'
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
+ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+PYTHON_TOOLS := ruff==0.17.8 mypy==2.5.0 gguf==0.19.0
 FUZZTIME ?= 1m
 
 # The question reaches the script as it was typed, dollar signs and all.
@@ -26,6 +28,12 @@ lint:
 	GOBIN='$(CURDIR)/.tools' go install $(STATICCHECK)
 	for os in linux darwin; do GOOS=$$os .tools/staticcheck . || exit; done
 	shellcheck .ci/run scripts/demo scripts/test
+	GOBIN='$(CURDIR)/.tools' go install $(ACTIONLINT)
+	.tools/actionlint .github/workflows/*.yml
+	python3 -m venv .tools/python
+	.tools/python/bin/pip install --quiet --disable-pip-version-check $(PYTHON_TOOLS)
+	.tools/python/bin/ruff check --no-cache scripts
+	.tools/python/bin/mypy --strict --cache-dir .tools/mypy scripts
 
 fuzz:
 	for f in $$(go test -list '^Fuzz' . | grep '^Fuzz'); do go test -run '^$$' -fuzz "^$$f$$" -fuzztime $(FUZZTIME) . || exit; done
