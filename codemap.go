@@ -2,9 +2,9 @@
 // say well: ids are unique, edges resolve, and an answer cites something. It does no I/O.
 //
 // The room also offers:
-//   - reading: parseFinish, parseSaved, firstFaults and portableSchema
+//   - reading: parseDraft, whose draft has describe and salvage; parseSaved; and firstFaults
 //   - a location: parseLocation, readings, String and spelling; and which files a map cites
-//   - other forms: renderText and renderMermaid
+//   - other forms: renderText, renderMarkdown and renderMermaid; and dedentExcerpt
 
 package main
 
@@ -12,9 +12,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 type codemap struct {
+	Question   string `json:"question,omitempty"`
 	Summary    string `json:"summary"`
 	Status     string `json:"status"`
 	Nodes      []node `json:"nodes"`
@@ -29,7 +31,13 @@ type node struct {
 	Symbol      string `json:"symbol,omitempty"`
 	Description string `json:"description"`
 	Excerpt     string `json:"excerpt,omitempty"`
+	Truncated   bool   `json:"truncated,omitempty"` // the excerpt is less than the range
 	Reason      string `json:"reason,omitempty"`
+
+	// What --check holds the whole range to. It must not take a copy for lines that have moved.
+	Hash            string `json:"hash,omitempty"`
+	Copies          int    `json:"copies,omitempty"` // other places in its file with the same lines
+	CopiedElsewhere bool   `json:"copied_elsewhere,omitempty"`
 }
 
 type edge struct {
@@ -69,6 +77,43 @@ func (m *codemap) setAside(nodes []node) {
 	m.Edges = slices.DeleteFunc(m.Edges, func(e edge) bool { return unverified[e.From] || unverified[e.To] })
 	m.Unverified = nodes
 	m.Status = statusPartial
+}
+
+// excerptLines allows for an editor that gave the excerpt CRLF, or a final newline.
+func (n node) excerptLines() []string {
+	if n.Excerpt == "" {
+		return nil
+	}
+	lines := strings.Split(strings.ReplaceAll(n.Excerpt, "\r\n", "\n"), "\n")
+	l, _ := parseLocation(n.Location)
+	if len(lines) > l.last-l.first+1 && lines[len(lines)-1] == "" {
+		return lines[:len(lines)-1]
+	}
+	return lines
+}
+
+// isCut reports whether the range has more than its excerpt shows. The oldest maps do not say so themselves.
+func (n node) isCut() bool {
+	l, _ := parseLocation(n.Location)
+	return n.Truncated || n.Excerpt != "" && len(n.excerptLines()) < l.last-l.first+1
+}
+
+// redact must come before a renderer, whose escapes and cuts would hide a secret from the redactor.
+func (m *codemap) redact(secrets *redactor) {
+	texts := []*string{&m.Question, &m.Summary}
+	for _, nodes := range [][]node{m.Nodes, m.Unverified} {
+		for i := range nodes {
+			n := &nodes[i]
+			texts = append(texts, &n.ID, &n.Location, &n.Symbol, &n.Description, &n.Excerpt, &n.Reason)
+		}
+	}
+	for i := range m.Edges {
+		e := &m.Edges[i]
+		texts = append(texts, &e.From, &e.To, &e.Relation)
+	}
+	for _, text := range texts {
+		*text = secrets.redact(*text)
+	}
 }
 
 func (m *codemap) encode() string {

@@ -102,20 +102,16 @@ func (p *textPage) heading(n node) {
 }
 
 func (p *textPage) excerpt(n node) {
-	if n.Excerpt == "" {
-		return
-	}
 	l, _ := parseLocation(n.Location)
-	lines := dedentExcerpt(strings.Split(n.Excerpt, "\n"))
+	lines := dedentExcerpt(n.excerptLines())
 	first := max(l.first, 1)
-	last := first + len(lines) - 1
-	digits := len(strconv.Itoa(last))
+	digits := len(strconv.Itoa(first + len(lines) - 1))
 	for i, code := range lines {
 		number := fmt.Sprintf("%*d", digits, first+i)
 		code = p.cutToFit(code, textMargin+number+"  ") // code that wrapped would run into the numbers
 		p.line(textMargin + p.paint(styleFaint, number) + "  " + p.paint(stylePlain, code))
 	}
-	if last < l.last {
+	if n.isCut() {
 		p.prose(styleFaint, textMargin, fmt.Sprintf("%s to line %d", ellipsis, l.last))
 	}
 }

@@ -2,7 +2,10 @@
 
 package main
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestTextOnATerminal(t *testing.T) {
 	m, _ := parseFinish([]byte(goodMap))
@@ -10,4 +13,30 @@ func TestTextOnATerminal(t *testing.T) {
 	m.Nodes[0].Excerpt = "int validate_session(struct session *s, long now)"
 	contains(t, renderText(m, 20, false), "\n    8  int validate…\n")
 	contains(t, renderText(m, 80, true), "\x1b[35msession.c:8:\x1b[0m \x1b[1mvalidate_session\x1b[0m: Rejects")
+}
+
+func TestCutIsVisibleInEachForm(t *testing.T) {
+	for name, c := range map[string]struct {
+		node
+		cut bool
+	}{
+		"whole":                 {node{Location: "a:1-2", Excerpt: "a\nb"}, false},
+		"no excerpt":            {node{Location: "a:1-2"}, false},
+		"nothing shown":         {node{Location: "a:1-2", Truncated: true}, true},
+		"in a map with no flag": {node{Location: "a:1-2", Excerpt: "a"}, true},
+	} {
+		m := &codemap{Nodes: []node{c.node}}
+		equal(t, name+", as text", strings.Contains(renderText(m, 0, false), "… to line 2"), c.cut)
+		equal(t, name+", as Markdown", strings.Contains(renderMarkdown(m), "… to line 2"), c.cut)
+	}
+}
+
+func TestRedactComesBeforeEscapes(t *testing.T) {
+	const key = "_hidden*key*0123456789"
+	n := node{ID: key, Location: key + ":1", Symbol: key, Description: key, Excerpt: key, Reason: key}
+	m := &codemap{Question: key, Summary: key, Nodes: []node{n}, Unverified: []node{n}, Edges: []edge{{key, key, key}}}
+	secrets := new(redactor)
+	secrets.add(key)
+	m.redact(secrets)
+	lacks(t, m.encode()+renderMarkdown(m)+renderText(m, 20, false), "hidden")
 }

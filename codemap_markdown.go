@@ -1,0 +1,136 @@
+// --render markdown: a codemap for a pull request or a page of docs, as CommonMark that GitHub also reads.
+
+package main
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// renderMarkdown gives each part of the map a block of its own, and each block of prose a single line.
+func renderMarkdown(m *codemap) string {
+	var blocks []string
+	if m.Question != "" {
+		blocks = append(blocks, "> "+markdownText(m.Question))
+	}
+	blocks = append(blocks, markdownText(m.headline()))
+	if len(m.Edges) > 0 {
+		blocks = append(blocks, markdownFence("mermaid", strings.TrimSuffix(renderMermaid(m), "\n")))
+	}
+	links := m.linksFrom()
+	for _, n := range m.Nodes {
+		blocks = append(blocks, markdownNode(n, links[n.ID])...)
+	}
+	for _, n := range m.Unverified {
+		blocks = append(blocks, "**Unverified:** "+markdownText(n.Location+": "+n.Description+" Reason: "+n.Reason))
+	}
+	return strings.Join(blocks, "\n\n") + "\n"
+}
+
+func markdownNode(n node, links []nodeLink) []string {
+	blocks := []string{markdownLabel(n) + ": " + markdownText(n.Description)}
+	l, _ := parseLocation(n.Location)
+	lines := n.excerptLines()
+	if lines != nil {
+		blocks = append(blocks, markdownFence(markdownLanguage(l.path), strings.Join(lines, "\n")))
+	}
+	if n.isCut() {
+		blocks = append(blocks, fmt.Sprintf("*%s to line %d*", ellipsis, l.last))
+	}
+	var items []string
+	for _, link := range links {
+		items = append(items, "- "+markdownText(link.relation)+" → "+markdownLabel(link.to))
+	}
+	if items != nil {
+		blocks = append(blocks, strings.Join(items, "\n"))
+	}
+	return blocks
+}
+
+func markdownLabel(n node) string {
+	if symbol := oneLine(n.Symbol); symbol != "" {
+		return markdownLink(n.Location) + " " + markdownSpan(symbol)
+	}
+	return markdownLink(n.Location)
+}
+
+// markdownLink is relative to the root. A map need not have been checked, so a location outside gets no link.
+func markdownLink(text string) string {
+	l, ok := parseLocation(text)
+	if !ok || !filepath.IsLocal(l.path) {
+		return markdownText(text)
+	}
+	// With only letters, digits, -._~ and slashes left, there can be no scheme, host, query or closing bracket.
+	target := strings.NewReplacer("%2F", "/", "+", "%20").Replace(url.QueryEscape(path.Clean(l.path)))
+	target += fmt.Sprintf("#L%d", l.first)
+	if l.last != l.first {
+		target += fmt.Sprintf("-L%d", l.last)
+	}
+	return "[" + markdownText(text) + "](" + target + ")"
+}
+
+var (
+	// What GitHub makes into a link, a mention or an emoji whatever is escaped, unless it is code.
+	markdownMagic = regexp.MustCompile(`(?i)((\w+://|www\.|[\w.+-]*@)[\w./:%?=&#@~+-]*[\w/]|#\d+|[\w:]*:[a-z]\w*:[\w:]*)+`)
+
+	// What is syntax within a line. An underscore is not, inside a word.
+	markdownInline  = regexp.MustCompile("[\\\\`*\\[\\]~$]|\\b_+|_+\\b")
+	markdownOpening = regexp.MustCompile(`^(\d*)([-+#.)^])`) // a list, a heading, a rule or a footnote
+	markdownHTML    = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+)
+
+// markdownText returns a line that is shown as the text's own words, and does nothing else.
+func markdownText(text string) string {
+	text = printable(oneLine(text))
+	var b strings.Builder
+	done := 0
+	for _, magic := range markdownMagic.FindAllStringIndex(text, -1) {
+		b.WriteString(markdownEscape(text[done:magic[0]]))
+		b.WriteString(markdownSpan(text[magic[0]:magic[1]]))
+		done = magic[1]
+	}
+	b.WriteString(markdownEscape(text[done:]))
+	return markdownOpening.ReplaceAllString(b.String(), `$1\$2`)
+}
+
+func markdownEscape(text string) string {
+	return markdownInline.ReplaceAllStringFunc(markdownHTML.Replace(text), func(marks string) string {
+		return `\` + strings.Join(strings.Split(marks, ""), `\`)
+	})
+}
+
+func markdownSpan(text string) string {
+	ticks := backticksFor(text, 1)
+	if strings.Contains(text, "`") {
+		text = " " + text + " "
+	}
+	return ticks + printable(text) + ticks
+}
+
+func markdownFence(language, code string) string {
+	fence := backticksFor(code, 3)
+	return fence + language + "\n" + printable(code) + "\n" + fence
+}
+
+// backticksFor returns a run of at least some backticks that is longer than any in the text.
+func backticksFor(text string, least int) string {
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		least = max(least, len(run)+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+// Other names may ask a host to draw or run the block, as mermaid and math do.
+var markdownLanguages = wordSet(`c h cc cpp hpp cs go rs zig swift java kt kts scala clj dart py rb php pl lua r ex exs
+	erl hs ml js mjs cjs jsx ts tsx vue svelte html css scss xml json yaml yml toml ini sql sh bash ps1 tf proto nix`)
+
+func markdownLanguage(file string) string {
+	if extension := strings.TrimPrefix(path.Ext(file), "."); markdownLanguages[extension] {
+		return extension
+	}
+	return ""
+}
