@@ -8,42 +8,59 @@ package main
 import (
 	"context"
 	"strings"
+	"unicode/utf8"
 )
 
 // Callers cut long output, some at 10 KB and in the middle, so a wordy map gets shorter excerpts.
 const (
-	mapBudget        = 9500 // bytes
-	excerptBudget    = 6000 // for all excerpts together
-	minExcerptBudget = 1500
-	excerptStep      = 500
-	minExcerpt       = 20
+	mapBudget     = 9500 // bytes
+	excerptBudget = 6000 // for all excerpts together
+	excerptStep   = 500
+	minExcerpt    = 20
+
+	oversizeExcerptBudget = 1500 // for a map that is too long whatever its excerpts
 )
 
-// addExcerpts takes a map that has been verified.
+// A rangeCopy is as much of a range as an excerpt could show.
+type rangeCopy struct {
+	text   string
+	whole  bool
+	latin1 bool // it was not UTF-8
+}
+
+// addExcerpts takes a map that has been verified. It also adds what --check needs to keep the map true.
 func (c *checker) addExcerpts(ctx context.Context, m *codemap) {
-	texts := make([]string, len(m.Nodes))
-	for i, n := range m.Nodes {
+	c.vouch(ctx, m.Nodes)
+	var copies []rangeCopy
+	warned := map[string]bool{}
+	for _, n := range m.Nodes {
 		l, _ := parseLocation(n.Location)
-		text := c.copyLines(ctx, l, excerptBudget)
-		texts[i] = strings.Clone(prefix(text, 2*excerptBudget)) // a line may be a megabyte
+		copied := c.copyRange(ctx, l)
+		copies = append(copies, copied)
+		if copied.latin1 && !warned[l.path] {
+			warned[l.path] = true
+			c.con.warn("%s is not UTF-8, so its excerpts are read as Latin-1\n  if they are garbled, save it as UTF-8", l.path)
+		}
 	}
-	for budget := excerptBudget; budget >= minExcerptBudget; budget -= excerptStep {
-		shareExcerpts(m.Nodes, texts, budget)
+	for budget := excerptBudget; budget > 0; budget -= excerptStep {
+		shareExcerpts(m.Nodes, copies, budget)
 		if len(m.encode()) <= mapBudget {
 			return
 		}
 	}
+	shareExcerpts(m.Nodes, copies, oversizeExcerptBudget)
 }
 
 // shareExcerpts gives each node its text, and cuts the longest until all fit the budget.
-func shareExcerpts(nodes []node, texts []string, budget int) {
+func shareExcerpts(nodes []node, copies []rangeCopy, budget int) {
 	var sizes []int
-	for _, text := range texts {
-		sizes = append(sizes, len(text))
+	for _, copied := range copies {
+		sizes = append(sizes, len(copied.text))
 	}
 	share := max(fairShare(sizes, budget), minExcerpt)
-	for i, text := range texts {
-		nodes[i].Excerpt = cutExcerpt(text, share)
+	for i, copied := range copies {
+		nodes[i].Excerpt = cutExcerpt(copied.text, share)
+		nodes[i].Truncated = !copied.whole || nodes[i].Excerpt != copied.text
 	}
 }
 
@@ -57,21 +74,28 @@ func cutExcerpt(text string, size int) string {
 	return clip(text, size)
 }
 
-// copyLines stops once it has more than limit bytes, and before a line that holds a secret.
-func (c *checker) copyLines(ctx context.Context, l location, limit int) string {
-	var lines []string
-	size := -len("\n")
-	c.repo.scanLines(ctx, l.path, func(number int, line []byte) bool {
+// copyRange stops once it has more than any excerpt shows, and before a line that holds a secret.
+func (c *checker) copyRange(ctx context.Context, l location) (copied rangeCopy) {
+	var text strings.Builder
+	c.repo.scanLines(ctx, l.path, func(number int, raw []byte) bool {
 		if number < l.first {
 			return true
 		}
-		text := string(decodeText(line))
-		if c.repo.secrets.redact(text) != text {
+		line := string(decodeText(raw))
+		if c.repo.secrets.redact(line) != line {
 			return false
 		}
-		lines = append(lines, text)
-		size += len("\n") + len(text)
-		return number < l.last && size <= limit
+		text.WriteString(prefix(line, 2*excerptBudget) + "\n") // a line may be a megabyte
+		copied.latin1 = copied.latin1 || !utf8.Valid(raw)
+		copied.whole = number == l.last
+		return number < l.last && text.Len() <= excerptBudget
 	})
-	return strings.Join(lines, "\n")
+	copied.text = strings.TrimSuffix(text.String(), "\n")
+	return copied
+}
+
+// sameLine reports whether a line of an excerpt is a copy of a line of the file, or a cut one.
+func sameLine(saved, now string) bool {
+	stem, cut := strings.CutSuffix(saved, ellipsis)
+	return saved == now || cut && strings.HasPrefix(now, stem)
 }

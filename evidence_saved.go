@@ -1,98 +1,260 @@
-// --check: holding a saved codemap against files that may have changed since.
+// Keeping a saved codemap true: vouch records what each range holds, and recheck follows it.
+//
+// A range that has moved whole is followed, within its file or to another. One that was edited is stale,
+// even if the old text still stands somewhere as a copy, which is why vouch counts the copies.
 
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 )
 
-const maxCopiesTried = 32 // of one text, nearest first
+// How long the whole tree is searched: by an answer that is waiting to be printed, and by --check.
+const (
+	vouchSearchTime  = time.Second
+	followSearchTime = 30 * time.Second
+)
 
-// recheck brings the map's locations up to date. Its error names the nodes that no longer hold.
-func (c *checker) recheck(ctx context.Context, m *codemap) error {
-	var stale []node
-	for i := range m.Nodes {
-		n := &m.Nodes[i]
-		n.Reason = ""
-		l, err := c.locate(n.Location)
-		if err != nil || n.Excerpt == "" {
-			stale = append(stale, c.verify(ctx, m.Nodes[i:i+1])...)
-		} else if err := c.followExcerpt(ctx, n, l); err != nil {
-			n.Reason = err.Error()
-			stale = append(stale, *n)
+var errLinesChanged = errors.New("its lines have changed")
+
+// vouch gives verified nodes their Hash, Copies and CopiedElsewhere.
+func (c *checker) vouch(ctx context.Context, nodes []node) {
+	var vouched []*node
+	var passages []passage
+	for i := range nodes {
+		n := &nodes[i]
+		l, _ := parseLocation(n.Location)
+		p, err := c.hashRange(ctx, l)
+		if err != nil {
+			continue
 		}
+		found, _ := c.searchFile(ctx, p)
+		n.Hash = fmt.Sprintf("%016x", p.hash)
+		n.Copies = max(len(c.holding(ctx, found, n.Symbol))-1, 0)
+		vouched = append(vouched, n)
+		passages = append(passages, p)
 	}
-	if len(stale) == 0 {
-		return nil
+	search, cancel := context.WithTimeout(ctx, vouchSearchTime)
+	defer cancel()
+	found, _ := c.searchTree(search, passages)
+	for i, n := range vouched {
+		n.CopiedElsewhere = len(found[i]) >= maxCopiesTried || c.holding(ctx, found[i], n.Symbol) != nil
 	}
-	return fmt.Errorf("the codemap is stale: %d of %d nodes no longer hold\n  %s\n  %s", len(stale), len(m.Nodes),
-		strings.Join(describeFaults(stale), "\n  "), "ask the question again, or mend those nodes")
 }
 
-// followExcerpt moves the node to where its text is now: the nearest place at which it
-// passes the other checks with no repair, or else the nearest of all.
-func (c *checker) followExcerpt(ctx context.Context, n *node, l location) error {
-	want := excerptLines(n.Excerpt, l)
-	places, err := c.findLines(ctx, l, want)
+func (c *checker) hashRange(ctx context.Context, l location) (passage, error) {
+	var hash uint64
+	_, err := c.repo.scanLines(ctx, l.path, func(number int, line []byte) bool {
+		if number >= l.first {
+			hash = hashLine(hash, line)
+		}
+		return number < l.last
+	})
+	return newPassage(l, l.last-l.first+1, hash), err
+}
+
+// holding returns the places at which the symbol holds with no repair, but to an end past the last line.
+func (c *checker) holding(ctx context.Context, places []location, symbol string) (held []location) {
+	for _, place := range places {
+		checked, err := c.checkLines(ctx, place, symbol)
+		if err == nil && checked.first == place.first && checked.last <= place.last {
+			held = append(held, checked)
+		}
+	}
+	return held
+}
+
+// A savedNode is a node on its way through recheck.
+type savedNode struct {
+	*node
+	passage passage    // with no lines if the node vouches for none
+	fault   error      // nil while it holds
+	intact  []location // the copies that its file still has
+}
+
+// isLost reports whether the node's lines might be in another file.
+func (n *savedNode) isLost() bool {
+	return n.passage.lines > 0 && (errors.Is(n.fault, errMissing) || errors.Is(n.fault, errLinesChanged))
+}
+
+// recheck brings the map's locations up to date. If some nodes no longer hold, its error is a *staleError.
+func (c *checker) recheck(ctx context.Context, m *codemap) error {
+	var all, lost, stale []*savedNode
+	for i := range m.Nodes {
+		m.Nodes[i].Reason = ""
+		n := &savedNode{node: &m.Nodes[i]}
+		n.fault = c.followInFile(ctx, n)
+		all = append(all, n)
+		if n.isLost() {
+			lost = append(lost, n)
+		}
+	}
+	c.followElsewhere(ctx, lost)
+	for _, n := range all {
+		if n.fault != nil {
+			stale = append(stale, n)
+		}
+	}
+	if stale != nil {
+		return c.explainStale(ctx, m, stale)
+	}
+	return nil
+}
+
+// followInFile moves the node to the nearest place in its own file that has its lines and its symbol.
+func (c *checker) followInFile(ctx context.Context, n *savedNode) error {
+	l, err := c.locate(n.Location)
+	isRange := 1 <= l.first && l.first <= l.last
+	if err != nil && !(errors.Is(err, errMissing) && isRange) {
+		return err
+	}
+	if n.Hash == "" && n.Excerpt == "" {
+		n.passage.saved = l
+		_, err = c.verifyNode(ctx, n.node)
+		return err
+	}
+	n.passage, err = savedPassage(n.node, l)
 	if err != nil {
 		return err
 	}
-	if places == nil {
-		return errors.New("the excerpt's text is no longer in the file")
+	found, err := c.searchFile(ctx, n.passage)
+	if err != nil {
+		return err
 	}
-	holds := func(place location) bool {
-		repaired, err := c.checkLines(ctx, place, n.Symbol)
-		return err == nil && repaired.first == place.first && repaired.last <= place.last
+	held := c.holding(ctx, found, n.Symbol)
+	switch {
+	case len(held) > n.Copies || slices.Contains(held, l):
+		return c.moveNode(ctx, n, held[0])
+	case held != nil:
+		n.intact = held
+		return fmt.Errorf("%w, or those of a copy of them in the same file", errLinesChanged)
+	case found == nil:
+		return errLinesChanged
+	case n.Hash == "":
+		return c.repairNode(ctx, n, found[0])
 	}
-	place := places[max(slices.IndexFunc(places, holds), 0)]
+	return fmt.Errorf("%w, or they no longer belong to its symbol", errLinesChanged)
+}
+
+func savedPassage(n *node, l location) (passage, error) {
+	if n.Hash == "" {
+		return excerptPassage(l, n.excerptLines()), nil
+	}
+	hash, err := strconv.ParseUint(n.Hash, 16, 64)
+	if err != nil {
+		return passage{}, errors.New("its hash is not one that lmg wrote")
+	}
+	return newPassage(l, l.last-l.first+1, hash), nil
+}
+
+// followElsewhere seeks all the lost nodes in one pass over the tree.
+func (c *checker) followElsewhere(ctx context.Context, lost []*savedNode) {
+	var passages []passage
+	for _, n := range lost {
+		passages = append(passages, n.passage)
+	}
+	search, cancel := context.WithTimeout(ctx, followSearchTime)
+	defer cancel()
+	found, complete := c.searchTree(search, passages)
+	for i, n := range lost {
+		held := c.holding(ctx, found[i], n.Symbol)
+		switch {
+		case !complete:
+			n.fault = fmt.Errorf("%w, and the tree is too large to search for its lines", n.fault)
+		case held == nil || len(found[i]) >= maxCopiesTried:
+		case len(held) > 1 || c.mayBeCopy(ctx, n):
+			n.fault = fmt.Errorf("%w; the saved lines have a copy at %s", n.fault, listPlaces(held))
+		default:
+			n.Copies = 0
+			n.fault = c.moveNode(ctx, n, held[0])
+		}
+	}
+}
+
+// mayBeCopy reports whether a lost node's one match may be a copy of its lines, and not the lines themselves.
+func (c *checker) mayBeCopy(ctx context.Context, n *savedNode) bool {
+	if n.CopiedElsewhere {
+		return true
+	}
+	if errors.Is(n.fault, errMissing) {
+		return false
+	}
+	const tellingLines = 3 // fewer often have a copy by chance, and with no hash nobody counted
+	if n.Hash == "" && n.passage.lines < tellingLines {
+		return true
+	}
+	// A copy may also be newer than the map. Then an edited original is left behind.
+	change := c.compare(ctx, n, n.passage.saved.path)
+	if !change.mostlyKept() {
+		return false
+	}
+	if n.Symbol == "" {
+		return change.place.first == n.passage.saved.first
+	}
+	return c.holding(ctx, []location{change.place}, n.Symbol) != nil
+}
+
+// moveNode gives the node a place at which its lines and its symbol hold.
+func (c *checker) moveNode(ctx context.Context, n *savedNode, place location) error {
+	if !c.showsExcerpt(ctx, place, n.excerptLines()) {
+		return errors.New("its excerpt is not a copy of its lines")
+	}
+	if place != n.passage.saved {
+		c.con.debug("node %q has moved from %s to %s", n.ID, n.Location, place)
+	}
+	n.Location = place.spelling(n.Location)
+	if c.repo.secrets.redact(n.Excerpt) != n.Excerpt { // redacted, it would fail the next check
+		c.renewExcerpt(ctx, n.node)
+	}
+	return nil
+}
+
+// repairNode is for a node with no hash whose range misses its symbol.
+func (c *checker) repairNode(ctx context.Context, n *savedNode, place location) error {
 	repaired, err := c.checkLines(ctx, place, n.Symbol)
 	if err != nil {
 		return err
 	}
-	if repaired.first < place.first { // the repair took in lines above the excerpt
-		n.Excerpt = c.copyLines(ctx, location{l.path, repaired.first, place.first + len(want) - 1}, maxFile)
-	}
-	n.Location = repaired.spelling(n.Location)
+	n.Location = repaired.String()
+	c.renewExcerpt(ctx, n.node)
 	return nil
 }
 
-// excerptLines allows for an editor that gave the excerpt CRLF, or a final newline.
-func excerptLines(excerpt string, l location) []string {
-	lines := strings.Split(strings.ReplaceAll(excerpt, "\r\n", "\n"), "\n")
-	if len(lines) > l.last-l.first+1 && lines[len(lines)-1] == "" {
-		return lines[:len(lines)-1]
-	}
-	return lines
+func (c *checker) renewExcerpt(ctx context.Context, n *node) {
+	alone := &codemap{Nodes: []node{*n}}
+	c.addExcerpts(ctx, alone)
+	*n = alone.Nodes[0]
 }
 
-// findLines returns l as it would be at the few nearest places where want starts.
-func (c *checker) findLines(ctx context.Context, l location, want []string) (places []location, err error) {
-	stem, cut := strings.CutSuffix(want[0], ellipsis)
-	var window []string
-	_, err = c.repo.scanLines(ctx, l.path, func(number int, line []byte) bool {
-		window = append(window, string(decodeText(line)))
-		window = window[max(len(window)-len(want), 0):]
-		if slices.Equal(window, want) || cut && len(want) == 1 && strings.HasPrefix(window[0], stem) {
-			first := number - len(want) + 1
-			places = keepNearest(places, location{l.path, first, first + l.last - l.first}, l.first)
+// showsExcerpt reports whether the place starts with those lines.
+func (c *checker) showsExcerpt(ctx context.Context, place location, lines []string) bool {
+	c.repo.scanLines(ctx, place.path, func(number int, line []byte) bool {
+		if number < place.first {
+			return true
 		}
+		if len(lines) == 0 || !sameLine(lines[0], string(decodeText(line))) {
+			return false
+		}
+		lines = lines[1:]
 		return true
 	})
-	return places, err
+	return len(lines) == 0
 }
 
-// keepNearest adds a place to a short list, which is in order of distance from a line.
-// Code is more often inserted than removed, so of two that tie the later comes first.
-func keepNearest(places []location, place location, line int) []location {
-	distance := func(l location) int { return max(l.first-line, line-l.first) }
-	at, _ := slices.BinarySearchFunc(places, place, func(a, b location) int {
-		return cmp.Compare(distance(a), distance(b))
-	})
-	places = slices.Insert(places, at, place)
-	return places[:min(len(places), maxCopiesTried)]
+func listPlaces(places []location) string {
+	const few = 3
+	var list []string
+	for _, place := range places[:min(len(places), few)] {
+		list = append(list, place.String())
+	}
+	if len(places) > few {
+		list = append(list, ellipsis)
+	}
+	return strings.Join(list, ", ")
 }

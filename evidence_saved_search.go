@@ -1,0 +1,166 @@
+// Finding a run of lines by its hash, in one file or in all of them.
+//
+// The hash is part of the saved format, so it never changes. It is a polynomial in the lengths and
+// checksums of the lines, without their endings, and so it rolls (Rabin-Karp): one pass over a file
+// finds runs of any length, with none of their text at hand.
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"hash/crc32"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	hashBase         = 0x9E3779B97F4A7C15
+	maxCopiesTried   = 32 // of one passage; with more, it is too common to tell from its copies
+	binaryProbeLines = 8
+)
+
+var hashTable = crc32.MakeTable(crc32.Castagnoli) // which processors compute themselves
+
+func hashLine(hash uint64, line []byte) uint64 {
+	return hash*hashBase + uint64(len(line)+1)<<32 + uint64(crc32.Checksum(line, hashTable))
+}
+
+// A passage is a run of lines to find. It starts a range, and is all of it unless it came from a cut excerpt.
+type passage struct {
+	saved   location
+	lines   int
+	hash    uint64
+	shift   uint64 // hashBase to the power of lines
+	decoded bool   // the hash is of an excerpt, and so of UTF-8
+	stem    []byte // if not empty, a line that starts with it is a match too
+}
+
+func newPassage(saved location, lines int, hash uint64) passage {
+	shift := uint64(1)
+	for power, rest := uint64(hashBase), lines; rest > 0; rest /= 2 {
+		if rest%2 == 1 {
+			shift *= power
+		}
+		power *= power
+	}
+	return passage{saved: saved, lines: lines, hash: hash, shift: shift}
+}
+
+// excerptPassage is for a node that was saved with no hash.
+func excerptPassage(saved location, lines []string) passage {
+	var hash uint64
+	for _, line := range lines {
+		hash = hashLine(hash, []byte(line))
+	}
+	p := newPassage(saved, len(lines), hash)
+	p.decoded = true
+	if stem, cut := strings.CutSuffix(lines[0], ellipsis); cut && len(lines) == 1 {
+		p.stem = []byte(stem)
+	}
+	return p
+}
+
+// rangeEndingOn returns the saved range as it would be if the passage ended on that line of a file.
+func (p *passage) rangeEndingOn(file string, line int) location {
+	first := line - p.lines + 1
+	return location{file, first, first + p.saved.last - p.saved.first}
+}
+
+// A lineSearch is fed the lines of one file. It finds, for each passage, the few places nearest to its saved line.
+type lineSearch struct {
+	file     string
+	passages []passage
+	found    [][]location
+	hashes   []uint64 // of the file up to each of the latest lines
+	longest  int      // of the passages, in lines
+	decode   bool
+}
+
+func newLineSearch(file string, passages []passage) *lineSearch {
+	s := &lineSearch{file: file, passages: passages, found: make([][]location, len(passages)), hashes: []uint64{0}}
+	for _, p := range passages {
+		s.longest = max(s.longest, p.lines)
+		s.decode = s.decode || p.decoded
+	}
+	return s
+}
+
+func (s *lineSearch) feed(number int, line []byte) bool {
+	if s.decode {
+		line = decodeText(line)
+	}
+	before := s.hashes
+	hash := hashLine(before[len(before)-1], line)
+	for i := range s.passages {
+		p := &s.passages[i]
+		isMatch := p.lines <= len(before) && hash-before[len(before)-p.lines]*p.shift == p.hash
+		if isMatch || len(p.stem) > 0 && bytes.HasPrefix(line, p.stem) {
+			s.found[i] = keepNearest(s.found[i], p.rangeEndingOn(s.file, number), p.saved.first)
+		}
+	}
+	if len(before) > 2*s.longest {
+		before = slices.Delete(before, 0, s.longest)
+	}
+	s.hashes = append(before, hash)
+	return true
+}
+
+// searchFile returns the places of a passage in its own file, nearest first.
+func (c *checker) searchFile(ctx context.Context, p passage) ([]location, error) {
+	search := newLineSearch(p.saved.path, []passage{p})
+	_, err := c.repo.scanLines(ctx, p.saved.path, search.feed)
+	return search.found[0], err
+}
+
+// keepNearest adds a place to a short list, which is in order of distance from a line.
+// Code is more often inserted than removed, so of two that tie the later comes first.
+func keepNearest(places []location, place location, line int) []location {
+	distance := func(l location) int { return max(l.first-line, line-l.first) }
+	at, _ := slices.BinarySearchFunc(places, place, func(a, b location) int {
+		return cmp.Compare(distance(a), distance(b))
+	})
+	places = slices.Insert(places, at, place)
+	return places[:min(len(places), maxCopiesTried)]
+}
+
+// searchTree returns, for each passage, its places in other files than its own: all of them, unless there are
+// maxCopiesTried. The search is complete unless ctx or the size of the tree cut it short.
+func (c *checker) searchTree(ctx context.Context, passages []passage) (found [][]location, complete bool) {
+	found = make([][]location, len(passages))
+	if len(passages) == 0 {
+		return found, true
+	}
+	var mu sync.Mutex
+	tree := c.repo.list(ctx)
+	inParallel(ctx, len(tree.files), func(_, index int) {
+		file := tree.files[index]
+		search := newLineSearch(file.path, passages)
+		c.repo.scanLines(ctx, file.path, func(number int, line []byte) bool {
+			isBinary := number <= binaryProbeLines && bytes.IndexByte(line, 0) >= 0
+			return !isBinary && search.feed(number, line)
+		})
+		mu.Lock()
+		defer mu.Unlock()
+		for i, places := range search.found {
+			if len(found[i]) < maxCopiesTried && couldMove(passages[i].saved.path, file.path) {
+				found[i] = append(found[i], places...)
+			}
+		}
+	})
+	for _, places := range found {
+		slices.SortFunc(places, func(a, b location) int { return strings.Compare(a.String(), b.String()) })
+	}
+	return found, tree.complete && ctx.Err() == nil
+}
+
+// quotingExtensions mark pages and backups, which repeat code but are not where it lives. A rendered map is one.
+var quotingExtensions = wordSet(".md .markdown .mdx .rst .adoc .orig .bak")
+
+func couldMove(from, to string) bool {
+	extension := path.Ext(to)
+	return from != to && (extension == path.Ext(from) || !quotingExtensions[strings.ToLower(extension)])
+}
