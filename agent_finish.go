@@ -39,6 +39,7 @@ func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refus
 func (a *agent) complete(ctx context.Context, evidence *checker, m *codemap) *codemap {
 	m.Usage = &a.usage
 	if a.excerpts {
+		m.Question = a.question
 		evidence.addExcerpts(ctx, m)
 	}
 	return m

@@ -5,6 +5,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 )
 
@@ -115,7 +117,11 @@ func (v *invocation) check(ctx context.Context) (string, error) {
 		}
 	}
 	evidence := newChecker(r, v.con)
-	if err := evidence.recheck(ctx, m); err != nil {
+	err = evidence.recheck(ctx, m)
+	if stale, ok := errors.AsType[*staleError](err); ok {
+		return "", fmt.Errorf("%w\n  %s", err, stale.refreshAdvice(v.root, v.operand))
+	}
+	if err != nil {
 		return "", err
 	}
 	if v.excerpts {
@@ -135,7 +141,10 @@ func (v *invocation) render(ctx context.Context) (string, error) {
 
 // write puts a codemap in the form that --render chose.
 func (v *invocation) write(m *codemap) string {
+	m.redact(v.con.secrets) // before escaping or wrapping can disguise a secret
 	switch v.form {
+	case "markdown":
+		return renderMarkdown(m)
 	case "text":
 		width := terminalWidth(os.Stdout)
 		return renderText(m, width, width > 0 && os.Getenv("NO_COLOR") == "")
