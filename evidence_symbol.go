@@ -10,22 +10,22 @@ import (
 )
 
 var (
-	bracketed = regexp.MustCompile(`\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]`)
-	nameRuns  = regexp.MustCompile(`[\pL\pN_]+(?:-\pL[\pL\pN_]*)*`)
+	symbolBrackets = regexp.MustCompile(`\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]`)
+	symbolNames  = regexp.MustCompile(`[\pL\pN_]+(?:-\pL[\pL\pN_]*)*`)
 )
 
 // lastNames returns what may stand in the file for a symbol: its last name without qualifiers,
 // type arguments and parameters. If a return type follows those, the name before them counts too.
 func lastNames(symbol string) (names []string) {
 	symbol = strings.TrimSpace(prefix(symbol, KiB))
-	bare := symbol
-	for next := ""; next != bare; {
-		next, bare = bare, bracketed.ReplaceAllStringFunc(bare, func(group string) string {
+	outer := symbol
+	for next := ""; next != outer; {
+		next, outer = outer, symbolBrackets.ReplaceAllStringFunc(outer, func(group string) string {
 			return map[byte]string{'(': "\x00"}[group[0]] + " "
 		})
 	}
-	for _, text := range []string{bare, bare[:max(strings.LastIndexByte(bare, 0), 0)], symbol} {
-		if runs := nameRuns.FindAllString(text, -1); runs != nil && (text != symbol || names == nil) {
+	for _, text := range []string{outer, outer[:max(strings.LastIndexByte(outer, 0), 0)], symbol} {
+		if runs := symbolNames.FindAllString(text, -1); runs != nil && (text != symbol || names == nil) {
 			names = append(names, runs[len(runs)-1])
 		}
 	}

@@ -1,4 +1,5 @@
-// The structure of source code in any language, found without a parser.
+// The structure of source code in any language, found without a parser: which lines are code, where
+// a declaration ends, and what it is called. The evidence check and the leads share this one notion.
 //
 // The room also offers a source's outline of each definition, declaredName, firstWord and indentOf.
 
@@ -7,18 +8,20 @@ package main
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
-// A source is a run of a file's lines.
+// A source is a run of a file's lines. Its methods take and return indexes of them.
 type source struct {
-	*syntax
-	lines  []string
-	misses int // searches for the end of a here-document that found none; after many, it stops looking
+	language *language
+	lines    []string
+
+	unendedHeredocs int // each cost a long search, so after many the lexer stops looking
 }
 
 // newSource takes the language from the file's name.
 func newSource(file string, lines []string) *source {
-	return &source{syntax: syntaxOf(file), lines: lines}
+	return &source{language: languageOf(file), lines: lines}
 }
 
 // A scannedLine says what one line holds.
@@ -31,40 +34,85 @@ type scannedLine struct {
 // scan reads lines first to last. The first must not start inside a comment or string.
 func (s *source) scan(first, last int) []scannedLine {
 	lines := make([]scannedLine, last-first+1)
-	if s.heading != "" {
+	if s.language.heading != "" {
 		return lines
 	}
 	x := lexer{source: s}
 	for i := first; i <= last; i++ {
 		wasOpen := x.closer != ""
 		code := x.scan(i)
-		directive := strings.HasSuffix(s.lines[i], `\`) || s.comment == "//" && strings.HasPrefix(s.lines[i], "#")
-		lines[i-first] = scannedLine{code: code, prose: code == "" && !directive, endsText: wasOpen && x.closer == ""}
+		inMacro := s.isDirective(s.trimmed(i)) || strings.HasSuffix(s.lines[i], `\`)
+		lines[i-first] = scannedLine{code: code, prose: code == "" && !inMacro, endsText: wasOpen && x.closer == ""}
 	}
 	return lines
 }
 
-// encloses reports whether one of the hits names a declaration that reaches the range.
-func (s *source) encloses(hits []int, offset, line int) bool {
-	target, effort := line-offset, 2_000_000 // lines to read: enough for any code that people write
-	for _, hit := range slices.Backward(hits) {
-		switch at := hit - offset; {
-		case at < target && effort > 0:
-			if code := strings.TrimSpace(s.lines[at]); strings.HasPrefix(code, "* ") && !strings.Contains(code, "(") {
-				continue // inside a block comment, where the lexer cannot know it is
-			}
-			last := s.extent(at, min(target+100, len(s.lines))) // a little further, as the range may start on a blank line
-			if effort -= last - at + 30; last >= target {
-				return true
-			}
-		case at > target && at < len(s.lines) && strings.HasPrefix(strings.TrimSpace(s.lines[at]), "}"):
-			// typedef struct { … } name;
-			if !slices.ContainsFunc(s.lines[target+1:at], func(line string) bool {
-				return strings.HasPrefix(strings.TrimSpace(line), "}") && indentOf(line) <= indentOf(s.lines[at])
-			}) && (indentOf(s.lines[target]) > indentOf(s.lines[at]) || s.extent(target, at+1) == at) {
-				return true
-			}
+// encloses reports whether any of the lines, which are in order, names a declaration around the target.
+func (s *source) encloses(lines []int, target int) bool {
+	const (
+		maxEffort = 2_000_000 // lines to read: enough for any code that people write
+		overshoot = 100       // the target may be a blank line, which is inside only if more follows
+	)
+	above, _ := slices.BinarySearch(lines, target)
+	effort := 0
+	for _, first := range slices.Backward(lines[:above]) {
+		if s.inBlockComment(first) {
+			continue
+		}
+		last := s.extent(first, min(target+overshoot, len(s.lines)))
+		if last >= target {
+			return true
+		}
+		effort += last - first + maxSignature
+		if effort > maxEffort {
+			break
 		}
 	}
-	return false
+	return slices.ContainsFunc(lines[above:], func(last int) bool { return s.closesAround(last, target) })
+}
+
+// inBlockComment goes by the look of the line, since a lexer that starts there cannot know.
+func (s *source) inBlockComment(i int) bool {
+	return strings.HasPrefix(s.trimmed(i), "* ") && !strings.Contains(s.lines[i], "(")
+}
+
+// closesAround reports whether line last ends a block around the target, as "} name;" ends a typedef.
+func (s *source) closesAround(last, target int) bool {
+	if last <= target || last >= len(s.lines) || !strings.HasPrefix(s.trimmed(last), "}") {
+		return false
+	}
+	indent := indentOf(s.lines[last])
+	for i := target + 1; i < last; i++ {
+		if strings.HasPrefix(s.trimmed(i), "}") && indentOf(s.lines[i]) <= indent {
+			return false
+		}
+	}
+	return indentOf(s.lines[target]) > indent || s.extent(target, last+1) == last
+}
+
+func (s *source) trimmed(i int) string { return strings.TrimSpace(s.lines[i]) }
+
+// firstWord returns the identifier that s starts with, if any.
+func firstWord(s string) string {
+	n := 0
+	for n < len(s) && (isWordByte(s[n]) || s[n] >= utf8.RuneSelf || s[n] == '$') {
+		n++
+	}
+	return s[:n]
+}
+
+// indentOf returns the width of a line's indentation.
+func indentOf(line string) (columns int) {
+	const tabStop = 8
+	for _, c := range line {
+		switch c {
+		case ' ':
+			columns++
+		case '\t':
+			columns += tabStop - columns%tabStop
+		default:
+			return columns
+		}
+	}
+	return columns
 }

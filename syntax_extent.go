@@ -1,4 +1,4 @@
-// Where a declaration ends, in any language. The evidence check and the leads share this one notion.
+// Where a declaration ends, in any language.
 //
 // A declaration goes on while a bracket or a string is open, while lines are indented deeper
 // than its first, and over the few kinds of line that continue it at its own depth.
@@ -7,90 +7,155 @@ package main
 
 import "strings"
 
+const maxSignature = 30 // lines
+
 var (
-	continuers = wordSet("rescue ensure else elsif elif except finally catch when where throws requires begin then do BEGIN AS IS")
-	accessOnly = wordSet("private protected public")
-	enders     = wordSet("end fi done esac END End endif endfunction endfunc endmodule endmacro")
+	continuingKeywords = wordSet(`rescue ensure else elsif elif except finally catch when where throws requires
+		begin then do BEGIN AS IS`)
+	accessKeywords = wordSet("private protected public")
+	endKeywords    = wordSet("end fi done esac END End endif endfunction endfunc endmodule endmacro")
 )
 
 // extent returns the last line of the declaration that starts on line first, looking no further than limit.
 func (s *source) extent(first, limit int) int {
-	if s.heading != "" {
-		return s.section(first, limit)
+	if s.language.heading != "" {
+		return s.sectionEnd(first, limit)
 	}
 	x := lexer{source: s}
-	previous, base, last := x.scan(first), indentOf(s.lines[first]), first
-	if previous == "" && !x.inString(first+1) {
+	code := x.scan(first)
+	if code == "" && !x.inString(first+1) {
 		return first
 	}
-	brace, template := s.openingBrace(first, previous), firstWord(previous) == "template"
-	var closed, entered bool
-	var flat bool    // the body is not indented, as in a C++ namespace
-	var comment bool // one has begun that may be the next declaration's
+	b := codeBlock{first: first, last: first, indent: indentOf(s.lines[first]), header: code, previous: code}
+	b.brace = s.openingBrace(first, code)
 	for i := first + 1; i < limit; i++ {
-		inString, depth := x.inString(i), x.depth
-		code, indent := x.scan(i), indentOf(s.lines[i])
-		if code == "" {
-			if strings.TrimSpace(s.lines[i]) != "" {
-				if comment = comment || indent <= base && !inString; !comment && !closed {
-					last = i
-				}
-			}
-			continue
-		}
-		if !entered && strings.HasSuffix(previous, "{") {
-			entered, flat = true, indent <= base && code[0] != '}'
-		}
-		ends := code[0] == '}' || enders[firstWord(code)]
+		line := blockLine{index: i, indent: indentOf(s.lines[i]), inString: x.inString(i), inBrackets: x.depth > 0}
+		line.code = x.scan(i)
 		switch {
-		case indent > base, i <= brace:
-		case closed && (depth == 0 || !flat && i > last+1): // after a gap, layout outranks a miscounted bracket
-			return last
-		case depth > 0, strings.HasSuffix(previous, `\`), continues(code, indent, base):
-		case !entered && (code[0] == '>' || template && strings.HasSuffix(previous, ">")): // the end of type parameters
-		case !ends || indent < base || last == first && strings.HasSuffix(previous, ";"):
-			return last
+		case s.trimmed(i) == "":
+		case line.code == "":
+			b.addText(line)
+		case b.goesOn(line):
+			b.addCode(line)
+		default:
+			return b.last
 		}
-		closed = ends && indent <= base && !strings.ContainsAny(code[len(code)-1:], "{([:")
-		previous, last, comment = code, i, false
 	}
-	return last
+	return b.last
 }
 
-func continues(code string, indent, base int) bool {
-	word := firstWord(code)
-	return strings.HasPrefix(code, "<<") || indent == base && (continuers[word] && !strings.HasPrefix(strings.TrimSpace(code[len(word):]), "=") || accessOnly[code] || code[0] == '|')
+// A codeBlock is a declaration as far as it has been read.
+type codeBlock struct {
+	first, last int
+	indent      int    // of the first line
+	header      string // its code
+	brace       int    // the line of a brace that opens the body from a line of its own
+	previous    string // the latest code
+	entered     bool   // a brace has opened the body
+	flat        bool   // that body is not indented, as in a C++ namespace
+	closed      bool   // that code was the end, unless something continues it
+	trailing    bool   // a comment has begun that may be the next declaration's
 }
+
+type blockLine struct {
+	index, indent        int
+	code                 string
+	inString, inBrackets bool // at its start
+}
+
+// goesOn reports whether a line of code is part of the block.
+func (b *codeBlock) goesOn(line blockLine) bool {
+	switch {
+	case line.indent > b.indent, line.index <= b.brace:
+		return true
+	case b.closed && (!line.inBrackets || line.index > b.last+1 && !b.flat):
+		return false // after a gap, layout outranks a miscounted bracket
+	case line.inBrackets, b.isUnfinished(), strings.HasPrefix(line.code, "<<"): // Ruby puts a here-document at the margin
+		return true
+	case line.indent < b.indent:
+		return false
+	}
+	wasStatement := b.last == b.first && strings.HasSuffix(b.previous, ";")
+	return continuesBlock(line.code) || endsBlock(line.code) && !wasStatement
+}
+
+func (b *codeBlock) addCode(line blockLine) {
+	if !b.entered && strings.HasSuffix(b.previous, "{") {
+		b.entered = true
+		b.flat = line.indent <= b.indent && !endsBlock(line.code)
+	}
+	reopens := strings.ContainsAny(line.code[len(line.code)-1:], "{([:")
+	b.closed = line.indent <= b.indent && endsBlock(line.code) && !reopens
+	b.previous = line.code
+	b.last = line.index
+	b.trailing = false
+}
+
+// addText takes a comment, or a line of a long string.
+func (b *codeBlock) addText(line blockLine) {
+	if line.indent <= b.indent && !line.inString {
+		b.trailing = true
+	}
+	if !b.trailing && !b.closed {
+		b.last = line.index
+	}
+}
+
+// isUnfinished reports whether the latest code needs the next line, however that is indented.
+func (b *codeBlock) isUnfinished() bool {
+	onlyTemplate := firstWord(b.header) == "template" && !b.entered && strings.HasSuffix(b.previous, ">")
+	return onlyTemplate || strings.HasSuffix(b.previous, `\`)
+}
+
+// continuesBlock reports whether the code, at a declaration's own depth, is more of it.
+func continuesBlock(code string) bool {
+	word := firstWord(code)
+	isVariable := strings.HasPrefix(strings.TrimSpace(code[len(word):]), "=")
+	return continuingKeywords[word] && !isVariable || accessKeywords[code] ||
+		code[0] == '|' || // another case of a type
+		code[0] == '>' // the end of type parameters
+}
+
+func endsBlock(code string) bool { return code[0] == '}' || endKeywords[firstWord(code)] }
 
 // openingBrace returns the line on which a signature's body opens with a leading brace, or first.
 // What lies between may be at any depth: K&R parameters, qualifiers, another branch's signature.
 func (s *source) openingBrace(first int, code string) int {
 	x := lexer{source: s}
-	for i := first; !strings.ContainsAny(code, "{}") || strings.Contains(code, "{}") && !strings.HasSuffix(code, "}"); {
-		statement := strings.HasSuffix(code, ";") && (i == first || strings.HasSuffix(code, ");") && !strings.Contains(code, "(*"))
-		if i++; statement || i >= min(first+30, len(s.lines)) {
+	for i := first + 1; i < min(first+maxSignature, len(s.lines)); i++ {
+		isStatement := strings.HasSuffix(code, ");") || i == first+1 && strings.HasSuffix(code, ";")
+		if isStatement || strings.HasSuffix(code, "}") || strings.Count(code, "{") != strings.Count(code, "}") {
 			break
 		}
-		previous := code
-		if code = x.scan(i); strings.HasPrefix(code, "{") {
+		code = x.scan(i)
+		if strings.HasPrefix(code, "{") {
 			return i
 		}
-		if previous == "" && code != "" && strings.TrimSpace(s.lines[i-1]) == "" {
+		if code != "" && s.trimmed(i-1) == "" {
 			break
 		}
 	}
 	return first
 }
 
-// section is extent for a heading, which runs to the next of its rank or higher.
-func (s *source) section(first, limit int) int {
-	rank := func(line string) int { return len(line) - len(strings.TrimLeft(line, s.heading)) }
-	own, fenced := rank(s.lines[first]), false
+// sectionEnd is extent in a file of sections, where a heading runs to the next of its rank or higher.
+func (s *source) sectionEnd(first, limit int) int {
+	own, fenced := s.headingRank(first), false
 	for i := first + 1; i < limit; i++ {
-		fenced = fenced != strings.HasPrefix(s.lines[i], "```")
-		if r := rank(s.lines[i]); r > 0 && !fenced && (r <= own || s.heading == "[") || own == 0 && indentOf(s.lines[i]) <= indentOf(s.lines[first]) {
+		if strings.HasPrefix(s.lines[i], "```") {
+			fenced = !fenced
+		}
+		rank := s.headingRank(i)
+		nextSection := rank > 0 && !fenced && (rank <= own || s.language.heading == "[")
+		nextEntry := own == 0 && indentOf(s.lines[i]) <= indentOf(s.lines[first])
+		if nextSection || nextEntry {
 			return i - 1
 		}
 	}
 	return limit - 1
+}
+
+// headingRank is 1 for the highest heading, and 0 for a line that is none.
+func (s *source) headingRank(i int) int {
+	return len(s.lines[i]) - len(strings.TrimLeft(s.lines[i], s.language.heading))
 }

@@ -3,54 +3,9 @@
 package main
 
 import (
-	"path"
 	"regexp"
-	"slices"
 	"strings"
 )
-
-type syntax struct {
-	comment string // starts a line comment; "//" implies /* */ and # directives
-	quotes  string // the quotes that make strings; a ' outside them is a character or nothing
-	long    string // those of the quotes whose strings may span lines
-	heredoc bool
-	regexp  bool   // /.../ literals
-	heading string // in a file of sections, what starts one
-}
-
-var syntaxes = func() map[string]*syntax {
-	byExt := map[string]*syntax{}
-	for exts, s := range map[string]*syntax{
-		"c h cc cpp cxx hh hpp hxx inl ipp tcc cu m mm java kt kts scala swift cs zig proto sol v sv d": {comment: "//", quotes: `"`},
-		"go": {comment: "//", quotes: "\"`", long: "`"},
-		"rs": {comment: "//", quotes: `"`, long: `"`},
-		"js jsx mjs cjs ts tsx mts cts vue svelte":     {comment: "//", quotes: "\"'`", long: "`", regexp: true},
-		"dart groovy gradle css scss less":             {comment: "//", quotes: `"'`},
-		"php":                                          {comment: "//", quotes: `"'`, long: `"`, heredoc: true},
-		"py pyi pyx bzl yaml yml r jl nim cmake mk gd": {comment: "#", quotes: `"'`},
-		"rb rake gemspec cr pl pm":                     {comment: "#", quotes: `"'`, long: `"`, heredoc: true, regexp: true},
-		"sh bash zsh bats":                             {comment: "#", quotes: `"'`, long: `"'`, heredoc: true},
-		"ex exs tf hcl nix ps1":                        {comment: "#", quotes: `"`, long: `"`, heredoc: true},
-		"lua sql":                                      {comment: "--", quotes: `"'`},
-		"hs elm adb ads vhd":                           {comment: "--", quotes: `"`},
-		"lisp el clj cljs scm rkt":                     {comment: ";", quotes: `"`, long: `"`},
-		"erl hrl tex":                                  {comment: "%", quotes: `"`},
-		"md markdown mdx":                              {heading: "#"},
-		"ini toml cfg":                                 {heading: "["},
-	} {
-		for ext := range strings.FieldsSeq(exts) {
-			byExt["."+ext] = s
-		}
-	}
-	return byExt
-}()
-
-func syntaxOf(file string) *syntax {
-	if s := syntaxes[strings.ToLower(path.Ext(file))]; s != nil {
-		return s
-	}
-	return &syntax{comment: "#", quotes: `"'`, heredoc: true}
-}
 
 // A lexer may start on any line of code. It forgives: what it cannot close on a line, and
 // the language does not allow to span lines, it passes over.
@@ -58,174 +13,187 @@ type lexer struct {
 	*source
 	depth    int    // of open brackets
 	closer   string // ends the open string or comment
-	raw      bool   // a backslash in it is just a backslash
-	until    int    // the last line of a here-document
+	escapes  bool   // a backslash in it takes the next character
+	resume   int    // the line after a here-document or a macro
 	branches []int  // the depth at each open #if, which its #else starts from again
 }
 
-// inString reports whether line i starts inside a string.
-func (x *lexer) inString(i int) bool {
-	return x.closer != "" && x.closer != "*/" || i > 0 && i <= x.until
-}
+const blockCommentEnd = "*/"
 
 var (
-	heredocStart = regexp.MustCompile(`^<<<?[-~]?(?: ?['"\\])?([A-Za-z_]\w*)|^<<-? ([A-Z]+)\b`)
-	rawStart     = regexp.MustCompile(`^(?:R"(\w*)\(|r(#+)"|@"|\[(=*)\[)`)
-	character    = regexp.MustCompile(`^'(?:\\.[^']{0,9}|[^\\])'`)
+	heredocStart     = regexp.MustCompile(`^<<<?[-~]?(?: ?['"\\])?([A-Za-z_]\w*)|^<<-? ([A-Z]+)\b`)
+	characterLiteral = regexp.MustCompile(`^'(?:\\.[^']{0,9}|[^\\])'`)
 )
+
+// inString reports whether line i, the next to be scanned, starts inside a string.
+func (x *lexer) inString(i int) bool {
+	return i < x.resume || x.closer != "" && x.closer != blockCommentEnd
+}
 
 // scan consumes line i. It returns the line's code, trimmed and with no comment at either end;
 // or "" if the line does not start in code.
 func (x *lexer) scan(i int) string {
-	line, startsInText := strings.TrimSpace(x.lines[i]), x.closer != ""
-	if line == "" || i > 0 && i <= x.until || !startsInText && x.directive(i, line) {
-		return ""
+	line := x.trimmed(i)
+	switch {
+	case i < x.resume:
+	case x.closer != "":
+		x.code(i, line, x.skipText(line, 0))
+	case x.isDirective(line):
+		x.directive(i, line)
+	default:
+		return x.code(i, line, 0)
 	}
+	return ""
+}
+
+// code consumes the line from at, and returns the part from its first token to its last.
+func (x *lexer) code(i int, line string, at int) string {
 	start, end := len(line), 0
-	for at := 0; at < len(line); {
-		if x.closer != "" {
-			comment := x.closer == "*/"
-			if at = x.skipText(line, at); !comment {
-				end = at
-			}
-			continue
+	for at < len(line) {
+		next := x.skipSpace(line, at)
+		if next == at {
+			next = x.skipToken(i, line, at)
+			start = min(start, at)
+			end = next
 		}
-		c, rest, step := line[at], line[at:], 1
-		switch {
-		case c == ' ' || c == '\t':
-			at++
-			continue
-		case isWordByte(c) && c != 'R' && c != 'r':
-		case strings.HasPrefix(rest, x.comment) && (x.comment != "#" || at == 0 || line[at-1] <= ' '):
-			at = len(line)
-			continue
-		case x.comment == "//" && strings.HasPrefix(rest, "/*"):
-			x.closer, x.raw, at = "*/", true, at+2
-			continue
-		default:
-			step = x.token(i, line, at)
-		}
-		start = min(start, at)
-		at += step
-		end = at
+		at = next
 	}
-	if startsInText || start >= end {
-		return ""
-	}
-	return line[start:min(end, len(line))]
+	return line[min(start, end):end]
 }
 
-// directive consumes a line that is no part of the nesting around it.
-func (x *lexer) directive(i int, line string) bool {
-	if x.heredoc && x.misses < 500 && strings.HasPrefix(x.lines[i], "=begin") {
-		x.until = x.find(i, "=end")
-		return true
+// skipSpace returns the end of the blank or the comment at line[at], or at if there is none.
+func (x *lexer) skipSpace(line string, at int) int {
+	rest, comment := line[at:], x.language.comment
+	startsWord := at == 0 || line[at-1] <= ' '
+	switch {
+	case rest[0] <= ' ':
+		return at + 1
+	case strings.HasPrefix(rest, comment) && (comment != "#" || startsWord): // not the shell's $#
+		return len(line)
+	case comment == "//" && strings.HasPrefix(rest, "/*"):
+		return x.openText(line, at+2, blockCommentEnd, false)
 	}
-	if x.comment != "//" || line[0] != '#' || x.regexp || strings.HasPrefix(line, "#[") { // not a private name, not an attribute
-		return false
-	}
-	switch word, open := firstWord(strings.TrimSpace(line[1:])), len(x.branches)-1; {
-	case strings.HasPrefix(word, "if"):
-		x.branches = append(x.branches, x.depth)
-	case open >= 0 && strings.HasPrefix(word, "el"):
-		x.depth = x.branches[open]
-	case open >= 0 && word == "endif":
-		x.branches = x.branches[:open]
-	}
-	for x.until = i; x.until+1 < len(x.lines) && strings.HasSuffix(x.lines[x.until], `\`); {
-		x.until++
-	}
-	return true
+	return at
 }
 
-// token consumes what starts at line[at], and returns its length.
-func (x *lexer) token(i int, line string, at int) int {
-	c, rest := line[at], line[at:]
-	if len(rest) > 1 && (x.comment == "//" && c != '[' && (rest[1] == '"' || rest[1] == '#') || x.comment == "--" && c == '[') && (at == 0 || !isWordByte(line[at-1])) {
-		if m := rawStart.FindStringSubmatch(rest); m != nil {
-			x.closer, x.raw = map[byte]string{'R': ")" + m[1] + `"`, 'r': `"` + m[2], '@': `"`, '[': "]" + m[3] + "]"}[c], true
-			return len(m[0])
-		}
-	}
-	switch c {
+// skipToken returns the end of the token at line[at].
+func (x *lexer) skipToken(i int, line string, at int) int {
+	switch line[at] {
 	case '(', '[', '{':
 		x.depth++
 	case ')', ']', '}':
 		x.depth = max(x.depth-1, 0)
 	case '\\':
-		return 2
-	case '<':
-		if x.heredoc && x.misses < 500 && strings.HasPrefix(rest, "<<") {
-			if m := heredocStart.FindStringSubmatch(rest); m != nil {
-				x.until = x.find(max(i, x.until), m[1]+m[2])
-			}
-		}
-	case '/':
-		if before := strings.TrimSpace(line[:at]); x.regexp && (before == "" || strings.ContainsAny(before[len(before)-1:], "(,=~:[!&|?{;") ||
-			line[at-1] == ' ' && !strings.HasPrefix(rest, "/ ")) {
-			return max(closedAt(rest, 1, "/", false), 1)
-		}
+		return min(at+2, len(line))
 	case '"', '\'', '`':
-		quote := rest[:1]
-		switch {
-		case !strings.Contains(x.quotes, quote):
-			return max(len(character.FindString(rest)), 1)
-		case c != '`' && strings.HasPrefix(rest, quote+quote+quote):
-			x.closer, x.raw = rest[:3], false
-			return 3
-		case strings.Contains(x.long, quote) && !strings.HasSuffix(line[:at], "$") && !strings.HasSuffix(line[:at], "?"):
-			x.closer, x.raw = quote, c != '"' && !x.regexp
-		default:
-			return max(closedAt(rest, 1, quote, false), 1)
+		return x.skipString(line, at)
+	case '/':
+		if x.language.regexps && startsRegexp(line, at) {
+			return skipQuoted(line, at)
 		}
+	case '<':
+		x.heredoc(i, line[at:])
 	}
-	return 1
+	return at + max(len(firstWord(line[at:])), 1)
+}
+
+func (x *lexer) skipString(line string, at int) int {
+	quote := line[at : at+1]
+	triple := strings.Repeat(quote, 3)
+	switch {
+	case !strings.Contains(x.language.quotes, quote):
+		return at + max(len(characterLiteral.FindString(line[at:])), 1)
+	case strings.HasPrefix(line[at:], triple):
+		return x.openText(line, at+len(triple), triple, true)
+	case strings.Contains(x.language.longQuotes, quote):
+		// Go's `…` and the shell's '…' have no escapes, but JavaScript's `…` has.
+		return x.openText(line, at+1, quote, quote == `"` || x.language.regexps)
+	}
+	return skipQuoted(line, at)
+}
+
+// openText starts a string or comment that may span lines, and returns where it ends on this one.
+func (x *lexer) openText(line string, at int, closer string, escapes bool) int {
+	x.closer, x.escapes = closer, escapes
+	return x.skipText(line, at)
 }
 
 // skipText returns where the open string or comment ends on the line, or the line's length.
 func (x *lexer) skipText(line string, at int) int {
-	if end := closedAt(line, at, x.closer, x.raw); end > 0 {
+	end, found := findCloser(line, at, x.closer, x.escapes)
+	if found {
 		x.closer = ""
-		return end
 	}
-	return len(line)
+	return end
 }
 
-// closedAt returns the position after the first closer from at, or 0.
-func closedAt(line string, at int, closer string, raw bool) int {
+// skipQuoted returns the end of a literal that must close on its line, or else of just its quote.
+func skipQuoted(line string, at int) int {
+	if end, found := findCloser(line, at+1, line[at:at+1], true); found {
+		return end
+	}
+	return at + 1
+}
+
+func findCloser(line string, at int, closer string, escapes bool) (end int, found bool) {
 	for ; at < len(line); at++ {
 		if line[at] == closer[0] && strings.HasPrefix(line[at:], closer) {
-			return at + len(closer)
+			return at + len(closer), true
 		}
-		if line[at] == '\\' && !raw {
+		if line[at] == '\\' && escapes {
 			at++
 		}
 	}
-	return 0
+	return len(line), false
 }
 
-// find returns the line after i that holds just the terminator, or i if there is none near.
-func (x *lexer) find(i int, terminator string) int {
-	at := slices.IndexFunc(x.lines[i+1:min(i+2000, len(x.lines))], func(line string) bool { return strings.Trim(line, " \t;,)") == terminator })
-	if at < 0 {
-		x.misses++
+// startsRegexp tells the slash at line[at] from a division: it follows an operator, or is spaced as an argument.
+func startsRegexp(line string, at int) bool {
+	before := strings.TrimSpace(line[:at])
+	if before == "" || strings.ContainsAny(before[len(before)-1:], "(,=~:[!&|?{;") {
+		return true
 	}
-	return i + 1 + at
+	return line[at-1] == ' ' && !strings.HasPrefix(line[at:], "/ ")
 }
 
-func firstWord(s string) string {
-	n := 0
-	for n < len(s) && (isWordByte(s[n]) || s[n] >= 0x80 || s[n] == '$') {
-		n++
+// heredoc passes over the here-document that the code starts, if its terminator is near.
+func (x *lexer) heredoc(i int, code string) {
+	const maxLength, maxUnended = 2000, 500
+	if !x.language.heredocs || !strings.HasPrefix(code, "<<") || x.unendedHeredocs > maxUnended {
+		return
 	}
-	return s[:n]
-}
-
-func indentOf(line string) (columns int) {
-	for i := 0; i < len(line) && (line[i] == ' ' || line[i] == '\t'); i++ {
-		if columns++; line[i] == '\t' {
-			columns = (columns + 7) &^ 7
+	m := heredocStart.FindStringSubmatch(code)
+	if m == nil {
+		return
+	}
+	terminator := m[1] + m[2]
+	for at := max(i+1, x.resume); at < min(i+maxLength, len(x.lines)); at++ {
+		if strings.Trim(x.lines[at], " \t;,)") == terminator {
+			x.resume = at + 1
+			return
 		}
 	}
-	return columns
+	x.unendedHeredocs++
+}
+
+func (s *source) isDirective(line string) bool {
+	return s.language.directives && strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "#[") // an attribute
+}
+
+// directive consumes a line of the preprocessor's, with those that continue it.
+func (x *lexer) directive(i int, line string) {
+	word := firstWord(strings.TrimSpace(line[1:]))
+	innermost := len(x.branches) - 1
+	switch {
+	case strings.HasPrefix(word, "if"):
+		x.branches = append(x.branches, x.depth)
+	case innermost >= 0 && strings.HasPrefix(word, "el"):
+		x.depth = x.branches[innermost]
+	case innermost >= 0 && word == "endif":
+		x.branches = x.branches[:innermost]
+	}
+	x.resume = i + 1
+	for x.resume < len(x.lines) && strings.HasSuffix(x.lines[x.resume-1], `\`) {
+		x.resume++
+	}
 }

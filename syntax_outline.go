@@ -4,14 +4,17 @@ package main
 
 import (
 	"context"
-	"slices"
 	"strings"
 )
 
+// Lengths in lines.
 const (
-	maxDefinition = 120 // lines; a longer one is given in parts
-	maxPart       = 50
-	maxContainer  = 30 // a longer class is given as its members
+	maxDefinitionLines = 120 // a longer definition is given in parts
+	maxPartLines       = 50
+	maxContainerLines  = 30 // a longer class is given as its members
+	minInnerLines      = 10 // a shorter definition inside a function is just some of its lines
+
+	maxOutlineDepth = 8
 )
 
 type definition struct {
@@ -24,200 +27,225 @@ type definition struct {
 	container   bool   // it may hold other definitions
 }
 
-var (
-	containers = wordSet("class struct interface trait impl module mod namespace object enum record protocol extension union defmodule defimpl instance describe context")
-	declarers  = wordSet("func function def defp defmacro defn defun fn fun sub proc type typedef macro_rules define")
-	nameless   = wordSet("function const var type decltype")
-	controls   = wordSet("if else elif elsif unless for foreach while until switch case when match try catch except with return yield await throw raise new do go defer assert import from use using require include package delete in not and or")
-)
-
 // outline returns what it has found so far if ctx ends.
 func (s *source) outline(ctx context.Context) []definition {
-	return s.split(ctx, 0, len(s.lines), definition{header: -1}, false, 0)
+	whole := outliner{source: s}
+	return whole.split(ctx, 0, len(s.lines))
 }
 
-// split divides lines [from, to) of the parent, in which all is one body if flat.
-func (s *source) split(ctx context.Context, from, to int, parent definition, flat bool, depth int) (defs []definition) {
-	loose := from // the first line that is in no definition yet
-	if parent.header >= 0 {
-		loose = parent.first
-	}
-	owner := strings.TrimSpace(parent.owner + " " + parent.name)
-	flush := func(end int) {
-		d := parent
-		d.part = parent.header >= 0
-		if d.first, d.last = s.trim(loose, end-1); d.first <= d.last {
-			if d.head = parent.head && d.first <= parent.header; !d.head && !flat {
-				d.name, d.owner = "", owner
-			}
-			if d.header < 0 {
-				d.header = d.first
-			}
-			defs = append(defs, d)
-		}
-		loose = end
-	}
-	x, decorator, decoratorEnd := lexer{source: s}, 0, -2
+// An outliner divides a file, or one long definition in it.
+type outliner struct {
+	*source
+	parent definition // what is being divided, unless that is the file
+	depth  int        // of definitions around these lines
+	loose  int        // the first line that is in no definition yet
+	found  []definition
+
+	decorators, afterDecorators int // the latest run of them, which may span lines
+}
+
+// split divides lines [from, to), one statement at a time.
+func (o *outliner) split(ctx context.Context, from, to int) []definition {
+	x := lexer{source: o.source}
 	for i := from; i < to; i++ {
 		if ctx.Err() != nil {
-			return defs
+			return o.found
 		}
-		code := s.lines[i]
-		if s.heading == "" {
+		code := o.trimmed(i)
+		if o.language.heading == "" {
 			code = x.scan(i)
 		}
-		if i-loose >= maxPart && (code != "" || strings.TrimSpace(s.lines[i]) == "" && x.closer == "") && s.lead(i, loose) > loose {
-			flush(s.lead(i, loose))
+		if code != "" || o.trimmed(i) == "" && !x.inString(i) {
+			o.cutLongRun(i)
 		}
-		macro := code == "" && s.comment == "//" && x.until > i && strings.HasPrefix(s.lines[i], "#define")
-		label := s.comment == "//" && code == firstWord(code)+":" && !s.regexp
-		if strings.TrimSpace(code) == "" && !macro || label {
+		var last int
+		switch {
+		case o.isDirective(o.lines[i]) && strings.HasPrefix(o.lines[i], "#define") && x.resume > i+1:
+			last = min(x.resume, to) - 1
+		case code == "", o.language.directives && code == firstWord(code)+":": // a label, such as public:
 			continue
+		default:
+			last = o.extent(i, to)
 		}
-		last := min(x.until, to-1)
-		if !macro {
-			last = s.extent(i, to)
-		}
-		header, name, container := s.declaration(i, last)
-		first := s.lead(i, loose)
-		if first <= decoratorEnd+1 {
-			first = max(min(first, decorator), loose)
-		}
-		if strings.HasPrefix(code, "@") || strings.HasPrefix(code, "#[") { // it may span lines, which lead cannot see
-			decorator, decoratorEnd = first, last
-		}
-		if long := last-i >= maxDefinition; name != "" && (!flat || last-i >= 10) || long {
-			d := definition{first: first, last: last, header: header, name: name, owner: owner, head: name != "", part: name == "", container: container}
-			if name == "" && flat {
-				d.name, d.owner, d.header = parent.name, parent.owner, parent.header
-			}
-			flush(d.first)
-			if (long || container && last-i >= maxContainer) && depth < 8 {
-				defs = append(defs, s.split(ctx, s.body(max(header, i), last), last+1, d, !container && d.name != "", depth+1)...)
-			} else {
-				defs = append(defs, d)
-			}
-			loose = last + 1
-		}
-		i, x = last, lexer{source: s}
+		o.addStatement(ctx, i, last)
+		i = last
+		x = lexer{source: o.source}
 	}
-	flush(to)
-	return defs
+	o.addLoose(to)
+	return o.found
+}
+
+// addStatement makes a definition of lines [start, last] if they have a name or are long. Otherwise they stay loose.
+func (o *outliner) addStatement(ctx context.Context, start, last int) {
+	d := o.declaration(start, last)
+	d.first = o.preamble(start, o.loose)
+	if d.first <= o.afterDecorators {
+		d.first = max(min(d.first, o.decorators), o.loose)
+	}
+	if isDecorator(o.trimmed(start)) {
+		o.decorators, o.afterDecorators = d.first, last+1
+	}
+
+	length := last - start
+	long := length >= maxDefinitionLines
+	if !long && (d.name == "" || o.inFunction() && length < minInnerLines) {
+		return
+	}
+	d.owner = o.owner()
+	d.head = d.name != ""
+	d.part = d.name == ""
+	if d.name == "" && o.inFunction() {
+		d.name, d.owner, d.header = o.parent.name, o.parent.owner, o.parent.header
+	}
+
+	o.addLoose(d.first)
+	o.loose = last + 1
+	if o.depth < maxOutlineDepth && (long || d.container && length >= maxContainerLines) {
+		inner := outliner{source: o.source, parent: d, depth: o.depth + 1, loose: d.first}
+		o.found = append(o.found, inner.split(ctx, o.body(max(d.header, start), last), last+1)...)
+	} else {
+		o.found = append(o.found, d)
+	}
+}
+
+// cutLongRun ends the loose lines before the statement on line i, if there are many.
+func (o *outliner) cutLongRun(i int) {
+	if i-o.loose >= maxPartLines {
+		o.addLoose(o.preamble(i, o.loose))
+	}
+}
+
+// addLoose makes a definition of the loose lines before end. They are a part of the parent, if there is one.
+func (o *outliner) addLoose(end int) {
+	d := o.parent
+	d.first, d.last = o.withoutBlanks(o.loose, end-1)
+	o.loose = end
+	if o.isOnlyAnEnd(d.first, d.last) {
+		return
+	}
+	d.part = o.depth > 0
+	d.head = o.parent.head && d.first <= o.parent.header
+	if !d.head && !o.inFunction() {
+		d.name, d.owner = "", o.owner()
+	}
+	if o.depth == 0 {
+		d.header = d.first
+	}
+	o.found = append(o.found, d)
+}
+
+func (o *outliner) inFunction() bool { return o.parent.name != "" && !o.parent.container }
+
+func (o *outliner) owner() string { return strings.TrimSpace(o.parent.owner + " " + o.parent.name) }
+
+func (s *source) withoutBlanks(first, last int) (int, int) {
+	for first <= last && s.trimmed(first) == "" {
+		first++
+	}
+	for first <= last && s.trimmed(last) == "" {
+		last--
+	}
+	return first, last
+}
+
+// isOnlyAnEnd reports whether lines [first, last] hold no more than the end of a container.
+func (s *source) isOnlyAnEnd(first, last int) bool {
+	for i := first; i <= last; i++ {
+		if rest := strings.Trim(s.lines[i], " \t{}();,"); rest != "" && !endKeywords[rest] {
+			return false
+		}
+	}
+	return true
+}
+
+// declaration returns what lines [start, last] declare, which has no name if they declare nothing.
+func (s *source) declaration(start, last int) definition {
+	const maxLinesBeforeName = 3 // a return type, modifiers
+	d := definition{first: start, last: last, header: start}
+	if s.language.heading != "" {
+		if s.headingRank(start) > 0 {
+			d.name = strings.Trim(s.lines[start], "#[] ")
+		}
+		d.container = true
+		return d
+	}
+	start = s.skipTemplate(start, last)
+	for i := start; i <= min(last, start+maxLinesBeforeName); i++ {
+		line := s.trimmed(i)
+		d.name, d.container = declaredName(line, last > d.first)
+		if d.name != "" {
+			d.header = i
+			return d
+		}
+		if line == "" || controlKeywords[firstWord(line)] || strings.ContainsAny(line, "({=\"'`") {
+			break
+		}
+	}
+	if last > start && firstWord(s.lines[start]) == "typedef" {
+		d.name = firstWord(strings.TrimLeft(s.trimmed(last), "} *"))
+	}
+	return d
+}
+
+// skipTemplate returns the line after a C++ template's parameters, which look like declarations, or else start.
+func (s *source) skipTemplate(start, last int) int {
+	const maxLines = 6
+	if firstWord(s.trimmed(start)) != "template" {
+		return start
+	}
+	for i := start; i < min(last, start+maxLines); i++ {
+		if strings.HasSuffix(s.lines[i], ">") {
+			return i + 1
+		}
+	}
+	return start
 }
 
 // body returns the first line after a declaration's signature.
 func (s *source) body(header, last int) int {
 	x := lexer{source: s}
-	for i := header; s.heading == "" && i < min(last, header+30); i++ {
-		if code := x.scan(i); strings.HasSuffix(code, "{") || x.depth == 0 && !strings.HasSuffix(code, "<") && !strings.HasSuffix(code, ",") && s.openingBrace(i, code) == i {
+	for i := header; s.language.heading == "" && i < min(last, header+maxSignature); i++ {
+		code := x.scan(i)
+		goesOn := x.depth > 0 || strings.HasSuffix(code, "<") || strings.HasSuffix(code, ",")
+		if strings.HasSuffix(code, "{") || !goesOn && s.openingBrace(i, code) == i {
 			return i + 1
 		}
 	}
 	return header + 1
 }
 
-func (s *source) trim(first, last int) (int, int) {
-	for first <= last && strings.TrimSpace(s.lines[first]) == "" {
-		first++
+// preamble returns the first of the comments, decorators and return types that stand directly above line i.
+func (s *source) preamble(i, floor int) int {
+	if s.language.heading != "" {
+		return i
 	}
-	for first <= last && strings.Trim(s.lines[last], " \t") == "" {
-		last--
+	floor = max(floor, i-maxDefinitionLines)
+	indent := indentOf(s.lines[i])
+	if i-2 >= floor && s.trimmed(i-1) == "" && strings.HasSuffix(s.lines[i-2], blockCommentEnd) {
+		i-- // C often leaves a gap under a function's comment
 	}
-	if rest := strings.Trim(strings.Join(s.lines[first:min(last+1, first+3)], ""), " \t{}();,"); last-first < 3 && (rest == "" || enders[rest]) {
-		return first, first - 1 // only the end of a container
-	}
-	return first, last
-}
-
-// lead returns the first of the comments, decorators and return types that stand directly above line i.
-func (s *source) lead(i, floor int) int {
-	floor = max(floor, i-maxDefinition)
-	for at := i - 1; at >= floor && s.heading == ""; at-- {
-		line := strings.TrimSpace(s.lines[at])
-		comment := line != "" && (strings.HasPrefix(line, s.comment) || line[0] == '*' || strings.HasPrefix(line, "/*") || strings.HasSuffix(line, "*/"))
-		switch {
-		case line == "" && at == i-1 && at > floor && strings.HasSuffix(s.lines[at-1], "*/"): // a gap after a block comment
-		case comment, line != "" && indentOf(s.lines[at]) == indentOf(s.lines[i]) && (line[0] == '@' || line[0] == '[' || strings.HasPrefix(line, "#[") ||
-			strings.HasPrefix(line, "template") || s.comment == "//" && line[0] != '#' && !strings.ContainsAny(line, "=;:{}()")):
-			i = at
-		default:
-			return i
-		}
+	for i > floor && s.isPreamble(i-1, indent) {
+		i--
 	}
 	return i
 }
 
-// declaration returns the line that names what lines [first, last] declare, and the name, if they declare anything.
-func (s *source) declaration(first, last int) (header int, name string, container bool) {
-	if s.heading != "" {
-		if strings.HasPrefix(s.lines[first], s.heading) {
-			name = strings.Trim(s.lines[first], "#[] ")
-		}
-		return first, name, true
+func (s *source) isPreamble(i, indent int) bool {
+	line := s.trimmed(i)
+	switch {
+	case line == "":
+		return false
+	case strings.HasPrefix(line, s.language.comment), strings.HasPrefix(line, "/*"):
+		return true
+	case line[0] == '*', strings.HasSuffix(line, blockCommentEnd):
+		return true
+	case indentOf(s.lines[i]) != indent:
+		return false
 	}
-	start := first
-	if firstWord(strings.TrimSpace(s.lines[first])) == "template" { // its parameters may call macros
-		start += 1 + slices.IndexFunc(s.lines[first:min(last, first+6)], func(line string) bool { return strings.HasSuffix(line, ">") })
-	}
-	for header = start; header <= min(last, start+3); header++ {
-		line := strings.TrimSpace(s.lines[header])
-		if name, container = declaredName(line, last > first); name != "" {
-			return header, name, container
-		}
-		if line == "" || controls[firstWord(line)] || strings.ContainsAny(line, "({=\"'`") && !strings.HasPrefix(line, "template") {
-			break
-		}
-	}
-	if end := strings.TrimSpace(s.lines[last]); last > first && firstWord(s.lines[first]) == "typedef" {
-		return first, firstWord(strings.TrimLeft(end, "} *")), false
-	}
-	return first, "", false
+	isType := s.language.comment == "//" && line[0] != '#' && !strings.ContainsAny(line, "=;:{}()")
+	return isType || isDecorator(line) || line[0] == '[' || firstWord(line) == "template"
 }
 
-// declaredName returns the name that a line declares. Without a keyword, only a line with a body can declare one.
-func declaredName(line string, hasBody bool) (name string, container bool) {
-	line = prefix(line, 300)
-	if controls[firstWord(line)] || line == "" || strings.HasPrefix(line, "#[") || line[0] == '@' && !strings.Contains(line, " ") {
-		return "", false
-	}
-	keyword, previous, angles := "", "", 0
-	for at := 0; at < len(line); at++ {
-		c := line[at]
-		word := firstWord(line[at:])
-		switch {
-		case c == '<' && (keyword != "" || previous != ""):
-			angles++
-		case c == '>' && angles > 0:
-			angles--
-		case angles > 0:
-		case word != "":
-			at += len(word) - 1
-			rest := strings.TrimLeft(line[at+1:], " ")
-			switch {
-			case (containers[word] || declarers[word]) && !strings.HasPrefix(rest, ".") && !strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, ":") && !declarers[keyword] || keyword == "typedef" && containers[word]:
-				keyword = word
-			case keyword == "impl" && (word == "for" || slices.Contains(strings.Fields(rest), "for")):
-			case strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "::") || keyword != "" && word == strings.ToUpper(word) && strings.Contains(word, "_") && firstWord(rest) != "" && keyword != "define":
-			case containers[keyword] && strings.HasPrefix(rest, "*"), containers[keyword] && firstWord(rest) != "" && strings.HasPrefix(rest[len(firstWord(rest)):], "("):
-				keyword = "" // struct x *f(…)
-			case keyword != "" && (hasBody || !containers[keyword] || !strings.HasSuffix(line, ";") || strings.ContainsAny(line, "{(")) && keyword != "typedef":
-				return word, containers[keyword]
-			}
-			previous = word
-		case c == '(' && (keyword == "func" && previous == "func" || previous == "pub"): // a receiver, a visibility
-			at += max(strings.IndexByte(line[at:], ')'), 0)
-		case c == '(' && at == 0:
-		case c == '(' || c == '=' || c == ':' && keyword == "" && !strings.HasPrefix(line[at:], "::") && (at == 0 || line[at-1] != ':'):
-			if nameless[previous] || !hasBody && !strings.HasSuffix(line, "}") || line[0] == '@' && !strings.Contains(line[:at], " ") {
-				return "", false
-			}
-			return previous, containers[previous] || c == '=' && strings.HasSuffix(line, "= {")
-		case c == '"' || c == '\'' || c == '/' || c == '#' && at > 0 || c == '*' && at == 0:
-			if containers[keyword] && hasBody { // describe 'x' do
-				return keyword, true
-			}
-			return "", false
-		}
-	}
-	return "", false
+func isDecorator(line string) bool {
+	return strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#[")
 }

@@ -26,7 +26,7 @@ func TestDeclaredNames(t *testing.T) {
 }
 
 func outlineOf(file, text string) (parts []string) {
-	for _, d := range (&source{syntax: syntaxOf(file), lines: strings.Split(text, "\n")}).outline(context.Background()) {
+	for _, d := range newSource(file, strings.Split(text, "\n")).outline(context.Background()) {
 		parts = append(parts, oneLine(fmt.Sprintf("%d-%d %s %s", d.first+1, d.last+1, d.owner, d.name)))
 	}
 	return parts
@@ -58,7 +58,7 @@ func FuzzOutline(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file, text string, padding uint8) {
 		lines, next := strings.Split(strings.Replace(text, "INSIDE", strings.Repeat("x\n\t\t", int(padding)), 1), "\n"), 0
-		for _, d := range (&source{syntax: syntaxOf(file), lines: lines}).outline(context.Background()) {
+		for _, d := range newSource(file, lines).outline(context.Background()) {
 			if d.first < next || d.last < d.first || d.last >= len(lines) || d.header < 0 || d.header >= len(lines) {
 				t.Fatalf("%+v after line %d of %d", d, next, len(lines))
 			}

@@ -1,0 +1,110 @@
+// Holding one citation's lines and symbol against its file.
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	maxLineDrift = 3 // by which a range may miss its symbol and be repaired
+	maxMentions  = 8 // listed in a fault
+
+	// A declaration is sought this far from the range, in lines cut this short, to bound memory.
+	reachAbove, reachBelow, reachWidth = 15_000, 1000, 800
+)
+
+// checkLines returns the location with its end inside the file, and widened if it just missed the symbol.
+func (c *checker) checkLines(ctx context.Context, l location, symbol string) (location, error) {
+	s := symbolSearch{cited: l, names: lastNames(symbol), offset: max(l.first-reachAbove, 1)}
+	count, err := c.repo.scanLines(ctx, l.path, s.read)
+	if err != nil {
+		return l, err
+	}
+	if l.first > count {
+		return l, fmt.Errorf("the file has only %d lines%s", count, s.whereItIs())
+	}
+	l.last = min(l.last, count)
+	if s.inRange || s.encloses() {
+		return l, nil
+	}
+	if widened, ok := s.widen(l); ok {
+		return widened, nil
+	}
+	if s.mentions == nil {
+		const cure = "give a name from these lines or the declaration around them, or no symbol"
+		return l, fmt.Errorf("%q is not in this file; %s", clip(s.names[0], 100), cure)
+	}
+	return l, fmt.Errorf("the symbol is neither in these lines nor declared around them%s", s.whereItIs())
+}
+
+// A symbolSearch is what one pass over a file learns of a citation.
+type symbolSearch struct {
+	cited location
+	names []string
+
+	inRange  bool
+	mentions []int    // the numbers of the first few lines with the symbol
+	offset   int      // the number of near's first line
+	near     []string // the lines within reach
+	hits     []int    // the lines with the symbol that are within reach or drift, counted from offset
+}
+
+// read takes the file's next line, and reports whether it needs more.
+func (s *symbolSearch) read(number int, line []byte) bool {
+	if s.inRange || s.names == nil {
+		s.inRange = true
+		return number < s.cited.last
+	}
+	inReach := s.offset <= number && number <= s.cited.first+reachBelow
+	if inReach {
+		s.near = append(s.near, string(line[:min(len(line), reachWidth)]))
+	}
+	if !slices.ContainsFunc(s.names, func(name string) bool { return hasWord(line, name) }) {
+		return true
+	}
+	s.inRange = s.cited.first <= number && number <= s.cited.last
+	if inReach || s.cited.last < number && number <= s.cited.last+maxLineDrift {
+		s.hits = append(s.hits, number-s.offset)
+	}
+	if len(s.mentions) <= maxMentions {
+		s.mentions = append(s.mentions, number)
+	}
+	return true
+}
+
+func (s *symbolSearch) encloses() bool {
+	return newSource(s.cited.path, s.near).encloses(s.hits, s.cited.first-s.offset)
+}
+
+// widen takes in the nearest line with the symbol, if that is within drift.
+func (s *symbolSearch) widen(l location) (widened location, ok bool) {
+	for drift := 1; drift <= maxLineDrift; drift++ {
+		if slices.Contains(s.hits, l.last+drift-s.offset) {
+			return location{l.path, l.first, l.last + drift}, true
+		}
+		if slices.Contains(s.hits, l.first-drift-s.offset) {
+			return location{l.path, l.first - drift, l.last}, true
+		}
+	}
+	return l, false
+}
+
+// whereItIs is the end of a fault's message.
+func (s *symbolSearch) whereItIs() string {
+	if s.mentions == nil {
+		return ""
+	}
+	var numbers []string
+	for _, number := range s.mentions {
+		numbers = append(numbers, strconv.Itoa(number))
+	}
+	if len(numbers) > maxMentions {
+		numbers[maxMentions] = ellipsis
+	}
+	return fmt.Sprintf("; %q is on line %s", clip(s.names[0], 100), strings.Join(numbers, ", "))
+}
