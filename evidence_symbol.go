@@ -11,7 +11,7 @@ import (
 
 var (
 	symbolBrackets = regexp.MustCompile(`\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]`)
-	symbolNames  = regexp.MustCompile(`[\pL\pN_]+(?:-\pL[\pL\pN_]*)*`)
+	symbolNames    = regexp.MustCompile(`[\pL\pN_]+(?:-\pL[\pL\pN_]*)*`)
 )
 
 // lastNames returns what may stand in the file for a symbol: its last name without qualifiers,

@@ -96,7 +96,7 @@ func (b *codeBlock) addText(line blockLine) {
 	if line.indent <= b.indent && !line.inString {
 		b.trailing = true
 	}
-	if !b.trailing && !b.closed {
+	if !b.trailing && (!b.closed || line.inString) {
 		b.last = line.index
 	}
 }
@@ -111,9 +111,8 @@ func (b *codeBlock) isUnfinished() bool {
 func continuesBlock(code string) bool {
 	word := firstWord(code)
 	isVariable := strings.HasPrefix(strings.TrimSpace(code[len(word):]), "=")
-	return continuingKeywords[word] && !isVariable || accessKeywords[code] ||
-		code[0] == '|' || // another case of a type
-		code[0] == '>' // the end of type parameters
+	cannotStart := strings.ContainsAny(code[:1], "|>;") // another case of a type, or the end of its parameters
+	return cannotStart || continuingKeywords[word] && !isVariable || accessKeywords[code]
 }
 
 func endsBlock(code string) bool { return code[0] == '}' || endKeywords[firstWord(code)] }
@@ -127,8 +126,9 @@ func (s *source) openingBrace(first int, code string) int {
 		if isStatement || strings.HasSuffix(code, "}") || strings.Count(code, "{") != strings.Count(code, "}") {
 			break
 		}
+		inBrackets := x.depth > 0
 		code = x.scan(i)
-		if strings.HasPrefix(code, "{") {
+		if strings.HasPrefix(code, "{") && !inBrackets {
 			return i
 		}
 		if code != "" && s.trimmed(i-1) == "" {

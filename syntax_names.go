@@ -87,22 +87,28 @@ func (h *lineHead) addWord(word, rest string) string {
 	return rest
 }
 
-// afterKeyword reads the forms "def name" and "class Name".
-func (h lineHead) afterKeyword(hasBody bool) (name string, container bool) {
+// atKeyword returns the keyword of "def name" or "class Name", and the words from that name on.
+func (h lineHead) atKeyword() (keyword string, names []string) {
 	at := slices.IndexFunc(h.words, isDeclaringKeyword)
 	if at < 0 {
-		return "", false
+		return "", nil
 	}
 	for at+2 < len(h.words) && containerKeywords[h.words[at+1]] { // enum class Name
 		at++
 	}
-	keyword, names := h.words[at], h.words[at+1:]
+	keyword, names = h.words[at], h.words[at+1:]
 	if keyword == "impl" { // impl Trait for Name
 		names = names[slices.Index(names, "for")+1:]
 	}
 	for containerKeywords[keyword] && len(names) > 1 && isMacroName(names[0]) { // class LIB_API Name
 		names = names[1:]
 	}
+	return keyword, names
+}
+
+// afterKeyword reads the forms that have a keyword.
+func (h lineHead) afterKeyword(hasBody bool) (name string, container bool) {
+	keyword, names := h.atKeyword()
 	switch {
 	case len(names) == 0 && containerKeywords[keyword] && hasBody && strings.IndexAny(h.rest, `"'`) == 0:
 		return keyword, true // describe "a title" do

@@ -60,7 +60,7 @@ func (o *outliner) split(ctx context.Context, from, to int) []definition {
 		}
 		var last int
 		switch {
-		case o.isDirective(o.lines[i]) && strings.HasPrefix(o.lines[i], "#define") && x.resume > i+1:
+		case strings.HasPrefix(o.lines[i], "#define") && x.resume > i+1:
 			last = min(x.resume, to) - 1
 		case code == "", o.language.directives && code == firstWord(code)+":": // a label, such as public:
 			continue
@@ -82,7 +82,7 @@ func (o *outliner) addStatement(ctx context.Context, start, last int) {
 	if d.first <= o.afterDecorators {
 		d.first = max(min(d.first, o.decorators), o.loose)
 	}
-	if isDecorator(o.trimmed(start)) {
+	if d.name == "" && isDecorator(o.trimmed(start)) {
 		o.decorators, o.afterDecorators = d.first, last+1
 	}
 
@@ -172,6 +172,9 @@ func (s *source) declaration(start, last int) definition {
 	start = s.skipTemplate(start, last)
 	for i := start; i <= min(last, start+maxLinesBeforeName); i++ {
 		line := s.trimmed(i)
+		if s.isDirective(line) && i > d.first || isOnlyDecorator(line) {
+			continue
+		}
 		d.name, d.container = declaredName(line, last > d.first)
 		if d.name != "" {
 			d.header = i
@@ -222,7 +225,7 @@ func (s *source) preamble(i, floor int) int {
 	floor = max(floor, i-maxDefinitionLines)
 	indent := indentOf(s.lines[i])
 	if i-2 >= floor && s.trimmed(i-1) == "" && strings.HasSuffix(s.lines[i-2], blockCommentEnd) {
-		i-- // C often leaves a gap under a function's comment
+		i-- // some styles leave a gap under a function's comment
 	}
 	for i > floor && s.isPreamble(i-1, indent) {
 		i--
@@ -243,9 +246,14 @@ func (s *source) isPreamble(i, indent int) bool {
 		return false
 	}
 	isType := s.language.comment == "//" && line[0] != '#' && !strings.ContainsAny(line, "=;:{}()")
-	return isType || isDecorator(line) || line[0] == '[' || firstWord(line) == "template"
+	return isType || isDecorator(line) || firstWord(line) == "template"
 }
 
 func isDecorator(line string) bool {
-	return strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#[")
+	return strings.HasPrefix(line, "@") || strings.HasPrefix(line, "[") || strings.HasPrefix(line, "#[")
+}
+
+func isOnlyDecorator(line string) bool {
+	whole := strings.HasSuffix(line, ")") || strings.HasSuffix(line, "]")
+	return whole && isDecorator(line) && readLineHead(line).words == nil
 }

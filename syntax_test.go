@@ -42,6 +42,9 @@ func TestOutline(t *testing.T) {
 		{"a.h", "template <typename T,\n          ENABLE_IF(T::ok)>\nauto f(T t) -> int {\n  return 1;\n}\n", "1-5 f"},
 		{"a.ts", "class Box<\n  T,\n> extends Base {\n  x = 1;\n}\nvar a = 1;\n/**\n * Next.\n */\nfunction g() {\n}\n", "1-5 Box|6-6|7-11 g"},
 		{"a.rs", "fn a() {\n}\n/// B.\n#[cfg(all(\n    x,\n))]\nfn b() {\n}\n", "1-2 a|3-8 b"},
+		{"a.cs", "[Fact(Skip = 1)]\npublic void Runs()\n{\n}\n", "1-4 Runs"},
+		{"a.py", "@patch('a')\ndef f():\n    post(\n        {},\n    )\ndef g():\n    pass\n", "1-5 f|6-7 g"},
+		{"a.kt", "@Test\nfun `creates a user`() {\n}\n", "1-3 creates a user"},
 		{"a.md", "intro\n# One\ntext\n# Two\nmore", "1-1|2-3 One|4-5 Two"},
 	} {
 		equal(t, c[0], strings.Join(outlineOf(c[0], c[1]), "|"), c[2])
