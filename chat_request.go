@@ -27,6 +27,12 @@ func requestHeader(cfg *config, cacheKey string) http.Header {
 	case hasPassword:
 		(&http.Request{Header: header}).SetBasicAuth(cfg.url.User.Username(), password)
 	}
+	for name, value := range cfg.headers {
+		header[name] = nil // which also keeps the transport from adding its own
+		if value != nil {
+			header.Set(name, *value)
+		}
+	}
 	return header
 }
 

@@ -95,6 +95,7 @@ func (c *client) post(ctx context.Context, body []byte) (*exchange, error) {
 		return nil, err
 	}
 	req.Header = c.header.Clone()
+	req.Host = c.header.Get("Host")
 	resendIfStale(req)
 	resp, err := c.transport.RoundTrip(req)
 	if err != nil {

@@ -12,10 +12,13 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
-// minSecret is the length below which a key is a placeholder: redacting it would mangle ordinary text.
+// minSecret is the length below which redacting a value would mangle ordinary text.
 const minSecret = 16
 
 type config struct {
@@ -23,8 +26,13 @@ type config struct {
 	url      *url.URL // where requests go
 	key      string
 	model    string
-	extra    fields // merged into each request; a null removes the field
+	extra    fields             // merged into each request; a null removes the field
+	headers  map[string]*string // by canonical name; a nil removes the header
 	warnings []string
+
+	wholeURL  *url.URL // the endpoint as it was written, if it may have been complete already
+	survey    *int
+	surveyErr error
 }
 
 const noEndpoint = `no endpoint is set
@@ -32,9 +40,11 @@ const noEndpoint = `no endpoint is set
   local:  export LMG_ENDPOINT=http://127.0.0.1:11434/v1 LMG_MODEL=MODEL
   or put "endpoint", "model" and "api_key" in ~/.lmg.json; lmg --leads QUESTION needs no model`
 
-// loadConfig returns as much as it could read even with an error, so that the key can be redacted.
+func newConfig() *config { return &config{extra: fields{}, headers: map[string]*string{}} }
+
+// loadConfig returns as much as it could read even with an error, so that the secrets can be redacted.
 func loadConfig(endpointFlag, modelFlag string) (*config, error) {
-	c := &config{extra: fields{}}
+	c := newConfig()
 	fileErr := c.readFile()
 	c.endpoint = firstSet(endpointFlag, os.Getenv("LMG_ENDPOINT"), c.endpoint)
 	c.model = firstSet(modelFlag, os.Getenv("LMG_MODEL"), c.model)
@@ -44,9 +54,12 @@ func loadConfig(endpointFlag, modelFlag string) (*config, error) {
 	c.url, urlErr = completionsURL(c.endpoint)
 	if urlErr == nil {
 		c.key = firstSet(c.key, os.Getenv(providerAt(c.url).keyVariable))
+		c.wholeURL = wholeURL(c.endpoint)
 	}
 	extraErr := readVariable("LMG_EXTRA_JSON", c.addExtra)
-	return c, cmp.Or(fileErr, urlErr, extraErr, checkKey(c.key))
+	headersErr := readVariable("LMG_HEADERS_JSON", c.addHeaders)
+	surveyErr := readVariable("LMG_SURVEY", c.setSurvey)
+	return c, cmp.Or(fileErr, urlErr, extraErr, headersErr, surveyErr, checkKey(c.key))
 }
 
 // firstSet returns the first value that is not blank, trimmed.
@@ -72,7 +85,7 @@ func readVariable(name string, set func(value string) error) error {
 }
 
 func checkKey(key string) error {
-	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
+	if !fitsInHeader(key) {
 		return errors.New("the API key has a line break or a character that is not ASCII\n" +
 			"  paste it again into LMG_API_KEY or ~/.lmg.json")
 	}
@@ -84,13 +97,35 @@ func (c *config) addExtra(text string) error {
 	if json.Unmarshal([]byte(text), &extra) != nil || extra == nil {
 		return errors.New(`must be a JSON object, such as {"temperature": 0.2}`)
 	}
-	for _, own := range []string{"model", "messages", "tools", "stream"} {
+	for _, own := range []string{"model", "messages", "tools"} {
 		if extra[own] != nil {
 			return fmt.Errorf("sets %q, which only lmg may set", own)
 		}
 	}
 	maps.Copy(c.extra, extra)
 	return nil
+}
+
+// setSurvey takes a number, in quotes or not.
+func (c *config) setSurvey(text string) error {
+	budget, err := strconv.ParseUint(strings.Trim(text, `" `), 10, 31)
+	if err != nil {
+		err = errors.New("must be a number of bytes, such as 8000, or 0 for no survey")
+		c.surveyErr = fmt.Errorf("LMG_SURVEY, or \"survey\" in ~/.lmg.json, %w\n  correct it, or remove it", err)
+		return err
+	}
+	c.survey = new(int(budget))
+	c.surveyErr = nil
+	return nil
+}
+
+// surveyBudget returns the survey's budget in bytes; 0 is no survey. Its error is about this setting
+// alone, for the modes that need no other.
+func (c *config) surveyBudget(ifUnset int) (int, error) {
+	if c.survey == nil {
+		return ifUnset, c.surveyErr
+	}
+	return *c.survey, c.surveyErr
 }
 
 // completionsURL accepts the full URL, a base URL or a bare host.
@@ -110,12 +145,23 @@ func completionsURL(endpoint string) (*url.URL, error) {
 	return u, err
 }
 
+// baseOrCompletions matches the paths that leave no doubt: none, /v1 and its like, and /chat/completions.
+var baseOrCompletions = regexp.MustCompile(`(^|/v\d\w*|/chat/completions)/*$`)
+
+// wholeURL returns the endpoint if it may be a gateway's own route, such as …/invocations, or else nil.
+func wholeURL(endpoint string) *url.URL {
+	u, err := url.Parse(endpoint)
+	if err != nil || baseOrCompletions.MatchString(u.Path) {
+		return nil
+	}
+	return u
+}
+
 // where is the endpoint without the parts that may hold a credential.
 func (c *config) where() string { return c.url.Scheme + "://" + c.url.Host + c.url.Path }
 
+// secrets returns what lmg must never print, trace or show to the model.
 func (c *config) secrets() []string {
-	if len(c.key) < minSecret {
-		return nil
-	}
-	return []string{c.key}
+	secrets := append(c.headerSecrets(), c.key)
+	return slices.DeleteFunc(secrets, func(s string) bool { return len(s) < minSecret })
 }

@@ -19,7 +19,7 @@ const (
 	maxConfigWarnings = 10
 	maxQuotedName     = 40
 
-	configKeys = "endpoint, api_key, model and extra"
+	configKeys = "endpoint, api_key, model, extra, headers and survey"
 )
 
 func (c *config) readFile() error {
@@ -65,7 +65,7 @@ func (c *config) parse(data []byte) error {
 			c.warnOfKey(key.Str)
 		case seen[name]:
 			err = errors.New("is set twice")
-		case value.Type != gjson.Null:
+		case value.Type != gjson.Null && value.Raw != `""`:
 			err = set(value.Raw)
 		}
 		seen[name] = true
@@ -87,6 +87,10 @@ func (c *config) setter(key string) func(value string) error {
 		return stringSetter(&c.model)
 	case "extra":
 		return c.addExtra
+	case "headers":
+		return c.addHeaders
+	case "survey":
+		return c.setSurvey
 	}
 	return nil
 }

@@ -10,6 +10,16 @@ import (
 	"testing"
 )
 
+// configAtHome makes file the user's config, and unsets lmg's variables.
+func configAtHome(t *testing.T, file string) {
+	home := t.TempDir()
+	writeFiles(t, home, map[string]string{".lmg.json": file})
+	t.Setenv("HOME", home)
+	for _, name := range strings.Fields("ENDPOINT MODEL API_KEY EXTRA_JSON HEADERS_JSON SURVEY") {
+		t.Setenv("LMG_"+name, "")
+	}
+}
+
 func TestConfigAsPeopleSaveIt(t *testing.T) {
 	const plain = "{\n  \"model\": \"café // ,}\"\n}\n"
 	for name, text := range map[string]string{
@@ -20,7 +30,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 		"letter case": strings.Replace(plain, "model", "Model", 1),
 		"comments":    "// it's \"mine\n{/* a\nb */\"model\": \"café // ,}\", // c\n \"api_key\": null, }",
 	} {
-		c := &config{extra: fields{}}
+		c := newConfig()
 		must(t, c.parse([]byte(text)))
 		equal(t, name, c.model+strings.Join(c.warnings, ""), "café // ,}")
 	}
@@ -37,7 +47,7 @@ func TestConfigErrorsNameTheLine(t *testing.T) {
 		`{"extra": {"tools": []}}`:                    `"extra" sets "tools"`,
 		`["Zsecret"]`:                                 "want an object",
 	} {
-		err := (&config{extra: fields{}}).parse([]byte(text))
+		err := newConfig().parse([]byte(text))
 		if err == nil {
 			t.Fatalf("%s was taken", text)
 		}
@@ -48,7 +58,7 @@ func TestConfigErrorsNameTheLine(t *testing.T) {
 
 func TestConfigInUTF16WithNoBOM(t *testing.T) {
 	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
-		err := (&config{extra: fields{}}).parse(inUTF16(`{"model": "m"}`, order))
+		err := newConfig().parse(inUTF16(`{"model": "m"}`, order))
 		contains(t, fmt.Sprint(err), "UTF-16 with no BOM", "save it as UTF-8")
 	}
 }
@@ -68,9 +78,8 @@ func TestEndpointSpellings(t *testing.T) {
 }
 
 func TestProvidersKeyGoesOnlyToItsHost(t *testing.T) {
-	for _, name := range []string{"HOME", "LMG_API_KEY", "LMG_EXTRA_JSON", "OPENAI_API_KEY"} {
-		t.Setenv(name, "")
-	}
+	configAtHome(t, "")
+	t.Setenv("OPENAI_API_KEY", "")
 	t.Setenv("OPENROUTER_API_KEY", "theirs")
 	key := func(endpoint string) string {
 		c, err := loadConfig(endpoint, "")
@@ -85,12 +94,85 @@ func TestProvidersKeyGoesOnlyToItsHost(t *testing.T) {
 	equal(t, "with a key", key("https://openrouter.ai/api/v1"), "mine")
 }
 
+func TestSurveySetting(t *testing.T) {
+	const unset, refused = 77, -1
+	for _, c := range []struct {
+		file, variable string
+		want           int
+	}{
+		{``, "", unset},
+		{`{"survey": null}`, " ", unset},
+		{`{"survey": ""}`, "", unset},
+		{`{"survey": 3000}`, "", 3000},
+		{`{"model": 1, "Survey": " 3000"}`, "", 3000},
+		{`{"survey": 0}`, "", 0},
+		{`{"survey": 3000}`, "0", 0},
+		{`{"survey": false}`, "500", 500},
+		{`{"survey": false}`, "", refused},
+		{`{"survey": -1}`, "", refused},
+		{`{"survey": 3000}`, "8k", refused},
+		{``, "8.000", refused},
+		{``, "99999999999999999999", refused},
+	} {
+		configAtHome(t, c.file)
+		t.Setenv("LMG_SURVEY", c.variable)
+		cfg, _ := loadConfig("", "")
+		got, err := cfg.surveyBudget(unset)
+		if err != nil {
+			got = refused
+			contains(t, err.Error(), "LMG_SURVEY", "number of bytes", "\n  ")
+			_, err = loadConfig("http://h", "")
+			contains(t, fmt.Sprint(err), "number of bytes")
+		}
+		equal(t, c.file+c.variable, got, c.want)
+	}
+}
+
+func TestBadHeadersAreRefusedByName(t *testing.T) {
+	for headers, want := range map[string]string{
+		`["Zsecret"]`:                  "must be a JSON object",
+		`{"X Key": "Zsecret"}`:         `"X Key", which is not a header's name`,
+		`{"X-Key: Zsecret": ""}`:       `"X-Key:…", which is not a header's name`,
+		`{"": "Zsecret"}`:              "not a header's name",
+		`{"X-Key": "Zsecret\r\nA: b"}`: `"X-Key", whose value has a line break`,
+		`{"X-Key": "“Zsecret”"}`:       "not ASCII",
+		`{"X-Key": ["Zsecret"]}`:       `"X-Key", whose value must be a string`,
+		`{"content-length": "1"}`:      `"content-length", which only lmg may set`,
+		`{"A": "Zsecret", "a": "b"}`:   `"a" twice`,
+	} {
+		err := newConfig().addHeaders(headers)
+		contains(t, fmt.Sprint(err), want)
+		lacks(t, fmt.Sprint(err), "Zsecret")
+	}
+}
+
+func TestHeaderValuesAreSecrets(t *testing.T) {
+	c := newConfig()
+	must(t, c.addHeaders(`{"X-Auth": "Bearer token-0123456789abc", "Cookie": "a=1; sid=cookie-0123456789abc",
+		"X-Tenant": "acme", "Content-Type": "application/json", "X-Gone": null}`))
+	secrets := new(redactor)
+	secrets.add(c.secrets()...)
+	lacks(t, secrets.redact("bad token-0123456789abc or cookie-0123456789abc"), "0123456789")
+	const ordinary = "acme sends a=1 as application/json with a Bearer token"
+	equal(t, "ordinary text", secrets.redact(ordinary), ordinary)
+}
+
+func TestURLsThatMayBeWhole(t *testing.T) {
+	for endpoint, want := range map[string]bool{
+		"http://h": false, "http://h/": false, "http://h/api/v1/": false, "http://h/v1beta?x=1": false,
+		"http://h/a/chat/completions": false, "http://h/m/invocations": true, "http://h/v1/chat?x=1": true,
+	} {
+		equal(t, endpoint, wholeURL(endpoint) != nil, want)
+	}
+}
+
 // FuzzConfig holds that a file is read or its line is named, and that standard JSON is never altered.
 func FuzzConfig(f *testing.F) {
 	f.Add([]byte("// c\n{\"model\": \"a\\\"//\", /* b */ \"extra\": {\"x\": [1,],},}"))
+	f.Add([]byte(`{"survey": 10, "headers": {"X-Key": "k", "Authorization": null}}`))
 	f.Add(inUTF16("\uFEFF{\"endpoint\": \"http://h\"}", binary.LittleEndian))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if err := (&config{extra: fields{}}).parse(data); err != nil && !strings.HasPrefix(err.Error(), "line ") {
+		if err := newConfig().parse(data); err != nil && !strings.HasPrefix(err.Error(), "line ") {
 			t.Errorf("no line in %q", err)
 		}
 		if text := string(decodeText(data)); json.Valid([]byte(text)) {
