@@ -10,7 +10,10 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
+	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
@@ -23,11 +26,19 @@ const (
 
 // A client holds one conversation with one endpoint. It is not safe for concurrent use.
 type client struct {
-	cfg        *config
-	con        *console
-	transport  *http.Transport
-	header     http.Header
-	optional   fields // what lmg adds to each request unasked, and may change
+	cfg       *config
+	con       *console
+	transport *http.Transport
+	url       *url.URL
+	header    http.Header
+	optional  fields // what lmg adds to each request unasked, and may change
+
+	wholeURL     *url.URL // to try if url does not exist
+	routeFailure *failure // that led to trying it; nil once a reply has come
+	capFailure   *failure // that changed max_tokens; the same
+
+	maxSilence time.Duration
+	connected  atomic.Bool // ever
 	truncation truncationWatch
 }
 
@@ -41,8 +52,8 @@ type request struct {
 type reply struct {
 	echo   json.RawMessage // as it goes into the history; nil for an empty message
 	calls  []call
-	cutOff bool // by the output limit
-	usage  usage
+	cutOff bool  // by the output limit
+	usage  usage // with that of any failed attempts before it
 	took   time.Duration
 
 	fromOllama bool
@@ -57,6 +68,14 @@ type call struct {
 	arguments []byte // a JSON object, or nil if the model wrote something else
 }
 
+// retriesEnded is the error of a context that ended while the endpoint was failing.
+type retriesEnded struct {
+	error // the context's
+	last  *failure
+}
+
+func (e retriesEnded) Unwrap() error { return e.error }
+
 // newClient sends nothing. Hosts that need it will be asked to cache under cacheKey.
 // If the network is forbidden, the error is a *failure.
 func newClient(cfg *config, con *console, cacheKey string) (*client, error) {
@@ -68,42 +87,67 @@ func newClient(cfg *config, con *console, cacheKey string) (*client, error) {
 		return nil, f
 	}
 	return &client{
-		cfg:       cfg,
-		con:       con,
-		transport: transport,
-		header:    requestHeader(cfg, cacheKey),
-		optional:  optionalFields(cfg, cacheKey),
+		cfg:        cfg,
+		con:        con,
+		transport:  transport,
+		url:        cfg.url,
+		wholeURL:   cfg.wholeURL,
+		maxSilence: firstMaxSilence,
+		header:     requestHeader(cfg, cacheKey),
+		optional:   optionalFields(cfg, cacheKey),
 	}, nil
 }
 
 // complete asks for the model's next message, and retries without limit what can recover.
-// Its error is a *failure, unless ctx ended.
+// Its error is a *failure, unless ctx ended: then it is ctx's, in a retriesEnded if a failure is to blame.
 func (c *client) complete(ctx context.Context, req request) (*reply, error) {
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	body := c.encode(req)
 	delays := retryDelays()
+	var spent usage
+	var last *failure
 	for {
 		r, f := c.attempt(ctx, body)
 		if f == nil {
+			c.keepRepairs()
 			c.watchTruncation(len(body), r)
+			r.usage.add(spent)
 			return r, nil
 		}
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return nil, c.ended(ctx, last)
 		}
+		spent.add(f.usage)
 		if f.kind != failureTransient || c.refusedField(f) != "" {
 			c.truncation.forget()
+			f = c.reconsider(f)
+			f.usage = spent
 			return nil, f
 		}
 
+		last = f
 		delay := min(max(delays.NextBackOff(), f.retryAfter), maxRetryDelay)
 		c.con.warn("%s", f.retrying(delay))
 		c.transport.CloseIdleConnections() // a new one may lead to a healthier server
 		select {
 		case <-time.After(delay):
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return nil, c.ended(ctx, last)
 		}
 	}
+}
+
+func (c *client) ended(ctx context.Context, last *failure) error {
+	switch {
+	case last != nil:
+		return retriesEnded{ctx.Err(), last}
+	case !c.connected.Load():
+		unreachable := newFailure(failureTransient, "no connection to the endpoint was made", cureUnreachable)
+		return retriesEnded{ctx.Err(), unreachable}
+	}
+	return ctx.Err()
 }
 
 // retryDelays doubles up to the ceiling, with no jitter and no end.
@@ -121,13 +165,25 @@ func retryDelays() backoff.BackOff {
 func (c *client) attempt(ctx context.Context, body []byte) (*reply, *failure) {
 	began := time.Now()
 	e, err := c.post(ctx, body)
-	if err != nil {
-		return nil, networkFailure(err)
+	if e == nil {
+		return nil, c.lostReply(err)
 	}
+	// A connection that breaks after the last word has lost nothing.
 	r, f := e.read(c.con.secrets)
-	if f != nil {
-		return nil, f
+	switch {
+	case f == nil:
+		r.took = time.Since(began)
+		return r, nil
+	case err != nil && f.isCutShort():
+		return nil, c.lostReply(err)
 	}
-	r.took = time.Since(began)
-	return r, nil
+	return nil, f
+}
+
+// lostReply allows more time after a silence, or a slow model would be cut off at the same point for ever.
+func (c *client) lostReply(err error) *failure {
+	if errors.Is(err, silenceError(c.maxSilence)) {
+		c.maxSilence *= 2
+	}
+	return networkFailure(err)
 }

@@ -3,14 +3,13 @@
 package main
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -55,7 +54,7 @@ void drop(struct session *s)
 // An endpoint answers each request with the next step, and repeats the last. A step is one of
 //
 //	bash COMMAND [;; COMMAND]...    finish [CODEMAP]    say TEXT    message JSON
-//	http STATUS [Name:value]... BODY    drop    hang
+//	http STATUS [Name:value]... BODY    drop    hang    drip PAUSE LINES [;; STEP]
 //
 // after any of the prefixes "tokens N" and "after DURATION". If refuse returns a step, that is taken instead.
 type endpoint struct {
@@ -67,66 +66,90 @@ type endpoint struct {
 	next     int
 	requests []string
 	headers  []http.Header
+	paths    []string // with the host
 	times    []time.Time
 	faults   []string
 }
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	step, tokens := e.record(r, string(body)), "10"
-	for {
-		verb, rest, _ := strings.Cut(step, " ")
-		value, after, _ := strings.Cut(rest, " ")
-		message := ""
-		switch verb {
-		case "tokens":
-			step, tokens = after, value
-			continue
-		case "after":
-			d, _ := time.ParseDuration(value)
-			time.Sleep(d)
-			step = after
-			continue
-		case "drop":
-			panic(http.ErrAbortHandler)
-		case "hang":
-			<-r.Context().Done()
-			panic(http.ErrAbortHandler)
-		case "http":
-			for {
-				header, more, _ := strings.Cut(after, " ")
-				name, v, ok := strings.Cut(header, ":")
-				if !ok || !validToolName.MatchString(name) {
-					break
-				}
-				w.Header().Set(name, v)
-				after = more
-			}
-			status, _ := strconv.Atoi(value)
-			w.WriteHeader(status)
-			io.WriteString(w, after)
-			return
-		case "bash":
-			var calls []string
-			for command := range strings.SplitSeq(rest, " ;; ") {
-				calls = append(calls, callJSON(fmt.Sprint("call", len(calls)), "bash", fmt.Sprintf(`{"command":%s}`, encodeJSON(command))))
-			}
-			message = withCalls(calls...)
-		case "finish":
-			if rest == "" {
-				rest = goodMap
-			}
-			message = withCalls(callJSON("call0", "finish", `{"codemap":`+rest+`}`))
-		case "say":
-			message = fmt.Sprintf(`{"role":"assistant","content":%s}`, encodeJSON(rest))
-		case "message":
-			message = rest
-		default:
-			panic("unknown step: " + step)
+	play(w, r, e.record(r, string(body)), "10")
+}
+
+func play(w http.ResponseWriter, r *http.Request, step, tokens string) {
+	verb, rest, _ := strings.Cut(step, " ")
+	value, after, _ := strings.Cut(rest, " ")
+	switch verb {
+	case "tokens":
+		play(w, r, after, value)
+	case "after":
+		pause(r, value)
+		play(w, r, after, tokens)
+	case "drop":
+		panic(http.ErrAbortHandler)
+	case "hang":
+		<-r.Context().Done()
+		panic(http.ErrAbortHandler)
+	case "http":
+		status, _ := strconv.Atoi(value)
+		respond(w, status, after)
+	case "drip":
+		lines, next, goesOn := strings.Cut(after, " ;; ")
+		for line := range strings.Lines(lines) {
+			io.WriteString(w, line)
+			http.NewResponseController(w).Flush()
+			pause(r, value)
 		}
-		fmt.Fprintf(w, `{"choices":[{"message":%s}],"usage":{"prompt_tokens":%s,"completion_tokens":5}}`, message, tokens)
-		return
+		if goesOn {
+			play(w, r, next, tokens)
+		}
+	default:
+		const format = `{"choices":[{"message":%s}],"usage":{"prompt_tokens":%s,"completion_tokens":5}}`
+		fmt.Fprintf(w, format, messageOfStep(verb, rest), tokens)
 	}
+}
+
+func pause(r *http.Request, duration string) {
+	d, _ := time.ParseDuration(duration)
+	select {
+	case <-time.After(d):
+	case <-r.Context().Done():
+		panic(http.ErrAbortHandler)
+	}
+}
+
+// respond takes the headers off the start of text.
+func respond(w http.ResponseWriter, status int, text string) {
+	for {
+		header, rest, _ := strings.Cut(text, " ")
+		name, value, _ := strings.Cut(header, ":")
+		if value == "" || !headerName.MatchString(name) {
+			break
+		}
+		w.Header().Set(name, value)
+		text = rest
+	}
+	w.WriteHeader(status)
+	io.WriteString(w, text)
+}
+
+func messageOfStep(verb, text string) string {
+	switch verb {
+	case "bash":
+		var calls []string
+		for command := range strings.SplitSeq(text, " ;; ") {
+			arguments := fmt.Sprintf(`{"command":%s}`, encodeJSON(command))
+			calls = append(calls, callJSON(fmt.Sprint("call", len(calls)), "bash", arguments))
+		}
+		return withCalls(calls...)
+	case "finish":
+		return withCalls(callJSON("call0", "finish", `{"codemap":`+cmp.Or(text, goodMap)+`}`))
+	case "say":
+		return fmt.Sprintf(`{"role":"assistant","content":%s}`, encodeJSON(text))
+	case "message":
+		return text
+	}
+	panic("unknown step: " + verb)
 }
 
 func callJSON(id, name, arguments string) string {
@@ -141,6 +164,7 @@ func (e *endpoint) record(r *http.Request, body string) (step string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.requests, e.headers, e.times = append(e.requests, body), append(e.headers, r.Header), append(e.times, time.Now())
+	e.paths = append(e.paths, r.Host+r.URL.Path)
 	if e.saveTo != "" {
 		text := fmt.Sprintf("%s %s\nauthorization: %s\n", r.Method, r.URL, r.Header.Get("Authorization"))
 		for _, m := range gjson.Get(body, "messages").Array() {
@@ -214,24 +238,20 @@ func (e *endpoint) results(n int) (results []string) {
 func (e *endpoint) dial(ctx context.Context) net.Conn {
 	client, server := net.Pipe()
 	context.AfterFunc(ctx, func() { server.Close() })
-	go func() {
-		defer server.Close()
-		defer func() {
-			if p := recover(); p != nil && p != http.ErrAbortHandler {
-				panic(p)
-			}
-		}()
-		for in := bufio.NewReader(server); ; {
-			r, err := http.ReadRequest(in)
-			if err != nil {
-				return
-			}
-			w := httptest.NewRecorder()
-			e.ServeHTTP(w, r.WithContext(ctx))
-			resp := w.Result()
-			resp.ContentLength = int64(w.Body.Len())
-			resp.Write(server)
-		}
-	}()
+	(&http.Server{Handler: e}).Serve(&oneConnection{server})
 	return client
 }
+
+type oneConnection struct{ conn net.Conn }
+
+func (l *oneConnection) Accept() (net.Conn, error) {
+	conn := l.conn
+	if conn == nil {
+		return nil, net.ErrClosed
+	}
+	l.conn = nil
+	return conn, nil
+}
+
+func (l *oneConnection) Close() error   { return nil }
+func (l *oneConnection) Addr() net.Addr { return &net.UnixAddr{} }

@@ -19,18 +19,21 @@ import (
 type failureKind int
 
 const (
-	failureRefused     failureKind = iota // the request as it stands will not do, and lmg may be able to repair it
-	failureTemplate                       // the model's chat template refuses the conversation's shape
-	failureTransient                      // waiting may help
-	failureBadToolCall                    // the model wrote a bad call, and may do better at once
-	failureOverflow                       // the conversation is too long
-	failureFinal                          // only the user can help
+	failureRefused      failureKind = iota // the request as it stands will not do, and lmg may be able to repair it
+	failureTemplate                        // the model's chat template refuses the conversation's shape
+	failureTransient                       // waiting may help
+	failureBadToolCall                     // the model wrote a bad call, and may do better at once
+	failureOverflow                        // the conversation is too long
+	failureNoRoute                         // there is nothing at this URL
+	failureNeedsStream                     // the model answers only in a stream
+	failureOutputLimit                     // thinking used up the reply
+	failureUnaffordable                    // the account cannot pay for the longest reply that the request allows
+	failureFinal                           // only the user can help
 )
 
 const (
 	noResponse = -1 // the status of a failure on the way
 	maxQuote   = 600
-	maxWording = 64 * KiB
 )
 
 // A meaning is what lmg can do about a failure, and what the user can.
@@ -41,10 +44,12 @@ type meaning struct {
 
 type failure struct {
 	meaning
-	cause      string // for the user, in the provider's own words
-	status     int
-	wording    string // what phrases are matched against
-	retryAfter time.Duration
+	cause        string // for the user, in the provider's own words
+	status       int    // 0 if the endpoint reported no error
+	wording      string // what phrases are matched against
+	retryAfter   time.Duration
+	outputTokens int   // at which the reply was cut
+	usage        usage // that was paid for all the same, with that of the attempts before it
 }
 
 func newFailure(kind failureKind, cause, cure string) *failure {
@@ -68,7 +73,12 @@ func (f *failure) mayBeAboutShape() bool {
 	return f.kind == failureTemplate || f.kind == failureRefused && invalid
 }
 
-func (f *failure) mentions(phrase string) bool { return strings.Contains(f.wording, phrase) }
+func (f *failure) mentions(words string) bool { return strings.Contains(f.wording, asWording(words)) }
+
+// isCutShort reports that the response may make no sense only because its end is missing.
+func (f *failure) isCutShort() bool {
+	return f.status == 0 && (f.kind == failureTransient || f.kind == failureNoRoute)
+}
 
 // retrying returns the warning for a transient failure.
 func (f *failure) retrying(delay time.Duration) string {
@@ -76,7 +86,7 @@ func (f *failure) retrying(delay time.Duration) string {
 	switch {
 	case f.retryAfter > maxRetryDelay:
 		return fmt.Sprintf("%s (it asked for %v)", line, f.retryAfter.Round(time.Second))
-	case f.cure != "":
+	case f.cure != cureLater:
 		return fmt.Sprintf("%s (%s)", line, f.cure)
 	}
 	return line
@@ -85,21 +95,21 @@ func (f *failure) retrying(delay time.Duration) string {
 func quoteEndpoint(text string) string { return clip(oneLine(prefix(text, maxWording)), maxQuote) }
 
 func networkFailure(err error) *failure {
-	f := &failure{status: noResponse, wording: strings.ToLower(err.Error())}
+	f := &failure{status: noResponse, wording: asWording(err.Error())}
 	switch {
 	case errors.Is(err, limitError(maxReply)):
 		f.cause = "the endpoint's reply is " + err.Error()
-	case strings.HasSuffix(f.wording, "eof"):
+	case f.mentions("EOF"):
 		f.cause = "the endpoint closed the connection before its reply was complete"
 	default:
 		f.cause = "no reply from the endpoint: " + quoteEndpoint(err.Error())
 	}
-	f.meaning = meaning{kind: failureTransient}
-	if m, known := meaningOfPhrases(f); known {
+	f.meaning = meaning{failureTransient, cureLater}
+	if m, known := meaningOfPhrases(f.status, f.wording); known {
 		f.meaning = m
 	}
 	// On macOS a forbidden lookup looks like any other, so Codex's own word is needed.
-	if f.kind == failureTransient && f.mentions("dial ") && os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") == "1" {
+	if f.kind == failureTransient && f.mentions("dial") && os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") == "1" {
 		f.meaning = meaning{failureFinal, cureBlocked}
 	}
 	return f
@@ -107,7 +117,7 @@ func networkFailure(err error) *failure {
 
 // classify explains an error that the endpoint reported.
 func (e *exchange) classify(report gjson.Result) *failure {
-	f := &failure{status: e.status, wording: strings.ToLower(prefix(report.Raw, maxWording))}
+	f := &failure{status: e.status, wording: e.wording(report)}
 	answer := fmt.Sprintf("HTTP %d", e.status)
 	if e.succeeded() {
 		answer = "an error inside " + answer
@@ -115,12 +125,23 @@ func (e *exchange) classify(report gjson.Result) *failure {
 	}
 	message := cmp.Or(errorMessage(report), e.header.Get("Location"), report.Raw, http.StatusText(e.status))
 	f.cause = "the endpoint answered " + answer + ": " + quoteEndpoint(message)
-	f.retryAfter = askedDelay(e.header, f.wording)
+	f.retryAfter = askedDelay(e.header, e.withoutEchoes(prefix(report.Raw, maxWording)))
 	f.meaning = meaningOfStatus(f.status, e.header)
-	if m, known := meaningOfPhrases(f); known {
+	if m, known := meaningOfPhrases(f.status, f.wording); known && !e.rulesOut(m.kind) {
 		f.meaning = m
 	}
 	return f
+}
+
+// rulesOut reports that the exchange shows a phrase to be misleading.
+func (e *exchange) rulesOut(kind failureKind) bool {
+	switch kind {
+	case failureTransient:
+		return e.header.Get("X-Should-Retry") == "false"
+	case failureNeedsStream:
+		return gjson.GetBytes(e.sent, fieldStream).Bool()
+	}
+	return false
 }
 
 func meaningOfStatus(status int, header http.Header) meaning {
@@ -134,11 +155,11 @@ func meaningOfStatus(status int, header http.Header) meaning {
 	case retry && slices.Contains(proxyTimeouts, status):
 		return meaning{failureTransient, cureSlowReply}
 	case retry:
-		return meaning{kind: failureTransient}
+		return meaning{failureTransient, cureLater}
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return meaning{failureFinal, cureKey}
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status/100 == 3:
-		return meaning{failureRefused, cureURL}
+		return meaning{failureNoRoute, cureURL}
 	}
 	return meaning{failureRefused, cureRequest}
 }

@@ -74,26 +74,26 @@ func TestWhatErrorsMean(t *testing.T) {
 		{"OpenAI", 429, openAIError("No.", "project_spend_limit_exceeded"), failureFinal, "add credit"},
 		{"OpenAI", 429, openAIError("No.", "organization_usage_limit_exceeded"), failureFinal, "add credit"},
 		{"Moonshot", 429, `{"error":{"message":"No.","type":"exceeded_current_quota_error"}}`, failureFinal, "add credit"},
-		{"Kimi", 429, e("You have reached your monthly usage limit"), failureFinal, "add credit"},
+		{"Kimi", 429, e("You have reached your monthly usage limit"), failureFinal, "allowance"},
 		{"xAI", 403, `{"error":"Your team has either used all available credits or reached its monthly spending limit"}`, failureFinal, "add credit"},
 		{"Anthropic", 429, openAIError("No.", "enforced_spend_limit_reached"), failureFinal, "add credit"},
 		{"Anthropic", 400, e("Your credit balance is too low"), failureFinal, "add credit"},
 		{"LiteLLM", 401, e("Budget has been exceeded"), failureFinal, "add credit"},
 		{"DeepSeek", 402, e("Insufficient Balance"), failureFinal, "add credit"},
-		{"OpenRouter", 402, e("This request requires more credits, or fewer max_tokens."), failureFinal, "add credit"},
+		{"OpenRouter", 402, e("This request requires more credits, or fewer max_tokens."), failureUnaffordable, "add credit"},
 		{"any", 402, e("Pay."), failureFinal, "add credit"},
-		{"Gemini", 429, gemini(`{"violations":[{"quotaId":"GenerateRequestsPerDayPerProject"}]},{"retryDelay":"3s"}`), failureFinal, "tomorrow"},
+		{"Gemini", 429, gemini(`{"violations":[{"quotaId":"GenerateRequestsPerDayPerProject"}]},{"retryDelay":"3s"}`), failureFinal, "allowance is used up"},
 		{"Ollama", 500, e("model requires more system memory (20 GiB) than is available"), failureFinal, "smaller model"},
 		{"Ollama", 400, e("gemma does not support tools"), failureFinal, "can call tools"},
 		{"llama-server", 500, e("Unsupported param: tools"), failureFinal, "--jinja"},
 		{"vLLM", 400, `{"message":"\"auto\" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set"}`, failureFinal, "tool-call-parser"},
-		{"LM Studio", 200, `{"error":"Unexpected endpoint or method. (POST /chat/completions)"}`, failureFinal, "/v1"},
+		{"LM Studio", 200, `{"error":"Unexpected endpoint or method. (POST /chat/completions)"}`, failureNoRoute, "/v1"},
 		{"any", 401, e("Incorrect API key"), failureFinal, "LMG_API_KEY"},
 		{"a filter", 200, `{"choices":[{"message":{"content":null},"finish_reason":"content_filter"}]}`, failureFinal, "withheld"},
 		{"OpenAI", 200, `{"choices":[{"message":{"content":null,"refusal":"I cannot."}}]}`, failureFinal, "I cannot."},
-		{"a web page", 200, "<html>Welcome</html>", failureFinal, "not a chat completion"},
-		{"a health check", 200, `{"status":"ok"}`, failureFinal, "/v1"},
-		{"deep nesting", 200, strings.Repeat("[", 1_000_000), failureFinal, "nested too deeply"},
+		{"a web page", 200, "<html>Welcome</html>", failureNoRoute, "not a chat completion"},
+		{"a health check", 200, `{"status":"ok"}`, failureNoRoute, "/v1"},
+		{"deep nesting", 200, strings.Repeat("[", 1_000_000), failureNoRoute, "nested too deeply"},
 
 		{"llama-server", 500, e("Jinja Exception: bad role"), failureTemplate, "chat template"},
 		{"Devstral", 500, e("After the optional system message, conversation roles must alternate user and assistant roles"), failureTemplate, ""},
@@ -116,10 +116,22 @@ func TestWhatErrorsMean(t *testing.T) {
 		{"any", 200, `{"error":{"message":"no code"}}`, failureRefused, "no code"},
 		{"Mistral", 422, `{"message":{"detail":[{"type":"extra_forbidden"}]}}`, failureRefused, "extra_forbidden"},
 		{"OpenRouter", 400, `{"error":{"message":"Provider returned error","metadata":{"raw":"the real cause"}}}`, failureRefused, "the real cause"},
-		{"FastAPI", 404, `{"detail":"Not Found"}`, failureRefused, "/v1"},
-		{"OpenAI", 404, e("The model m does not exist"), failureRefused, "-m or LMG_MODEL"},
+		{"FastAPI", 404, `{"detail":"Not Found"}`, failureNoRoute, "/v1"},
+		{"OpenAI", 404, e("The model m does not exist"), failureNoRoute, "-m or LMG_MODEL"},
 		{"Gemini", 400, e("API key not valid."), failureRefused, "LMG_API_KEY"},
-		{"a redirect", 301, "", failureRefused, "/v1"},
+		{"OpenAI", 404, e("This model is only supported in v1/responses and not in v1/chat/completions."), failureRefused, "Responses API"},
+		{"Copilot", 400, e("model m is not accessible via the /chat/completions endpoint"), failureRefused, "Responses API"},
+		{"a list of routes", 404, e("Not found. Routes: /v1/chat/completions, /v1/responses"), failureNoRoute, "/v1"},
+		{"AWS", 403, `{"message":"Missing Authentication Token"}`, failureNoRoute, ""},
+		{"DashScope", 400, e("parameter.enable_thinking must be set to false for non-streaming calls"), failureNeedsStream, `"stream": true`},
+		{"Gemini", 200, `{"choices":[{"finish_reason":"function_call_filter: MALFORMED_FUNCTION_CALL"}]}`, failureBadToolCall, "MALFORMED"},
+		{"OpenRouter", 200, `{"choices":[{"finish_reason":"error","native_finish_reason":"MALFORMED_FUNCTION_CALL"}]}`, failureBadToolCall, ""},
+		{"Fireworks", 200, `{"choices":[{"message":{"reasoning":"r"},"finish_reason":"length"}],"usage":{"completion_tokens":2048}}`, failureOutputLimit, "2048 tokens"},
+		{"vLLM", 200, `{"choices":[{"message":{"content":"<think>Hm"},"finish_reason":"length"}]}`, failureOutputLimit, "max_tokens"},
+		{"Gemini", 200, `{"choices":[{"finish_reason":"length"}],"usage":{"prompt_tokens":9,"completion_tokens":0,"total_tokens":99}}`, failureOutputLimit, "90 tokens"},
+		{"Apigee", 429, `{"fault":{"faultstring":"Daily quota exceeded"}}`, failureFinal, "allowance"},
+		{"OpenRouter", 400, `{"error":{"message":"Provider returned error","metadata":{"raw":"{\"error\":{\"message\":\"prompt is too long\"}}"}}}`, failureOverflow, ""},
+		{"a redirect", 301, "", failureNoRoute, "/v1"},
 	} {
 		t.Run(c.who, func(t *testing.T) {
 			f := failureOf(c.status, http.Header{}, c.body)
@@ -130,6 +142,74 @@ func TestWhatErrorsMean(t *testing.T) {
 			contains(t, f.Error(), c.says)
 		})
 	}
+}
+
+// Some of these are reported by providers' users, and some are other ways to say the same.
+func TestPhrasesCoverAKind(t *testing.T) {
+	type response struct {
+		status int
+		kind   failureKind
+	}
+	for want, messages := range map[response][]string{
+		{429, failureFinal}: {
+			"Rate limit exceeded: free-models-per-day", "Rate limit reached on tokens per day (TPD): Limit 100000",
+			"Your prepayment credits are depleted.", "Usage limit reached for 5 hour.", "You've hit your usage limit.",
+			"Rate limit of 50 per 86400s exceeded for UserByModelByDay.", "You've exceeded your weekly token limit",
+			"you have used up your daily free allocation of 10,000 neurons", "Limited to 1000 API calls / month",
+			"Insufficient account balance", "You are out of credits", "Your balance is not enough", "余额不足",
+			"Quota reached for today", "Too many tokens per day, please wait before trying again.",
+		},
+		{429, failureTransient}: {
+			"Rate limit exceeded: free-models-per-min. Add 10 credits to unlock 1000 requests per day",
+			"Rate limit reached. Upgrade to Pro today, for $9 per month", "Too many tokens, please wait.",
+			"This request would exceed the limit of 30000 input tokens per minute. Reduce the prompt length.",
+			"Rate limit exceeded, see https://docs.invalid/usage-limits", "Limited to 10 API calls / minute",
+		},
+		{500, failureTransient}: {
+			"context deadline exceeded", "{'error': {'message': 'Deadline exceeded'}}", "retry budget exhausted",
+			"ThrottlingException: Too many tokens", "down for daily maintenance", "no healthy load balancer",
+		},
+		{400, failureOverflow}: {
+			"The input (9000 tokens) is longer than the model's context length (8192 tokens).",
+			"prompt token count of 9000 exceeds the limit of 8192", "Range of input length should be [1, 8192]",
+			"Input length 9000 exceeds the maximum allowed input length of 8192 tokens.", "Prompt exceeds max length",
+			"the input token count is 32825 but model only supports up to 32768", "too many tokens in the prompt",
+			"`inputs` tokens + `max_new_tokens` must be <= 4096", "input length and max_tokens exceed context limit",
+		},
+		{400, failureRefused}: {
+			"max_tokens must be less than or equal to 8192", "Invalid 'messages[1].tool_calls[0].id': string too long.",
+			"Input should be a valid string", "Extra inputs are not permitted",
+		},
+	} {
+		for _, message := range messages {
+			equal(t, message, failureOf(want.status, nil, openAIError(message, "")).kind, want.kind)
+		}
+	}
+}
+
+func TestEchoedRequestIsNotTheError(t *testing.T) {
+	const question = "# Question\nWhere are the context window and requestsPerDay computed, and who asks to retry after 20 s?"
+	sent := `{"max_tokens":9,"messages":[{"role":"user","content":` + string(encodeJSON(question)) + `}],"tools":[]}`
+	read := func(body string) *failure {
+		_, f := (&exchange{sent: []byte(sent), status: 422, body: []byte(body)}).read(new(redactor))
+		return f
+	}
+	for _, body := range []string{
+		`{"detail":[{"loc":["body","seed"],"msg":"Extra inputs are not permitted","input":` + sent + `}]}`,
+		`{"error":{"message":"bad seed","prompt":"the context window"}}`,
+		`{"complaint":"bad seed","request":` + sent + `}`,
+		openAIError("In "+sent+" there is a bad seed", ""),
+		openAIError("bad seed: "+strings.ReplaceAll(sent, `"`, `'`), ""),
+		openAIError("bad seed near "+question, ""),
+		"bad seed\n" + sent,
+	} {
+		f := read(body)
+		equal(t, body, f.meaning, meaning{failureRefused, cureRequest})
+		equal(t, "delay", f.retryAfter, 0)
+		equal(t, "names the seed", f.mentions("seed"), true)
+		equal(t, "names max_tokens", f.mentions("max_tokens"), false)
+	}
+	equal(t, "a real one", read(openAIError("Your input exceeds the context window", "")).kind, failureOverflow)
 }
 
 func TestRepliesThatAreNoFailure(t *testing.T) {
@@ -146,6 +226,7 @@ func TestRepliesThatAreNoFailure(t *testing.T) {
 
 func TestHeadersDecideRetries(t *testing.T) {
 	equal(t, "told not to", failureOf(500, http.Header{"X-Should-Retry": {"false"}}, "x").kind, failureRefused)
+	equal(t, "in spite of a phrase", failureOf(500, http.Header{"X-Should-Retry": {"false"}}, "rate limit").kind, failureRefused)
 	equal(t, "told to", failureOf(400, http.Header{"X-Should-Retry": {"true"}}, "x").kind, failureTransient)
 	for _, c := range []struct {
 		header, value, body string

@@ -21,9 +21,8 @@ const (
 var validToolName = regexp.MustCompile(`^[\w.-]{1,64}$`)
 
 // parseMessage changes message into its echo. A call in its text counts only if it names one of the tools.
-func parseMessage(message fields, tools []string) *reply {
+func parseMessage(message fields, written []fields, tools []string) *reply {
 	text := contentText(message)
-	written := writtenCalls(message)
 	if len(written) == 0 {
 		if strings.TrimSpace(text) == "" {
 			return &reply{}
@@ -42,12 +41,16 @@ func parseMessage(message fields, tools []string) *reply {
 	return r
 }
 
-func writtenCalls(message fields) (written []fields) {
-	if list := gjson.ParseBytes(message["tool_calls"]); list.IsArray() {
-		list.ForEach(func(_, c gjson.Result) bool {
-			written = append(written, objectFields(c.Raw))
-			return len(written) < maxEchoedCalls
-		})
+func writtenCalls(message fields, most int) (written []fields) {
+	list := gjson.ParseBytes(message["tool_calls"])
+	if !list.IsArray() {
+		return nil
+	}
+	for _, c := range list.ForEach {
+		if len(written) == most {
+			break
+		}
+		written = append(written, objectFields(c.Raw))
 	}
 	return written
 }

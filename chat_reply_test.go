@@ -109,6 +109,16 @@ func TestCompletionInsideAnArray(t *testing.T) {
 	equal(t, "calls", len(r.calls), 1)
 }
 
+func TestChoicesAreOneMessage(t *testing.T) {
+	choice := func(id string) string { return `{"message":` + withCalls(callJSON(id, "bash", "{}")) + `}` }
+	body := `{"choices":[{"message":{"content":"Look.","reasoning_text":"r"}},` + choice("a") + "," + choice("b") + `]}`
+	r := replyOf(t, body)
+	equal(t, "message", gjson.GetBytes(r.echo, "[content,reasoning_text,tool_calls.#.id]").Raw, `["Look.","r",["a","b"]]`)
+
+	r, _ = (&exchange{sent: []byte(`{"n":3}`), status: 200, body: []byte(body)}).read(new(redactor))
+	equal(t, "calls from alternatives", len(r.calls), 0)
+}
+
 func TestUsageDialects(t *testing.T) {
 	for text, want := range map[string]usage{
 		`{"prompt_tokens":9,"completion_tokens":4,"prompt_tokens_details":{"cached_tokens":5,"cache_write_tokens":2}}`:                {9, 4, 5, 2},

@@ -1,4 +1,4 @@
-// What lmg sends, and how that changes when an endpoint refuses it. What the user set never changes.
+// What lmg sends: its own headers and fields, and the user's over them.
 
 package main
 
@@ -6,10 +6,16 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
-	"slices"
 )
 
-const fieldEffort = "reasoning_effort"
+const (
+	fieldEffort        = "reasoning_effort"
+	fieldMaxTokens     = "max_tokens"
+	fieldStream        = "stream"
+	fieldStreamOptions = "stream_options"
+
+	streamWithUsage = `{"include_usage":true}`
+)
 
 func requestHeader(cfg *config, cacheKey string) http.Header {
 	header := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"lmg"}}
@@ -37,7 +43,10 @@ func requestHeader(cfg *config, cacheKey string) http.Header {
 }
 
 func optionalFields(cfg *config, cacheKey string) fields {
-	optional := fields{"parallel_tool_calls": encodeJSON(true)}
+	optional := fields{"parallel_tool_calls": encodeJSON(true), fieldStream: encodeJSON(false)}
+	if string(cfg.extra[fieldStream]) == "true" {
+		optional[fieldStreamOptions] = []byte(streamWithUsage)
+	}
 	host := providerAt(cfg.url)
 	maps.Copy(optional, host.body)
 	if host.sessionField != "" {
@@ -64,36 +73,3 @@ func (c *client) encode(req request) []byte {
 func isNullField(_ string, value json.RawMessage) bool { return string(value) == "null" }
 
 func (c *client) userSet(field string) bool { return c.cfg.extra[field] != nil }
-
-// repair changes, for the rest of the run, the part of the request that f is about.
-// It says how, or returns "" if it can do nothing.
-func (c *client) repair(f *failure) string {
-	switch field := c.refusedField(f); field {
-	case "":
-		return ""
-	case fieldEffort:
-		c.optional[field] = encodeJSON("none")
-		return `adding reasoning_effort "none"`
-	default:
-		delete(c.optional, field)
-		return "dropping " + field
-	}
-}
-
-// refusedField returns the field that f is about, if lmg has yet to try changing it.
-// Some gateways give such a refusal the status of a passing fault.
-func (c *client) refusedField(f *failure) string {
-	if f.kind != failureRefused && f.kind != failureTransient {
-		return ""
-	}
-	effortIsUnset := c.optional[fieldEffort] == nil && !c.userSet(fieldEffort)
-	if effortIsUnset && f.mentions(fieldEffort) && f.mentions("none") {
-		return fieldEffort
-	}
-	for _, field := range slices.Sorted(maps.Keys(c.optional)) {
-		if field != fieldEffort && !c.userSet(field) && f.mentions(field) {
-			return field
-		}
-	}
-	return ""
-}

@@ -3,8 +3,8 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -21,25 +21,51 @@ type exchange struct {
 }
 
 func (e *exchange) read(secrets *redactor) (*reply, *failure) {
-	// The key goes before anything can cut it in two.
-	text := strings.ToValidUTF8(secrets.redact(string(e.body)), "\uFFFD")
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
+	text, f := e.document()
+	if f != nil {
+		return nil, f
+	}
+	// After a stream has joined a secret's pieces, and before anything can cut it in two.
+	text = strings.ToValidUTF8(secrets.redact(text), "\uFFFD")
 	doc := parseResponse(text)
+	r, f := e.interpret(doc, text)
+	if f != nil {
+		f.usage = parseUsage(doc.Get("usage"))
+		return nil, f
+	}
+	r.usage = parseUsage(doc.Get("usage"))
+	return r, nil
+}
+
+// document returns the body, or the completion that its events add up to. Content-Type is too often wrong to ask.
+func (e *exchange) document() (string, *failure) {
+	text := strings.TrimSpace(strings.TrimPrefix(string(e.body), "\uFEFF"))
+	if !streamOpening.MatchString(text) {
+		return strings.TrimSuffix(text, "data: "+streamEnd), nil // which one router adds to a whole reply
+	}
+	switch s := readStream(text); {
+	case s.failed():
+		return s.completion(), nil
+	case !e.succeeded() || s.isForeign():
+		return text, nil
+	case s.isFull():
+		cause := fmt.Sprintf("the endpoint's stream has more than the limit of %d values", maxDeltaValues)
+		return "", newFailure(failureFinal, cause, cureURL)
+	case !s.isComplete():
+		return "", newFailure(failureTransient, "the endpoint's stream was cut off", cureLater)
+	default:
+		return s.completion(), nil
+	}
+}
+
+func (e *exchange) interpret(doc gjson.Result, text string) (*reply, *failure) {
 	if report, found := e.errorReport(doc, text); found {
 		return nil, e.classify(report)
 	}
 	if !doc.Get("choices").Exists() && text != "{}" {
 		return nil, notACompletion(text)
 	}
-	choice := doc.Get("choices.0")
-	if f := unusableChoice(choice, doc.Get("usage")); f != nil {
-		return nil, f
-	}
-	r := parseMessage(objectFields(choice.Get("message").Raw), e.toolNames())
-	r.cutOff = hitOutputLimit(choice)
-	r.usage = parseUsage(doc.Get("usage"))
-	r.fromOllama = doc.Get("system_fingerprint").Str == "fp_ollama"
-	return r, nil
+	return e.readCompletion(doc)
 }
 
 // parseResponse returns nothing for a broken document, which gjson would read without complaint.
@@ -70,59 +96,25 @@ func (e *exchange) errorReport(doc gjson.Result, text string) (report gjson.Resu
 	case wrapped.Exists():
 		return wrapped, true
 	case e.succeeded():
-		return doc, !doc.Get("choices").Exists() && firstOf(doc, "message", "detail").Exists()
+		return doc, !doc.Get("choices").Exists() && isBareError(doc)
 	case doc.IsObject():
 		return doc, true
 	}
 	return gjson.Result{Type: gjson.String, Str: text, Raw: text}, true
 }
 
+// isBareError recognises an error that is not wrapped in an "error" field.
+func isBareError(doc gjson.Result) bool {
+	return doc.Get("message").Str != "" || firstOf(doc, "detail", "message.detail").Exists()
+}
+
 func notACompletion(text string) *failure {
 	err := json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage))
 	if err == io.EOF || err == io.ErrUnexpectedEOF {
-		return newFailure(failureTransient, "the endpoint answered HTTP 200 with an empty or cut-off body", "")
+		return newFailure(failureTransient, "the endpoint answered HTTP 200 with an empty or cut-off body", cureLater)
 	}
 	cause := "the endpoint's reply is not a chat completion, or is nested too deeply: " + quoteEndpoint(text)
-	return newFailure(failureFinal, cause, cureURL)
-}
-
-func hitOutputLimit(choice gjson.Result) bool {
-	return strings.HasSuffix(choice.Get("finish_reason").Str, "length") // Mistral also has model_length
-}
-
-// unusableChoice explains a completion that brought no message, or returns nil.
-func unusableChoice(choice, counts gjson.Result) *failure {
-	reason := choice.Get("finish_reason").Str
-	refusal := choice.Get("message.refusal").Str
-	switch {
-	case choice.Get("message.tool_calls.0").Exists():
-		return nil
-	case reason == "error":
-		return newFailure(failureTransient, "the endpoint failed while the model was writing", "")
-	case reason == "content_filter" || refusal != "":
-		cause := "the provider withheld the reply: " + quoteEndpoint(cmp.Or(refusal, reason))
-		return newFailure(failureFinal, cause, cureFilter)
-	case hitOutputLimit(choice) && counts.Get("completion_tokens").Raw == "0":
-		return newFailure(failureOverflow, "the model had no room left to reply", cureOverflow)
-	}
-	return nil
-}
-
-// parseUsage takes the first of each count's names: they are aliases, never parts.
-func parseUsage(counts gjson.Result) usage {
-	const maxCount = 1 << 40 // so that sums cannot overflow
-	count := func(paths ...string) int64 { return min(max(firstOf(counts, paths...).Int(), 0), maxCount) }
-	u := usage{
-		Input:  count("prompt_tokens", "input_tokens"),
-		Output: count("completion_tokens", "output_tokens"),
-		CacheRead: count("prompt_tokens_details.cached_tokens", "prompt_cache_hit_tokens", "cached_tokens",
-			"cache_read_input_tokens"),
-		CacheCreate: count("prompt_tokens_details.cache_write_tokens", "cache_creation_input_tokens"),
-	}
-	if u.Input > 0 { // some providers count reasoning only in the total
-		u.Output = max(u.Output, count("total_tokens")-u.Input)
-	}
-	return u
+	return newFailure(failureNoRoute, cause, cureURL)
 }
 
 // firstOf returns the first of the paths that has a value other than null, false or empty.

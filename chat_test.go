@@ -1,12 +1,16 @@
-// Retries, repairs and caching, through the real loop and in simulated time.
+// Retries, silence, headers and caching, through the real loop and in simulated time.
 
 package main
 
 import (
+	"context"
+	"encoding/json"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +19,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -33,17 +38,114 @@ func TestRetries(t *testing.T) {
 		c.answers(t)
 		equal(t, "waits", fmt.Sprint(c.waits()), "[7 30 0 1]")
 	})
-	simulated(t, "after 15 minutes of silence", func(t *testing.T) {
-		c := scripted("hang", "finish")
-		c.answers(t)
-		equal(t, "waits", fmt.Sprint(c.waits()), "[901]")
-		contains(t, c.stderr.String(), "no reply in 15m")
-	})
 	simulated(t, "a bad call without waiting", func(t *testing.T) {
 		c := scripted("http 500 error parsing tool call", "message null", "finish")
 		c.answers(t)
 		equal(t, "waits", fmt.Sprint(c.waits()), "[0 0]")
 		equal(t, "request", c.last(), c.requests[0])
+	})
+}
+
+func TestSilence(t *testing.T) {
+	finish := eventsOf(messageOfStep("finish", ""), 40)
+	for name, c := range map[string]struct {
+		steps []string
+		waits string
+	}{
+		"ends after 15 minutes":           {[]string{"hang", "finish"}, "[901]"},
+		"is counted from the last byte":   {[]string{"drip 10m \n\n\n ;; hang", "finish"}, "[2101]"},
+		"is not a slow stream":            {[]string{"drip 14m " + finish}, "[]"},
+		"is not a queue's blank lines":    {[]string{"drip 14m \n\n\n ;; finish"}, "[]"},
+		"doubles until a slow model fits": {[]string{"after 50m say Hm.", "after 50m say Hm.", "after 50m say Hm.", "after 50m finish"}, "[901 1802 3000]"},
+	} {
+		simulated(t, name, func(t *testing.T) {
+			run := scripted(c.steps...)
+			run.answers(t)
+			equal(t, "waits", fmt.Sprint(run.waits()), c.waits)
+			equal(t, "warned", strings.Contains(run.stderr.String(), "15m0s of silence"), c.waits != "[]")
+		})
+	}
+	simulated(t, "is not waited for after the end of a stream", func(t *testing.T) {
+		began := time.Now()
+		scripted("drip 0s " + finish + " ;; hang").answers(t)
+		equal(t, "time", time.Since(began), afterStreamEnd)
+	})
+}
+
+// direct returns a client of the conversation's endpoint, with no agent around it.
+func (c *conversation) direct(t *testing.T, change func(*config)) *client {
+	task := c.task(t)
+	change(task.cfg)
+	task.con.secrets.add(task.cfg.secrets()...)
+	client, err := newClient(task.cfg, task.con, "key")
+	must(t, err)
+	client.transport.Proxy = nil
+	client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) {
+		return c.dial(t.Context()), nil
+	}
+	return client
+}
+
+var smallRequest = request{
+	messages: []json.RawMessage{[]byte(`{"role":"system","content":"s"}`), []byte(`{"role":"user","content":"q"}`)},
+	tools:    []byte("[]"),
+}
+
+// completeRepairing asks as the agent does, and returns the failure that stands, or nil.
+func completeRepairing(t *testing.T, client *client) *failure {
+	for {
+		_, err := client.complete(t.Context(), smallRequest)
+		f, _ := errors.AsType[*failure](err)
+		if f == nil || client.repair(f) == "" {
+			return f
+		}
+	}
+}
+
+func TestTimeoutKeepsTheLastFailure(t *testing.T) {
+	for name, c := range map[string]struct {
+		steps []string // none, for a host that never answers
+		want  string
+	}{
+		"while waiting":        {steps: []string{"http 503 down"}, want: "down\n  " + cureLater},
+		"during the next try":  {steps: []string{"http 504 cut", "hang"}, want: "cut\n  " + cureSlowReply},
+		"with no connection":   {want: "was made\n  " + cureUnreachable},
+		"but not a slow model": {steps: []string{"hang"}},
+	} {
+		simulated(t, name, func(t *testing.T) {
+			client := scripted(c.steps...).direct(t, func(*config) {})
+			if c.steps == nil {
+				client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) {
+					<-t.Context().Done()
+					return nil, io.EOF
+				}
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+			defer cancel()
+			_, err := client.complete(ctx, smallRequest)
+			equal(t, "is the context's", errors.Is(err, context.DeadlineExceeded), true)
+			ended, blamed := errors.AsType[retriesEnded](err)
+			equal(t, "a failure is to blame", blamed, c.want != "")
+			if blamed {
+				contains(t, ended.last.Error(), c.want)
+			}
+		})
+	}
+}
+
+func TestUsersHeaders(t *testing.T) {
+	simulated(t, "merge, and stay secret", func(t *testing.T) {
+		configAtHome(t, `{"headers": {"X-Tenant": "file", "X-Old": "1", "X-Token": "Bearer token-0123456789abcdef"}}`)
+		t.Setenv("LMG_HEADERS_JSON", `{"x-tenant": "variable", "X-OLD": null, "authorization": null, "User-Agent": null, "Host": "inner"}`)
+		loaded, err := loadConfig("http://endpoint.invalid", "")
+		must(t, err)
+		c := scripted("http 401 bad token-0123456789abcdef")
+		f := completeRepairing(t, c.direct(t, func(cfg *config) { cfg.headers = loaded.headers }))
+		contains(t, f.Error(), "bad [redacted]")
+		names := strings.Join(slices.Sorted(maps.Keys(c.headers[0])), " ")
+		equal(t, "headers", names, "Accept-Encoding Content-Length Content-Type X-Tenant X-Token")
+		equal(t, "tenant", c.headers[0].Get("X-Tenant"), "variable")
+		equal(t, "host", c.paths[0], "inner/v1/chat/completions")
 	})
 }
 
@@ -76,61 +178,6 @@ func TestTruncationWarning(t *testing.T) {
 			c := scripted("tokens "+tokens[0]+long, "tokens "+tokens[1]+long, "tokens "+tokens[2]+" finish")
 			c.answers(t)
 			equal(t, "warnings", strings.Count(c.stderr.String(), "OLLAMA_CONTEXT_LENGTH"), warnings)
-		})
-	}
-}
-
-func TestRefusalsAreRepaired(t *testing.T) {
-	has := func(path string) func(string) bool { return func(r string) bool { return gjson.Get(r, path).Exists() } }
-	synthetic := has("messages.1.tool_calls")
-	for _, c := range []struct {
-		who, url, refusal string
-		refuses           func(string) bool
-	}{
-		{"Gemini", "", `400 [{"error":{"message":"Please ensure that function call turn comes immediately after a user turn"}}]`, synthetic},
-		{"Mistral", "", `400 {"message":"Unexpected role 'user' after role 'tool'","code":"3230"}`, synthetic},
-		{"Kimi", "", "400 thinking is enabled but reasoning_content is missing in assistant tool call message", synthetic},
-		{"a validator", "", "422 invalid messages", synthetic},
-		{"llama-server", "", "500 Conversation roles must alternate user/assistant/user/assistant/...", synthetic},
-		{"o3", "", "400 Unsupported parameter: 'parallel_tool_calls' is not supported with this model.", has("parallel_tool_calls")},
-		{"LiteLLM", "", "500 UnsupportedParamsError: does not support parameters: ['parallel_tool_calls']", has("parallel_tool_calls")},
-		{"a cache key", "http://api.mistral.ai/v1", "422 property 'prompt_cache_key' is unsupported", has("prompt_cache_key")},
-		{"gpt-5.6", "", "400 Function tools with reasoning_effort are not supported. Use /v1/responses or set reasoning_effort to 'none'.",
-			func(r string) bool { return gjson.Get(r, "reasoning_effort").Str != "none" }},
-	} {
-		simulated(t, c.who, func(t *testing.T) {
-			run := scripted("say Hm.", "finish")
-			run.url, run.instructions = c.url, "house rules"
-			run.refuse = func(r string) string { return map[bool]string{true: "http " + c.refusal}[c.refuses(r)] }
-			run.answers(t)
-			equal(t, "waits", fmt.Sprint(run.waits()), "[0 0]")
-			contains(t, run.last(), "house rules")
-			equal(t, "stderr", run.stderr.String(), "")
-		})
-	}
-}
-
-func TestRefusalsThatStand(t *testing.T) {
-	const wantsNone = "http 400 set reasoning_effort to 'none'"
-	for _, c := range []struct {
-		name     string
-		steps    []string
-		extra    fields
-		requests int
-		says     string
-	}{
-		{"each repair once", []string{wantsNone}, nil, 3, "choose another"},
-		{"the user's own effort", []string{"say Hm.", wantsNone}, fields{fieldEffort: []byte(`"high"`)}, 2, "take reasoning_effort out"},
-		{"the user's own field", []string{"say Hm.", "http 400 parallel_tool_calls"}, fields{"parallel_tool_calls": []byte("false")}, 2, "LMG_EXTRA_JSON"},
-		{"no credit", []string{"http 400 Your credit balance is too low"}, nil, 1, "add credit"},
-		{"a template, later", []string{"say Hm.", "http 500 Jinja Exception"}, nil, 2, "chat template"},
-		{"no such model", []string{"http 404 no such model"}, nil, 1, "no such model"},
-	} {
-		simulated(t, c.name, func(t *testing.T) {
-			run := scripted(c.steps...)
-			run.instructions, run.extra = "house rules", c.extra
-			run.fails(t, exitRemote, c.says)
-			equal(t, "requests", len(run.requests), c.requests)
 		})
 	}
 }

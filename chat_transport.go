@@ -13,8 +13,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
+	"net/textproto"
 	"net/url"
 	"os"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -23,7 +26,8 @@ import (
 const (
 	maxReply        = 16 * MiB
 	maxCertificates = 16 * MiB
-	maxSilence      = 15 * time.Minute
+	firstMaxSilence = 15 * time.Minute
+	afterStreamEnd  = time.Second // for the server to end the response, so that its connection can be used again
 	connectTimeout  = 30 * time.Second
 	staleWithin     = time.Second // a connection that closes later than this was not stale: it dropped the request
 )
@@ -87,29 +91,76 @@ func forbiddenNetwork() *failure {
 	return nil
 }
 
+// post returns what came of the response even with an error, unless that is nothing or too much.
 func (c *client) post(ctx context.Context, body []byte) (*exchange, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, maxSilence, fmt.Errorf("no reply in %v", maxSilence))
-	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.cfg.url.String(), bytes.NewReader(body))
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watch := watchSilence(c.maxSilence, cancel)
+	defer watch.timer.Stop()
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { c.connected.Store(true) },
+		Got1xxResponse: func(int, textproto.MIMEHeader) error {
+			watch.heard()
+			return nil
+		},
+	})
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	req.Header = c.header.Clone()
 	req.Host = c.header.Get("Host")
 	resendIfStale(req)
+
 	resp, err := c.transport.RoundTrip(req)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	defer resp.Body.Close()
+	watch.heard()
 	if resp.ContentLength > maxReply {
 		return nil, limitError(maxReply)
 	}
-	data, err := readUpTo(resp.Body, maxReply)
-	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
+	data, err := readUpTo(io.TeeReader(resp.Body, watch), maxReply)
+	if errors.Is(err, limitError(maxReply)) {
+		return nil, err
 	}
-	return &exchange{sent: body, status: resp.StatusCode, header: resp.Header, body: data}, nil
+	if err != nil {
+		err = cmp.Or(context.Cause(ctx), err)
+	}
+	return &exchange{sent: body, status: resp.StatusCode, header: resp.Header, body: data}, err
+}
+
+// A silenceError is how long the endpoint sent nothing.
+type silenceError time.Duration
+
+func (d silenceError) Error() string { return fmt.Sprintf("%v of silence", time.Duration(d)) }
+
+// A silenceWatch cancels a request once nothing has been written to it for too long.
+type silenceWatch struct {
+	timer *time.Timer
+	limit time.Duration
+	tail  string // of the bytes so far
+}
+
+func watchSilence(limit time.Duration, cancel context.CancelCauseFunc) *silenceWatch {
+	return &silenceWatch{limit: limit, timer: time.AfterFunc(limit, func() { cancel(silenceError(limit)) })}
+}
+
+func (w *silenceWatch) heard() { w.timer.Reset(w.limit) }
+
+// Write does not wait for a server that holds the response open after the end of its stream.
+func (w *silenceWatch) Write(data []byte) (int, error) {
+	seen := w.tail + string(data)
+	w.tail = seen[max(len(seen)-len(streamEnd), 0):]
+	if w.limit == afterStreamEnd {
+		return len(data), nil
+	}
+	if strings.Contains(seen, streamEnd+"\n") || strings.Contains(seen, streamEnd+"\r") { // which no JSON string has
+		w.limit = afterStreamEnd
+	}
+	w.heard()
+	return len(data), nil
 }
 
 // resendIfStale lets the transport send req again, without a word, if it meets an idle
