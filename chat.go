@@ -57,9 +57,6 @@ type reply struct {
 	took   time.Duration
 
 	fromOllama bool
-
-	ollama bool // unset, and about to go
-	sent   int  // the same
 }
 
 // A call is one use of a tool, which may not exist.
