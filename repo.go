@@ -1,13 +1,18 @@
 // The one way that lmg itself reads the repository: inside the root, regular files only,
 // never blocking, bounded in size, and blind to whatever the sandbox hides.
 //
-// The room also offers walk, maxListed, inParallel and workers; and within, exists, realPath and isReal.
+// The room also offers:
+//   - for the sandbox: takeInventory, and the inventory with its suspect and exclusion; withInventory;
+//     readMetadata, resolvePointer and gitFolders
+//   - isSecretName, maxListed, inParallel and workers
+//   - for absolute paths: within, exists, isFolder, realPath and isReal
 
 package main
 
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +22,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -36,56 +42,40 @@ var (
 
 type repo struct {
 	root    string          // absolute, with no symlink in it
-	tracked map[string]bool // the files with a secret's name that git tracks; nil where git was not asked
+	top     string          // of the repository that the root is a part of; otherwise the root
+	tracked map[string]bool // the secret files that git tracks; nil where git was not asked
+	hidden  pathSet         // whatever their names; nil where no sandbox was opened
 	secrets *redactor
 }
 
+// openRepo also tells the redactor of the credentials in git's settings.
 func openRepo(dir string, s *redactor) (*repo, error) {
-	root, err := filepath.Abs(dir)
+	f, err := os.OpenFile(cmp.Or(dir, "."), os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if err == nil {
-		root, err = filepath.EvalSymlinks(root)
+		f.Close()
 	}
-	if err == nil {
-		var f *os.File
-		if f, err = os.OpenFile(root, os.O_RDONLY|syscall.O_DIRECTORY, 0); err == nil {
-			f.Close()
-		}
-	}
-	if root == "/" {
+	r := &repo{root: realPath(cmp.Or(dir, ".")), secrets: s}
+	switch {
+	case r.root == "/":
 		err = errors.New("it is the whole machine")
+	case r.root == "" && err == nil:
+		err = errors.New("its path cannot be resolved")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot use %s as the repository: %w\n  give the project's folder with -C DIR", dir, withoutPath(err))
+		const cure = "give the project's folder with -C DIR"
+		return nil, fmt.Errorf("cannot use %s as the repository: %w\n  %s", dir, withoutPath(err), cure)
 	}
-	return &repo{root: root, secrets: s}, nil
-}
-
-// isSecretName is the one rule for the sandbox and the reader: such a file is hidden unless git tracks it.
-func isSecretName(path string) bool {
-	path = strings.ToLower(path)
-	dir, name := filepath.Split(path)
-	for part := range strings.SplitSeq(dir, "/") {
-		if part == ".ssh" || part == ".aws" || part == ".gnupg" {
-			return true
-		}
-	}
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == '_' || r == '-' }),
-			func(word string) bool { return slices.Contains(words, word) })
-	}
-	switch ext := filepath.Ext(name); {
-	case ext == ".env" || strings.HasPrefix(name, ".env") && strings.ContainsAny(name[4:5], "._-~"):
-		return !has("example", "examples", "sample", "template", "tpl", "dist")
-	case strings.Index(name, "_") > 0 && (ext == "" || ext == ".bak" || ext == ".old"): // id_rsa, deploy_key
-		return has("rsa", "dsa", "ecdsa", "ed25519", "key")
-	default:
-		return slices.Contains([]string{".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore"}, ext) ||
-			slices.Contains([]string{".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".envrc", ".git-credentials", ".lmg.json"}, name)
-	}
+	_, r.top = r.rootScope()
+	return r, nil
 }
 
 func (r *repo) hides(path string) bool {
-	return isSecretName(path) && !r.tracked[path] || strings.Contains("/"+strings.ToLower(path)+"/", "/.git/")
+	for name := range strings.SplitSeq(path, "/") {
+		if isVCSFolder(name) {
+			return true
+		}
+	}
+	return !r.tracked[path] && (isSecretName(path) || r.hidden.covers(path))
 }
 
 // resolve takes a path as anyone wrote it. It returns that path cleaned and relative to the root,
@@ -95,11 +85,11 @@ func (r *repo) resolve(path string) (clean, real string, err error) {
 		path = r.root + "/" + path
 	}
 	path = filepath.Clean(path)
-	real, err = filepath.EvalSymlinks(path)
+	real = realPath(path)
 	switch {
-	case err != nil && within(path, r.root):
+	case real == "" && within(path, r.root):
 		return "", "", errMissing
-	case err != nil || !within(real, r.root):
+	case !within(real, r.root):
 		return "", "", errOutside
 	case !within(path, r.root):
 		path = real
@@ -115,7 +105,8 @@ func (r *repo) resolve(path string) (clean, real string, err error) {
 // openRegular is the gate that every read passes. Its path has no symlink in it.
 // O_NONBLOCK keeps a FIFO from blocking.
 func openRegular(path string) (*os.File, int64, error) {
-	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK|syscall.O_NOCTTY|syscall.O_CLOEXEC, 0)
+	const flags = syscall.O_RDONLY | syscall.O_NOFOLLOW | syscall.O_NONBLOCK | syscall.O_NOCTTY | syscall.O_CLOEXEC
+	fd, err := syscall.Open(path, flags, 0)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -143,11 +134,29 @@ func (r *repo) scanLines(ctx context.Context, path string, visit func(number int
 	if err != nil {
 		return 0, err
 	}
+	return scanFile(ctx, f, size, visit)
+}
+
+// scanListed is scanLines for a file that a listing found.
+func (r *repo) scanListed(ctx context.Context, file listed, visit func(number int, line []byte) bool) (int, error) {
+	f, size, err := r.openListed(file)
+	if err != nil {
+		return 0, err
+	}
+	return scanFile(ctx, f, size, visit)
+}
+
+var lineReaders = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, maxLine) }}
+
+// scanFile also closes the file.
+func scanFile(ctx context.Context, f *os.File, size int64, visit func(number int, line []byte) bool) (int, error) {
 	defer f.Close()
 	if size > maxFile {
 		return 0, fmt.Errorf("it is %w", limitError(maxFile))
 	}
-	in := bufio.NewReaderSize(io.LimitReader(f, maxFile), int(min(size+16, maxLine)))
+	in := lineReaders.Get().(*bufio.Reader)
+	defer lineReaders.Put(in)
+	in.Reset(io.LimitReader(f, maxFile))
 	if start, _ := in.Peek(4); utf16Order(start) != nil && size <= maxUTF16 {
 		data, _ := readUpTo(in, maxUTF16)
 		in.Reset(bytes.NewReader(decodeText(data)))
@@ -222,13 +231,28 @@ func readMetadata(path string) string {
 
 // A listing is the files that the user's own tools would search.
 type listing struct {
-	files    []listed
-	complete bool // neither ctx nor maxListed cut it short
+	files        []listed
+	dependencies []string // the ignored folders that hold other people's code, shallow ones first
+	complete     bool     // neither ctx nor maxListed cut it short
 }
 
-func (r *repo) list(ctx context.Context) listing {
-	files, complete := r.walk(ctx, true, isSource)
-	return listing{files, complete}
+func (r *repo) list(ctx context.Context) (l listing) {
+	linked := pathSet{}
+	for e := range r.walk(ctx, false) {
+		linked.addSecretTarget(r.root, e)
+		if folder := r.dependencyFolder(e); folder != "" {
+			l.dependencies = append(l.dependencies, folder)
+		}
+		if e.isSource() {
+			l.files = append(l.files, e.listed)
+		}
+		if len(l.files) > maxListed {
+			break
+		}
+	}
+	l.complete = len(l.files) <= maxListed && ctx.Err() == nil
+	l.files = slices.DeleteFunc(l.files, func(f listed) bool { return linked.covers(f.path) })
+	return l
 }
 
 // rootNames returns the names in the root, sorted.
@@ -238,11 +262,4 @@ func (r *repo) rootNames() (names []string) {
 		names = append(names, e.Name())
 	}
 	return names
-}
-
-// withTracked returns the same repository, with the secret-named files that git tracks readable.
-func (r *repo) withTracked(tracked map[string]bool) *repo {
-	copied := *r
-	copied.tracked = tracked
-	return &copied
 }

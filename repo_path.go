@@ -21,11 +21,20 @@ func exists(path string) bool {
 
 // realPath returns the absolute path with no symlink in it, or "" if there is none.
 func realPath(path string) string {
-	if path, err := filepath.Abs(path); err == nil {
-		real, _ := filepath.EvalSymlinks(path)
-		return real
+	absolute, err := filepath.Abs(path)
+	if path == "" || err != nil {
+		return ""
 	}
-	return ""
+	real, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
+		return ""
+	}
+	return storedSpelling(real)
 }
 
 func isReal(path string) bool { return realPath(path) == path }
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

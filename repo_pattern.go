@@ -1,74 +1,168 @@
-// The rules of .gitignore, so that the survey needs neither git nor a .git folder.
+// Patterns as .gitignore writes them, with the {a,b} that rg adds.
 
 package main
 
 import (
+	"iter"
+	"math/bits"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 )
 
-type ignoreFile struct {
-	base   string // the folder that the rules apply in: empty, or ending in a slash
-	rules  []ignoreRule
-	parent *ignoreFile
-}
+const maxAlternatives = 64 // of one line with braces
 
-type ignoreRule struct {
+type pathPattern struct {
 	globs             []string // one for each name of a path
-	anchored          bool     // it matches from the base, and not at any depth
+	anchored          bool     // it matches from the start of the path, and not at any depth
 	negated, onlyDirs bool
 }
 
-var globClasses = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^",
-	"[:digit:]", "0-9", "[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9", "[:upper:]", "A-Z", "[:lower:]", "a-z", "[:space:]", " \t", "-]", `\-]`, "[-", `[\-`)
+// A patternSet finds the last pattern that matches a path without trying them all: each is filed
+// under three letters that any match must hold.
+type patternSet struct {
+	patterns  []pathPattern
+	byTrigram [][]int32 // a hash table of indexes into patterns
+	unfiled   []int32   // those with no three plain letters in a row
+}
 
-func parseIgnore(text string) (rules []ignoreRule) {
+func parsePatterns(text string) *patternSet {
+	var patterns []pathPattern
 	for line := range strings.SplitSeq(text, "\n") {
-		if trimmed := strings.TrimRight(line, " "); trimmed != line && strings.HasSuffix(trimmed, `\`) {
-			line = trimmed + " "
-		} else {
-			line = trimmed
+		trimmed := strings.TrimRight(line, " ")
+		if trimmed != line && strings.HasSuffix(trimmed, `\`) {
+			trimmed += " "
 		}
-		if line == "" || line[0] == '#' {
+		if trimmed == "" || trimmed[0] == '#' {
 			continue
 		}
-		var r ignoreRule
-		line, r.negated = strings.CutPrefix(line, "!")
-		line, r.onlyDirs = strings.CutSuffix(line, "/")
-		r.anchored = strings.Contains(line, "/")
-		if r.globs = strings.Split(globClasses.Replace(strings.TrimPrefix(line, "/")), "/"); r.anchored && r.globs[len(r.globs)-1] == "**" {
-			r.globs = append(r.globs, "*") // a/** is what a holds, and not a itself
+		for _, alternative := range expandBraces(trimmed) {
+			patterns = append(patterns, parsePattern(alternative))
 		}
-		rules = append(rules, r)
 	}
-	return rules
+	return newPatternSet(patterns)
 }
 
-// ignores applies the last rule that matches, the nearest file's first.
-func (f *ignoreFile) ignores(file string, isDir bool) bool {
-	for ; f != nil; f = f.parent {
-		names := strings.Split(file[len(f.base):], "/")
-		for i := len(f.rules) - 1; i >= 0; i-- {
-			if r := &f.rules[i]; (isDir || !r.onlyDirs) && r.matches(names) {
-				return !r.negated
+var (
+	globBraces   = regexp.MustCompile(`\{[^{}]*,[^{}]*\}`)
+	globWildcard = regexp.MustCompile(`\[.*\]|\\.|[*?]`)
+
+	// globClasses turns git's classes into those of path.Match.
+	globClasses = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^", "-]", `\-]`, "[-", `[\-`,
+		"[:digit:]", "0-9", "[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9",
+		"[:upper:]", "A-Z", "[:lower:]", "a-z", "[:space:]", " \t")
+)
+
+func expandBraces(line string) []string {
+	lines := []string{""}
+	done := 0
+	for _, at := range globBraces.FindAllStringIndex(line, -1) {
+		choices := strings.Split(line[at[0]+1:at[1]-1], ",")
+		if len(lines)*len(choices) > maxAlternatives {
+			break
+		}
+		var longer []string
+		for _, start := range lines {
+			for _, choice := range choices {
+				longer = append(longer, start+line[done:at[0]]+choice)
 			}
 		}
+		lines = longer
+		done = at[1]
 	}
-	return false
+	for i := range lines {
+		lines[i] += line[done:]
+	}
+	return lines
 }
 
-// matches backs up only to the latest **, which is enough and never exponential.
-func (r *ignoreRule) matches(names []string) bool {
-	if !r.anchored {
-		return matchName(r.globs[0], names[len(names)-1])
+func parsePattern(line string) (p pathPattern) {
+	line, p.negated = strings.CutPrefix(line, "!")
+	line, p.onlyDirs = strings.CutSuffix(line, "/")
+	p.anchored = strings.Contains(line, "/")
+	p.globs = strings.Split(globClasses.Replace(strings.TrimPrefix(line, "/")), "/")
+	if p.anchored && p.globs[len(p.globs)-1] == "**" {
+		p.globs = append(p.globs, "*") // a/** is what a holds, and not a itself
 	}
+	return p
+}
+
+func newPatternSet(patterns []pathPattern) *patternSet {
+	slots := 8 << bits.Len(uint(len(patterns))) // mostly empty, and a power of two
+	s := &patternSet{patterns: patterns, byTrigram: make([][]int32, slots)}
+	for i, p := range patterns {
+		emptiest := &s.unfiled
+		for letters := range p.literals() {
+			for at := range len(letters) - 2 {
+				if slot := s.slot(letters[at:]); emptiest == &s.unfiled || len(*slot) <= len(*emptiest) {
+					emptiest = slot
+				}
+			}
+		}
+		*emptiest = append(*emptiest, int32(i))
+	}
+	return s
+}
+
+// literals are the runs of plain letters in a pattern.
+func (p *pathPattern) literals() iter.Seq[string] {
+	return strings.SplitSeq(globWildcard.ReplaceAllLiteralString(strings.Join(p.globs, "/"), "/"), "/")
+}
+
+// slot is the one for the first three bytes of text.
+func (s *patternSet) slot(text string) *[]int32 {
+	const scatter = 0x9E3779B97F4A7C15 // Fibonacci hashing
+	trigram := uint64(text[0])<<16 | uint64(text[1])<<8 | uint64(text[2])
+	return &s.byTrigram[int(trigram*scatter>>40)&(len(s.byTrigram)-1)]
+}
+
+// last returns the last pattern that matches, or nil.
+func (s *patternSet) last(file string, isDir bool) *pathPattern {
+	best := s.lastAmong(s.unfiled, -1, file, isDir)
+	for at := range len(file) - 2 {
+		if slot := *s.slot(file[at:]); slot != nil {
+			best = s.lastAmong(slot, best, file, isDir)
+		}
+	}
+	if best < 0 {
+		return nil
+	}
+	return &s.patterns[best]
+}
+
+func (s *patternSet) lastAmong(indexes []int32, best int32, file string, isDir bool) int32 {
+	for _, i := range slices.Backward(indexes) {
+		if i > best && s.patterns[i].matches(file, isDir) {
+			return i
+		}
+	}
+	return best
+}
+
+func (p *pathPattern) matches(file string, isDir bool) bool {
+	switch {
+	case p.onlyDirs && !isDir:
+		return false
+	case !p.anchored:
+		return matchGlob(p.globs[0], file[strings.LastIndexByte(file, '/')+1:])
+	}
+	names := make([]string, 0, 16) // on the stack
+	for name := range strings.SplitSeq(file, "/") {
+		names = append(names, name)
+	}
+	return matchGlobs(p.globs, names)
+}
+
+// matchGlobs backs up only to the latest **, which is enough and never exponential.
+func matchGlobs(globs, names []string) bool {
 	g, afterStars, resume := 0, -1, 0
 	for n := 0; n < len(names); {
 		switch {
-		case g < len(r.globs) && r.globs[g] == "**":
+		case g < len(globs) && globs[g] == "**":
 			g++
 			afterStars, resume = g, n
-		case g < len(r.globs) && matchName(r.globs[g], names[n]):
+		case g < len(globs) && matchGlob(globs[g], names[n]):
 			g, n = g+1, n+1
 		case afterStars >= 0:
 			resume++
@@ -77,12 +171,15 @@ func (r *ignoreRule) matches(names []string) bool {
 			return false
 		}
 	}
-	return g == len(r.globs)
+	return g == len(globs)
 }
 
-func matchName(glob, name string) bool {
+func matchGlob(glob, name string) bool {
+	if glob == "" || name == "" {
+		return false
+	}
 	// Most globs end in a plain letter, and most names in another.
-	if glob == "" || isWordByte(glob[len(glob)-1]) && glob[len(glob)-1] != name[len(name)-1] {
+	if end := glob[len(glob)-1]; isWordByte(end) && end != name[len(name)-1] {
 		return false
 	}
 	ok, _ := path.Match(glob, name)

@@ -3,14 +3,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"io/fs"
+	"iter"
 	"os"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"unicode/utf8"
 )
 
 const maxListed = 250_000
@@ -32,71 +37,130 @@ func inParallel(ctx context.Context, n int, work func(worker, i int)) {
 // workers is bounded because each holds a buffer.
 func workers() int { return min(runtime.GOMAXPROCS(0), 16) }
 
-type folder struct {
-	path   string // empty, or ending in a slash
-	ignore *ignoreFile
+// A treeEntry is a file or a folder, and what the rules say of it.
+type treeEntry struct {
+	listed
+	ignored ignoreKind
+	secret  bool   // by its name
+	under   string // the outermost ignored folder that it lies in, if any
 }
 
-// walk returns what keep accepts of the entries that are not folders, and of those named .git,
-// which it does not enter. With asGit, it skips what git ignores. keep must be safe for concurrent use.
-func (r *repo) walk(ctx context.Context, asGit bool, keep func(listed) bool) (found []listed, complete bool) {
-	queue := []folder{{}}
-	if asGit {
-		queue[0].ignore = r.readIgnore(".git/info/exclude", "", nil)
-	}
-	for len(queue) > 0 && len(found) <= maxListed && ctx.Err() == nil {
-		batch := queue[:min(len(queue), 128)]
-		files, folders := make([][]listed, len(batch)), make([][]folder, len(batch))
-		inParallel(ctx, len(batch), func(_, i int) {
-			files[i], folders[i] = r.readFolder(ctx, batch[i], asGit, keep)
-		})
-		queue = queue[len(batch):]
-		for i := range batch {
-			found, queue = append(found, files[i][:min(len(files[i]), maxListed+1-len(found))]...), append(queue, folders[i]...)
-		}
-	}
-	return found, len(found) <= maxListed && ctx.Err() == nil
+func (e treeEntry) name() string    { return e.path[strings.LastIndexByte(e.path, '/')+1:] }
+func (e treeEntry) isSymlink() bool { return e.mode&fs.ModeSymlink != 0 }
+
+type treeFolder struct {
+	path  string // empty, or ending in a slash
+	scope ignoreScope
+	under string
 }
 
-// readFolder reads one folder. One that cannot be read is empty.
-func (r *repo) readFolder(ctx context.Context, dir folder, asGit bool, keep func(listed) bool) (files []listed, folders []folder) {
-	f, err := os.OpenFile(r.root+"/"+dir.path, os.O_RDONLY|syscall.O_DIRECTORY, 0)
-	if err != nil {
-		return nil, nil
-	}
-	defer f.Close()
-	if asGit {
-		dir.ignore = r.readIgnore(dir.path+".gitignore", dir.path, dir.ignore)
-	}
-	for err == nil && len(files) <= maxListed && ctx.Err() == nil {
-		var entries []os.DirEntry
-		entries, err = f.ReadDir(1024)
-		for _, e := range entries {
-			switch file := (listed{dir.path + e.Name(), e.Type()}); {
-			case dir.ignore.ignores(file.path, e.IsDir()):
-			case e.IsDir() && e.Name() != ".git":
-				folders = append(folders, folder{file.path + "/", dir.ignore})
-			case keep(file):
-				files = append(files, file)
+// walk yields each entry of the tree until ctx ends. It never enters the folders of version control,
+// and ignored ones only if asked. In those, it heeds only what is barred from models.
+func (r *repo) walk(ctx context.Context, intoIgnored bool) iter.Seq[treeEntry] {
+	const batchSize = 128
+	return func(yield func(treeEntry) bool) {
+		scope, _ := r.rootScope()
+		queue := []treeFolder{{scope: scope}}
+		for len(queue) > 0 && ctx.Err() == nil {
+			batch := queue[:min(len(queue), batchSize)]
+			queue = queue[len(batch):]
+			entries := make([][]treeEntry, len(batch))
+			inParallel(ctx, len(batch), func(_, i int) { entries[i] = r.readFolder(ctx, &batch[i]) })
+			for i, parent := range batch {
+				for _, e := range entries[i] {
+					if !yield(e) {
+						return
+					}
+					if e.mode.IsDir() && !isVCSFolder(e.name()) && (intoIgnored || e.ignored == notIgnored) {
+						queue = append(queue, parent.child(e))
+					}
+				}
 			}
 		}
 	}
-	slices.SortFunc(files, func(a, b listed) int { return strings.Compare(a.path, b.path) })
-	slices.SortFunc(folders, func(a, b folder) int { return strings.Compare(a.path, b.path) })
-	return files, folders
 }
 
-// readIgnore returns the rules of a file on top of its parent's.
-func (r *repo) readIgnore(path, base string, parent *ignoreFile) *ignoreFile {
-	rules := parseIgnore(readMetadata(r.root + "/" + path))
-	if rules == nil {
-		return parent
+func (dir treeFolder) child(e treeEntry) treeFolder {
+	dir.path = e.path + "/"
+	if e.ignored != notIgnored {
+		dir.under = cmp.Or(dir.under, e.path)
 	}
-	return &ignoreFile{base: base, rules: rules, parent: parent}
+	if e.ignored == byModelBar { // there is no more to say of what it holds
+		dir.scope.files = nil
+	}
+	return dir
 }
 
-// isSource is what the survey and the suggestions for a mistaken path consider.
-func isSource(file listed) bool {
-	return file.mode.IsRegular() && !isSecretName(file.path) && !strings.HasSuffix("/"+file.path, "/.git") &&
-		!strings.ContainsFunc(file.path, func(r rune) bool { return r == '\n' || r == '\uFFFD' || isControl(r) })
+// readFolder returns a folder's entries, and adds its ignore files to its scope.
+func (r *repo) readFolder(ctx context.Context, dir *treeFolder) []treeEntry {
+	absolute := r.root + "/" + dir.path
+	found := readEntries(ctx, absolute)
+	var dotNames []string
+	for _, e := range found {
+		if e.Name()[0] == '.' {
+			dotNames = append(dotNames, e.Name())
+		}
+	}
+	if dir.path != "" {
+		dir.scope = r.enterFolder(dir.scope, absolute, dotNames)
+	}
+	if dir.under != "" {
+		dir.scope = dir.scope.before(byModelBar + 1)
+	}
+	entries := make([]treeEntry, 0, len(found))
+	for _, f := range found {
+		if ctx.Err() != nil {
+			break
+		}
+		e := treeEntry{listed: listed{dir.path + f.Name(), f.Type()}, under: dir.under}
+		e.secret = !f.IsDir() && isSecretName(e.path)
+		e.ignored = dir.scope.decide(absolute+f.Name(), f.IsDir())
+		if f.IsDir() && e.ignored == notIgnored && isSecondWorktree(absolute+f.Name(), dir.scope.checkout) {
+			e.ignored = bySecondWorktree
+		}
+		entries = append(entries, e)
+	}
+	slices.SortFunc(entries, func(a, b treeEntry) int { return strings.Compare(a.path, b.path) })
+	return entries
+}
+
+// readEntries returns none for a folder that cannot be read.
+func readEntries(ctx context.Context, dir string) (entries []os.DirEntry) {
+	f, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	for err == nil && ctx.Err() == nil {
+		var more []os.DirEntry
+		more, err = f.ReadDir(1024)
+		entries = append(entries, more...)
+	}
+	return entries
+}
+
+// isSource reports whether a listing has the entry.
+func (e treeEntry) isSource() bool {
+	return e.mode.IsRegular() && e.ignored == notIgnored && !e.secret && !isVCSFolder(e.name()) && isShowable(e.path)
+}
+
+func isShowable(path string) bool {
+	return !strings.ContainsFunc(path, func(r rune) bool { return r == '\n' || r == utf8.RuneError || isControl(r) })
+}
+
+var dependencyNames = wordSet("node_modules bower_components jspm_packages vendor third_party deps _deps Pods " +
+	".venv venv site-packages __pypackages__")
+
+// dependencyFolder returns the ignored folder of dependencies that an entry is or gives away, or "".
+func (r *repo) dependencyFolder(e treeEntry) string {
+	const virtualenvMark = "/pyvenv.cfg"
+	switch {
+	case e.ignored == notIgnored || e.ignored == byModelBar || !isShowable(e.path):
+		return ""
+	case e.mode.IsDir() && (dependencyNames[e.name()] || exists(r.root+"/"+e.path+virtualenvMark)):
+		return e.path
+	case strings.HasSuffix(e.path, virtualenvMark): // a virtualenv that ignores itself from inside
+		return path.Dir(e.path)
+	}
+	return ""
 }

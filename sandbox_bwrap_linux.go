@@ -3,7 +3,9 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -18,49 +20,71 @@ const (
 	manyMasks, maxMasks = 100, 1000
 )
 
-// bwrapBackend bounds the size of TMPDIR if sized, which bwrap can do from 0.7.
-// It gives up if it would have to hide more paths than masks.
-func bwrapBackend(bwrap string, sized bool, masks int) backend {
-	without := func(failure error) (backend, bool) {
-		if sized && strings.Contains(failure.Error(), "--size") {
-			return bwrapBackend(bwrap, false, masks), true
-		}
-		crowded := masks == manyMasks && strings.Contains(failure.Error(), "cannot hide more")
-		return bwrapBackend(bwrap, sized, maxMasks), crowded && landlockABI() == 0
-	}
-	return backend{name: "bwrap", mounts: true, without: without, command: func(p *policy, tmp string, argv []string) (*exec.Cmd, error) {
-		switch {
-		case bwrap == "":
-			return nil, errors.New("it is not installed")
-		case len(p.denied()) > masks:
-			return nil, errors.New("it cannot hide more than " + strconv.Itoa(masks) + " secret files, so give a smaller folder with -C")
-		}
-		rules := seccompBase()
-		if os.Geteuid() == 0 { // root owns the host's device nodes, and their mounts are writable
-			rules = append(rules, seccompMetadata()...)
-		}
-		filter, w, err := os.Pipe()
-		if err != nil {
-			return nil, err
-		}
-		defer w.Close()
-		cmd := exec.Command(bwrap, append(bwrapArgs(p, tmp, sized), argv...)...)
-		cmd.ExtraFiles = []*os.File{filter}
-		_, err = w.Write(seccompBytes(compileSeccomp(rules)))
-		return cmd, err
-	}}
+// A bubblewrap is the program, and the options that it has turned out to lack.
+type bubblewrap struct {
+	path       string
+	noSize     bool // before 0.7
+	noLoopback bool // under gVisor; seccomp still denies every socket
 }
 
-// bwrapArgs has no --new-session: lmg makes the session itself, so that one signal reaches all of it.
-func bwrapArgs(p *policy, tmp string, sized bool) []string {
-	args := []string{"--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL", "--seccomp", "3"}
-	add := func(more ...string) { args = append(args, more...) }
-	if p.foreign { // in a user namespace, no capability would reach the owner's files
-		add("--cap-add", "CAP_DAC_READ_SEARCH")
-	} else {
-		add("--unshare-user-try")
+func (b bubblewrap) backend() backend {
+	prepare := func(_ context.Context, p *policy) launcher {
+		return func(_ context.Context, cmd *exec.Cmd, tmp string) error { return b.launch(p, cmd, tmp) }
 	}
-	add("--proc", "/proc", "--dev", "/dev")
+	return backend{name: "bwrap", mounts: true, capacity: manyMasks, prepare: prepare, without: b.without}
+}
+
+func (b bubblewrap) without(failure error) (backend, bool) {
+	says := func(words string) bool { return strings.Contains(failure.Error(), words) }
+	plainer := b
+	plainer.noSize = b.noSize || says("--size")
+	plainer.noLoopback = b.noLoopback || says("loopback") && !says("not permitted") // that is AppArmor, with no cure
+	return plainer.backend(), plainer != b
+}
+
+func (b bubblewrap) launch(p *policy, cmd *exec.Cmd, tmp string) error {
+	switch {
+	case b.path == "":
+		return errors.New("it is not installed")
+	case len(p.denied()) > maxMasks:
+		return fmt.Errorf("it cannot hide more than %d secret files, so give a smaller folder with -C", maxMasks)
+	}
+	rules := seccompBase()
+	if os.Geteuid() == 0 { // root owns the host's device nodes, and their mounts are writable
+		rules = append(rules, seccompMetadata()...)
+	}
+	filter, w, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer filter.Close()
+	_, err = w.Write(seccompBytes(compileSeccomp(rules)))
+	w.Close()
+	if err != nil {
+		return err
+	}
+	cmd.Path = b.path
+	cmd.Args = slices.Concat([]string{b.path}, b.isolation(p), b.mounts(p, tmp), []string{"--"}, cmd.Args)
+	cmd.ExtraFiles = []*os.File{filter}
+	return cmd.Start()
+}
+
+// isolation has no --new-session: lmg makes the session itself, so that one signal reaches all of it.
+func (b bubblewrap) isolation(p *policy) []string {
+	args := []string{"--unshare-pid", "--unshare-ipc", "--unshare-uts", "--as-pid-1", "--die-with-parent",
+		"--cap-drop", "ALL", "--seccomp", "3", "--chdir", p.root}
+	if !b.noLoopback {
+		args = append(args, "--unshare-net")
+	}
+	if p.foreign { // in a user namespace, no capability would reach the owner's files
+		return append(args, "--cap-add", "CAP_DAC_READ_SEARCH")
+	}
+	return append(args, "--unshare-user-try")
+}
+
+func (b bubblewrap) mounts(p *policy, tmp string) []string {
+	args := []string{"--proc", "/proc", "--dev", "/dev"}
+	add := func(more ...string) { args = append(args, more...) }
 	for _, path := range p.system {
 		if link, err := os.Readlink(path); err == nil && p.isSystem(realPath(path)) {
 			add("--symlink", link, path)
@@ -71,31 +95,36 @@ func bwrapArgs(p *policy, tmp string, sized bool) []string {
 	for _, dir := range p.private {
 		add("--tmpfs", dir)
 	}
-	for _, path := range slices.Concat(p.git.outside, []string{p.root, p.support()}) {
+	for _, path := range p.readable() {
 		add("--ro-bind", path, path)
 	}
-	// A mask whose target has gone, or has become a symlink, would abort every command.
-	mask := func(with, path string) {
-		if isReal(path) {
-			add("--ro-bind", with, path)
-		}
-	}
-	for _, path := range slices.Concat(p.hidden, p.git.hidden) {
-		if info, err := os.Lstat(path); err == nil && info.IsDir() {
-			mask(tmp, path) // outside, tmp stays empty
-		} else {
-			mask(p.support("hidden"), path)
-		}
-	}
-	for _, c := range p.git.configs {
-		mask(c.copy, c.path)
-	}
-	if sized {
+	add(bwrapMasks(p, tmp)...)
+	if !b.noSize {
 		add("--size", strconv.Itoa(bwrapTmpSize))
 	}
 	add("--tmpfs", tmp)
 	for _, dir := range append([]string{"/proc", "/dev", "/"}, p.private...) {
 		add("--remount-ro", dir)
 	}
-	return append(args, "--chdir", p.root, "--")
+	return args
+}
+
+func bwrapMasks(p *policy, emptyFolder string) (args []string) {
+	// A mask whose target has gone, or has become a symlink, would abort every command.
+	mask := func(with, path string) {
+		if isReal(path) {
+			args = append(args, "--ro-bind", with, path)
+		}
+	}
+	for _, c := range p.git.configs {
+		mask(c.copy, c.path)
+	}
+	for _, path := range p.hidden() {
+		if isFolder(path) {
+			mask(emptyFolder, path)
+		} else {
+			mask(p.support("hidden"), path)
+		}
+	}
+	return args
 }

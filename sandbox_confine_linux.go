@@ -1,4 +1,4 @@
-// The confiner: lmg run again under another name, which restricts itself and becomes bash.
+// The confiner: lmg run again under another name, which adds to Landlock what it lacks and becomes bash.
 
 package main
 
@@ -15,22 +15,25 @@ import (
 
 const confinerName = "lmg-landlock"
 
+// confinerArgs go before the command. The thread is the one of lmg that starts it.
+func confinerArgs(abi, thread int, foreign bool) []string {
+	return []string{confinerName, strconv.Itoa(abi), strconv.Itoa(thread), strconv.FormatBool(foreign)}
+}
+
 // Initializers run on the main thread, which is the one to restrict. This is one, and not an init
 // function, so that every command does not pay for the rest of the package's.
 var _ = func() bool {
-	if len(os.Args) > 3 && os.Args[0] == confinerName {
+	if len(os.Args) > 4 && os.Args[0] == confinerName {
 		abi, _ := strconv.Atoi(os.Args[1])
-		fmt.Fprintln(os.Stderr, confine(abi, os.Args[2] == "true", os.Args[3:]))
+		thread, _ := strconv.Atoi(os.Args[2])
+		fmt.Fprintln(os.Stderr, confine(abi, thread, os.Args[3] == "true", os.Args[4:]))
 		os.Exit(1)
 	}
 	return false
 }()
 
-// confine returns only if it fails. The ruleset is descriptor 3.
-func confine(abi int, foreign bool, argv []string) error {
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-		return fmt.Errorf("no_new_privs: %w", err)
-	}
+// confine returns only if it fails.
+func confine(abi, thread int, foreign bool, argv []string) error {
 	// With no_new_privs, not even root gets back at exec what it gives up here.
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
 	var held, kept [2]unix.CapUserData
@@ -41,13 +44,11 @@ func confine(abi int, foreign bool, argv []string) error {
 	if err := unix.Capset(&header, &kept[0]); err != nil {
 		return fmt.Errorf("dropping capabilities: %w", err)
 	}
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, 3, 0, 0); errno != 0 {
-		return fmt.Errorf("restricting: %w", errno)
-	}
-	unix.Close(3)
-	filter := compileSeccomp(slices.Concat(seccompBase(), seccompMetadata(), seccompForLandlock(abi)))
+	filter := compileSeccomp(slices.Concat(seccompBase(), seccompMetadata(), seccompForLandlock(abi, thread)))
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	if _, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(&program))); errno != 0 {
+	const mode = unix.SECCOMP_MODE_FILTER
+	_, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, mode, uintptr(unsafe.Pointer(&program)))
+	if errno != 0 {
 		return fmt.Errorf("seccomp: %w", errno)
 	}
 	return syscall.Exec(argv[0], argv, os.Environ())

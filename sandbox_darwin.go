@@ -3,24 +3,37 @@
 package main
 
 import (
+	"context"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
 
 const (
 	utf8Locale  = "en_US.UTF-8"
+	toolsNote   = " The other tools are macOS's BSD ones: no grep -P or timeout, and sed needs LC_ALL=C if not UTF-8."
 	sandboxCure = "macOS refuses one sandbox inside another, so run lmg outside the calling agent's"
 )
 
-var systemPaths = []string{"/usr", "/bin", "/sbin", "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes", "/Library/Apple",
-	"/private/var/db/timezone", "/private/var/select", "/private/etc/localtime", "/nix/store"}
+var systemPaths = []string{"/usr", "/bin", "/sbin", "/System/Library", "/System/Cryptexes",
+	"/System/Volumes/Preboot/Cryptexes", "/Library/Apple", "/private/var/db/timezone", "/private/var/select",
+	"/private/etc/localtime", "/nix/store"}
 
 func backends(*policy) []backend {
-	return []backend{{name: "seatbelt", command: func(p *policy, tmp string, argv []string) (*exec.Cmd, error) {
-		return exec.Command("/usr/bin/sandbox-exec", append(seatbeltArgs(p, tmp), argv...)...), nil
-	}}}
+	prepare := func(_ context.Context, p *policy) launcher {
+		return func(_ context.Context, cmd *exec.Cmd, tmp string) error {
+			args, err := seatbeltArgs(p, tmp)
+			if err != nil {
+				return err
+			}
+			cmd.Path = "/usr/bin/sandbox-exec"
+			cmd.Args = slices.Concat([]string{cmd.Path}, args, cmd.Args)
+			return cmd.Start()
+		}
+	}
+	return []backend{{name: "seatbelt", capacity: seatbeltCapacity, prepare: prepare}}
 }
 
 // ownSession gives a command a process group to be killed by, and no terminal.

@@ -10,65 +10,60 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 type gitData struct {
-	dir, common string   // the root's git folder, and the one that it shares with other worktrees
-	outside     []string // the parts of those that lie outside the root
-	hidden      []string // reflogs, which record URLs as they were typed, and files that are not git's own
-	configs     []cleanedConfig
-	credentials []string // taken out of the configs
+	outside []string // the parts of the root's git folders that lie outside the root
+	hidden  []string // reflogs, which record URLs as they were typed, and files that are not git's own
+	configs []cleanedConfig
 }
 
 // A cleanedConfig stands in for a config file that has more in it than git needs here.
 type cleanedConfig struct{ path, text, copy string }
 
-// resolvePointer resolves a pointer that was written in dir.
-func resolvePointer(dir, pointer string) string {
-	if pointer = strings.Trim(pointer, "\" \t\r\n"); pointer == "" || filepath.IsAbs(pointer) {
-		return filepath.Clean(pointer)
-	}
-	return filepath.Join(dir, pointer)
-}
+var gitWorktreeSetting = regexp.MustCompile(`(?im)^\s*worktree\s*=(.*)$`)
 
-// locate follows a .git pointer only if its target points back at the root.
+// locate finds the root's git data, and which parts of it lie outside the root.
 func (g *gitData) locate(root string) {
-	dotGit := root + "/.git"
-	pointer, isPointer := strings.CutPrefix(readMetadata(dotGit), "gitdir:")
+	pointer, isPointer := strings.CutPrefix(readMetadata(root+"/.git"), "gitdir:")
 	if !isPointer {
-		if isReal(dotGit) && exists(dotGit+"/HEAD") {
-			g.dir, g.common = dotGit, dotGit
-		}
 		return
 	}
-	dir := realPath(resolvePointer(root, pointer))
-	pointsAt := func(pointer, want string) bool {
-		return pointer != "" && realPath(resolvePointer(dir, pointer)) == want
+	common := verifiedCommonFolder(root, resolvePointer(root, pointer))
+	if common == "" {
+		return
 	}
-	worktree := regexp.MustCompile(`(?im)^\s*worktree\s*=(.*)$`).FindStringSubmatch(readMetadata(dir+"/config") + readMetadata(dir+"/config.worktree"))
+	g.inspect(common)
 	switch {
-	case dir == "" || !exists(dir+"/HEAD"):
-		return
-	case within(dir, root), worktree != nil && pointsAt(worktree[1], root): // a submodule
-		g.common = dir
-	case filepath.Base(filepath.Dir(dir)) == "worktrees" && pointsAt(readMetadata(dir+"/gitdir"), dotGit) && exists(dir+"/../../objects"):
-		g.common = filepath.Dir(filepath.Dir(dir))
-	default:
-		return
-	}
-	g.dir = dir
-	g.inspect(g.common)
-	switch {
-	case within(root, g.common): // a bare repository with its worktrees inside it
-		for _, part := range []string{"HEAD", "config", "objects", "refs", "reftable", "packed-refs", "shallow", "info", "worktrees"} {
-			if path := g.common + "/" + part; isReal(path) && !within(root, path) {
+	case within(root, common): // a bare repository with its worktrees inside it
+		for part := range strings.FieldsSeq("HEAD config objects refs reftable packed-refs shallow info worktrees") {
+			if path := common + "/" + part; isReal(path) && !within(root, path) {
 				g.outside = append(g.outside, path)
 			}
 		}
-	case !within(g.common, root):
-		g.outside = []string{g.common}
+	case !within(common, root):
+		g.outside = []string{common}
 	}
+}
+
+// verifiedCommonFolder returns the folder that holds the history for dir, if dir points back at the root.
+func verifiedCommonFolder(root, dir string) string {
+	if dir == "" || !exists(dir+"/HEAD") {
+		return ""
+	}
+	worktree := gitWorktreeSetting.FindStringSubmatch(readMetadata(dir+"/config") + readMetadata(dir+"/config.worktree"))
+	isSubmodule := worktree != nil && resolvePointer(dir, worktree[1]) == root
+	if isSubmodule || within(dir, root) {
+		return dir
+	}
+	common := filepath.Dir(filepath.Dir(dir))
+	isWorktree := filepath.Dir(dir) == common+"/worktrees" && exists(common+"/objects")
+	if isWorktree && resolvePointer(dir, readMetadata(dir+"/gitdir")) == root+"/.git" {
+		return common
+	}
+	return ""
 }
 
 // inspect notes what to hide in a git folder, and in those of its worktrees and submodules.
@@ -86,63 +81,78 @@ func (g *gitData) inspect(dir string) {
 		return
 	}
 	for _, e := range entries {
-		if e.IsDir() && e.Name() == "logs" || !e.IsDir() && e.Type() != os.ModeSymlink && !gitOwnFile.MatchString(e.Name()) {
+		if isPrivateGitEntry(e) {
 			g.hidden = append(g.hidden, dir+"/"+e.Name())
 		}
 	}
 	for _, path := range []string{dir + "/config", dir + "/config.worktree"} {
 		text := readMetadata(path)
-		if clean, credentials := cleanConfig(text); clean != text {
-			g.configs, g.credentials = append(g.configs, cleanedConfig{path: path, text: clean}), append(g.credentials, credentials...)
+		if clean := cleanConfig(text); clean != text {
+			g.configs = append(g.configs, cleanedConfig{path: path, text: clean})
 		}
 	}
 	g.inspect(dir + "/worktrees")
 	g.inspect(dir + "/modules")
 }
 
+var gitOwnFile = regexp.MustCompile(`^([A-Z_]+|config|config\.worktree|description|index|sharedindex\.\w+|` +
+	`packed-refs|shallow|commondir|gitdir|locked)$`)
+
+func isPrivateGitEntry(e os.DirEntry) bool {
+	if e.IsDir() {
+		return e.Name() == "logs"
+	}
+	return e.Type() != os.ModeSymlink && !gitOwnFile.MatchString(e.Name())
+}
+
+// These take only the plainest forms of a line, so that git cannot read one differently.
 var (
-	gitOwnFile         = regexp.MustCompile(`^([A-Z_]+|config|config\.worktree|description|index|sharedindex\.\w+|packed-refs|shallow|commondir|gitdir|locked)$`)
-	gitConfigSection   = regexp.MustCompile(`^\s*\[([\w-]+)( "[^"]*")?\]\s*$`)
-	gitConfigSetting   = regexp.MustCompile(`^\s*([\w-]+)\s*(=\s*("[^"]*"|[^#;"]*[^#;"\\\s])?\s*)?$`)
-	harmlessGitSetting = regexp.MustCompile(`(?i)^(core\.(repositoryformatversion|filemode|bare|worktree|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|eol|sparse\w+|hookspath)|` +
-		`remote\.(url|pushurl|fetch|tagopt|promisor|partialclonefilter|gh-resolved)|submodule\.(url|active|branch)|user\.(name|email)|lfs\.repositoryformatversion|` +
-		`(extensions|branch|pull|push|fetch|rebase|gc|index|pack|init|maintenance)\..*)$`)
-	gitURLCredential = regexp.MustCompile(`(?i)(ssh://[^/:@\s]+@)|//[^/\s]+@|\?[^\s"]*=[^\s"]*`)
-	gitAuthHeader    = regexp.MustCompile(`(?i)extraheader\s*=.*\s([^\s"]{8,})`)
+	plainGitSection = regexp.MustCompile(`^\s*\[([\w-]+)( "[^"]*")?\]\s*$`)
+	plainGitSetting = regexp.MustCompile(`^\s*([\w-]+)\s*(=\s*("[^"]*"|[^#;"]*[^#;"\\\s])?\s*)?$`)
+	gitURLExtras    = regexp.MustCompile(`(?i)(ssh://[^/:@\s]+@)|(//)[^/\s]+@|\?[^\s"]*=[^\s"]*`)
+
+	harmlessGitSetting = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
+		`core\.(repositoryformatversion|filemode|bare|worktree|logallrefupdates|ignorecase|precomposeunicode)`,
+		`core\.(symlinks|autocrlf|eol|sparse\w+|hookspath)`,
+		`remote\.(url|pushurl|fetch|tagopt|promisor|partialclonefilter|gh-resolved)`,
+		`submodule\.(url|active|branch)|user\.(name|email)|lfs\.repositoryformatversion`,
+		`(extensions|branch|pull|push|fetch|rebase|gc|index|pack|init|maintenance)\..*`,
+	}, "|") + `)$`)
 )
 
 // cleanConfig keeps only the settings that are known to hold no secret and to run nothing.
-func cleanConfig(text string) (clean string, credentials []string) {
-	var b strings.Builder
+func cleanConfig(text string) string {
+	var clean strings.Builder
 	var section, heading string
 	for line := range strings.Lines(text) {
-		if m := gitAuthHeader.FindStringSubmatch(line); m != nil {
-			credentials = append(credentials, m[1])
+		line = gitURLExtras.ReplaceAllString(line, "$1$2") // of logins and queries, only ssh's user stays
+		if m := plainGitSection.FindStringSubmatch(line); m != nil {
+			section = m[1]
+			heading = line
+			continue
 		}
-		line = gitURLCredential.ReplaceAllStringFunc(line, func(found string) string {
-			if strings.HasPrefix(strings.ToLower(found), "ssh:") {
-				return found
-			}
-			if len(found) >= 10 { // a shorter one might be anywhere in the code
-				credentials = append(credentials, found)
-			}
-			return found[:len(found)-len(strings.TrimPrefix(found, "//"))]
-		})
-		if m := gitConfigSection.FindStringSubmatch(line); m != nil {
-			section, heading = m[1], line
-		} else if strings.HasPrefix(strings.TrimSpace(line), "[") {
+		if strings.HasPrefix(strings.TrimSpace(line), "[") {
 			section = ""
-		} else if m := gitConfigSetting.FindStringSubmatch(line); m != nil && harmlessGitSetting.MatchString(section+"."+m[1]) {
-			b.WriteString(heading + line)
+		}
+		m := plainGitSetting.FindStringSubmatch(line)
+		if m != nil && harmlessGitSetting.MatchString(section+"."+m[1]) {
+			clean.WriteString(heading + line)
 			heading = ""
 		}
 	}
-	return b.String(), credentials
+	return clean.String()
 }
 
 // gitSettings let git work in another user's repository, without hashing every file again,
 // and keep it out of submodules, whose configs may be hidden.
-const gitSettings = "[safe]\ndirectory = *\n[core]\ncheckStat = minimal\nquotePath = false\n[diff]\nignoreSubmodules = dirty\n"
+const gitSettings = `[safe]
+directory = *
+[core]
+checkStat = minimal
+quotePath = false
+[diff]
+ignoreSubmodules = dirty
+`
 
 func (g *gitData) writeCopies(support string) error {
 	errs := []error{os.Mkdir(support+"/git", 0o700), os.WriteFile(support+"/git/config", []byte(gitSettings), 0o400)}
@@ -153,34 +163,44 @@ func (g *gitData) writeCopies(support string) error {
 	return errors.Join(errs...)
 }
 
-// gitWrapper points git at the shadow, unless it is run in a repository inside the root.
-const gitWrapper = `#!%s
-d=$(if [ "$1" = -C ]; then cd "$2" || exit; fi 2>/dev/null; pwd -P)
-until [ -z "$d" ] || [ -e "$d/.git" ]; do d=${d%%/*}; done
-[ "$d" != %s ] || export GIT_DIR=%s GIT_WORK_TREE="$d"
-exec %s "$@"
+// gitWrapper points git at the shadow of the checkout that it is run in, if that has one.
+const gitWrapper = `dir=$(if [ "$1" = -C ]; then cd "$2" || exit; fi 2>/dev/null; pwd -P)
+until [ -z "$dir" ] || [ -e "$dir/.git" ]; do dir=${dir%%/*}; done
+case $dir in
+%sesac
+exec "$program" "$@"
 `
 
-// fitGit is for back ends with no mounts. They can only refuse a config, and git dies without
-// one, so it gets a shadow folder: the clean config, and symlinks to the rest.
-func (p *policy) fitGit(mounts bool) error {
-	g, wrapper := &p.git, p.support("bin", "git")
-	git, err := os.Readlink(wrapper)
-	if mounts || err != nil || !slices.ContainsFunc(g.configs, func(c cleanedConfig) bool { return slices.Contains([]string{g.dir, g.common}, filepath.Dir(c.path)) }) {
-		return nil
+// shadowGit is for back ends with no mounts. They can only refuse a config, and git dies without
+// one, so each such checkout gets a shadow folder: the clean config, and symlinks to the rest.
+func (p *policy) shadowGit() error {
+	errs := []error{os.RemoveAll(p.support("shadows"))}
+	var cases strings.Builder
+	for i, name := range p.tree.checkouts[:min(len(p.tree.checkouts), maxProbedCheckouts)] {
+		checkout := filepath.Join(p.root, name)
+		own, common := gitFolders(checkout)
+		isCleaned := func(c cleanedConfig) bool { return filepath.Dir(c.path) == own || filepath.Dir(c.path) == common }
+		if !within(own, common) || !p.mayRead(common+"/HEAD") || !slices.ContainsFunc(p.git.configs, isCleaned) {
+			continue
+		}
+		shadow := p.support("shadows", strconv.Itoa(i))
+		errs = append(errs, p.git.shadow(own, shadow))
+		if common != own {
+			pointer := []byte(shadow + "-common")
+			errs = append(errs, p.git.shadow(common, shadow+"-common"), os.WriteFile(shadow+"/commondir", pointer, 0o400))
+		}
+		fmt.Fprintf(&cases, "%s) export GIT_DIR=%s GIT_WORK_TREE=\"$dir\" ;;\n", shellQuote(checkout), shellQuote(shadow))
 	}
-	shadow := p.support("shadow")
-	errs := []error{g.shadow(g.dir, shadow), os.Remove(wrapper),
-		os.WriteFile(wrapper, fmt.Appendf(nil, gitWrapper, p.bash, shellQuote(p.root), shellQuote(shadow), shellQuote(git)), 0o500)}
-	if g.common != g.dir {
-		errs = append(errs, g.shadow(g.common, p.support("common")), os.WriteFile(shadow+"/commondir", []byte(p.support("common")), 0o400))
+	if cases.Len() > 0 {
+		errs = append(errs, p.wrapProgram("git", fmt.Sprintf(gitWrapper, &cases)))
 	}
 	return errors.Join(errs...)
 }
 
 func (g *gitData) shadow(dir, to string) error {
 	entries, err := os.ReadDir(dir)
-	errs := []error{err, os.Mkdir(to, 0o700), os.WriteFile(to+"/HEAD", []byte(readMetadata(dir+"/HEAD")), 0o400)} // git wants a real HEAD
+	head := []byte(readMetadata(dir + "/HEAD")) // git wants a real one
+	errs := []error{err, os.MkdirAll(to, 0o700), os.WriteFile(to+"/HEAD", head, 0o400)}
 	for _, e := range entries {
 		from := dir + "/" + e.Name()
 		if i := slices.IndexFunc(g.configs, func(c cleanedConfig) bool { return c.path == from }); i >= 0 {
@@ -191,4 +211,13 @@ func (g *gitData) shadow(dir, to string) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// historyHasGaps reports whether a checkout may lack some of its history: a shallow or partial clone, or one
+// that borrows objects from elsewhere.
+func historyHasGaps(checkout string) bool {
+	_, common := gitFolders(checkout)
+	packs, _ := os.ReadDir(common + "/objects/pack")
+	isPartial := slices.ContainsFunc(packs, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) == ".promisor" })
+	return isPartial || exists(common+"/shallow") || exists(common+"/objects/info/alternates")
 }

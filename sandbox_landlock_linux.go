@@ -1,130 +1,185 @@
-// The Landlock back end, for where bwrap cannot start. It builds a ruleset and hands it to the confiner.
+// The Landlock back end, for where bwrap cannot start or has too much to hide.
+//
+// Entering a ruleset costs time for each rule, and hiding files deep in a tree takes a rule for
+// each of their neighbours. So one thread enters it once, and commands are forked from that thread.
 
 package main
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"unsafe"
+	"runtime"
+	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 const (
-	landlockRead       = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
-	landlockWrite      = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
-	landlockFileRights = landlockRead&^unix.LANDLOCK_ACCESS_FS_READ_DIR | landlockWrite
-	landlockDevices    = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_IOCTL_DEV
-
-	landlockScopedABI = 6 // the first that keeps signals inside
+	maxWatchedFolders = 256
+	quickRebuild      = 250 * time.Millisecond
+	rebuildPause      = 10 // times what the last one took, unless that was quick
 )
 
-// landlockABI asks the kernel, whose version says nothing of what is enabled. It is 0 for none.
-func landlockABI() int {
-	abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	if errno != 0 {
-		return 0
-	}
-	return int(abi)
-}
-
 func landlockBackend(abi int) backend {
-	return backend{name: "landlock", command: func(p *policy, tmp string, argv []string) (*exec.Cmd, error) {
-		if abi < 1 {
-			return nil, errors.New("this kernel does not offer it")
-		}
-		self := "/proc/self/exe"
-		if !exists(self) {
-			found, _ := exec.LookPath(os.Args[0])
-			self = realPath(found)
-		}
-		// The rules name inodes, which editors and git replace, so each command gets them afresh.
-		rules, err := newRuleset(abi)
-		if err != nil {
-			return nil, err
-		}
-		denied := p.denied()
-		for _, path := range p.system {
-			rules.allowExcept(realPath(path), slices.Concat(p.private, denied))
-		}
-		for _, path := range slices.Concat(p.git.outside, []string{p.root, p.support()}) {
-			rules.allowExcept(path, denied)
-		}
-		for _, device := range []string{"/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"} {
-			rules.allow(device, landlockRead)
-		}
-		rules.allow("/dev/null", landlockWrite)
-		rules.allow(tmp, rules.handled&^landlockDevices)
-		args := append([]string{confinerName, strconv.Itoa(abi), strconv.FormatBool(p.foreign)}, argv...)
-		return &exec.Cmd{Path: self, Args: args, ExtraFiles: []*os.File{rules.file}}, nil
+	return backend{name: "landlock", prepare: func(life context.Context, p *policy) launcher {
+		return (&landlock{abi: abi, policy: p, life: life}).launch
 	}}
 }
 
-type ruleset struct {
-	file    *os.File
-	handled uint64
+type landlock struct {
+	abi    int
+	policy *policy
+	life   context.Context
+
+	mu     sync.Mutex
+	domain *landlockDomain
 }
 
-func newRuleset(abi int) (*ruleset, error) {
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_MAKE_SYM<<1 - 1}
-	for since, right := range map[int]uint64{2: unix.LANDLOCK_ACCESS_FS_REFER, 3: unix.LANDLOCK_ACCESS_FS_TRUNCATE, 5: unix.LANDLOCK_ACCESS_FS_IOCTL_DEV} {
-		if abi >= since {
-			attr.Handled_access_fs |= right
+func (l *landlock) launch(ctx context.Context, cmd *exec.Cmd, _ string) error {
+	if l.abi < 1 {
+		return errors.New("this kernel does not offer it")
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.domain == nil || l.domain.isStale() {
+		fresh, err := l.newDomain(ctx)
+		if err != nil {
+			return err
 		}
+		if l.domain != nil {
+			l.domain.retire()
+		}
+		l.domain = fresh
 	}
-	if abi >= landlockScopedABI {
-		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
-	}
-	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
-	if errno != 0 {
-		return nil, fmt.Errorf("cannot make a ruleset: %w", errno)
-	}
-	return &ruleset{os.NewFile(fd, "ruleset"), attr.Handled_access_fs}, nil
+	cmd.Path = ownProgram()
+	cmd.Args = append(confinerArgs(l.abi, l.domain.thread, l.policy.foreign), cmd.Args...)
+	return l.domain.start(ctx, cmd)
 }
 
-// allow never follows a symlink. If it fails, the path only stays out of reach.
-func (r *ruleset) allow(path string, access uint64) {
-	fd, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+func ownProgram() string {
+	if exists("/proc/self/exe") {
+		return "/proc/self/exe"
+	}
+	found, _ := exec.LookPath(os.Args[0])
+	return realPath(found)
+}
+
+// A landlockDomain is a thread of lmg that has entered a ruleset.
+type landlockDomain struct {
+	thread   int
+	jobs     chan func()
+	retired  context.Context
+	retire   func()
+	commands sync.WaitGroup // they die with the thread, so it waits for them
+
+	watched map[string]time.Time
+	built   time.Time
+	cost    time.Duration
+}
+
+func (l *landlock) newDomain(ctx context.Context) (*landlockDomain, error) {
+	began := time.Now()
+	d := &landlockDomain{jobs: make(chan func()), watched: watchFolders(l.policy)}
+	rules, err := buildRuleset(ctx, l.abi, l.policy)
 	if err != nil {
-		return
+		return nil, err
 	}
-	defer unix.Close(fd)
-	var stat unix.Stat_t
-	if unix.Fstat(fd, &stat); stat.Mode&unix.S_IFMT != unix.S_IFDIR {
-		access &= landlockFileRights
+	d.retired, d.retire = context.WithCancel(l.life)
+	entered := make(chan error)
+	goOnSpareThread(func() { d.serve(rules, entered) })
+	if err := <-entered; err != nil {
+		d.retire()
+		return nil, err
 	}
-	attr := unix.LandlockPathBeneathAttr{Allowed_access: access & r.handled, Parent_fd: int32(fd)}
-	unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.file.Fd(), unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
+	d.built = time.Now()
+	d.cost = d.built.Sub(began)
+	return d, nil
 }
 
-// allowExcept lets a tree be read but for some paths. Landlock has no rule that denies, so each
-// folder above such a path may only be listed, and its other entries are allowed one by one.
-func (r *ruleset) allowExcept(top string, except []string) {
-	denied, split := map[string]bool{}, map[string]bool{}
-	for _, path := range except {
-		if denied[path] = true; within(path, top) {
-			for path != top {
-				path = filepath.Dir(path)
-				split[path] = true
-			}
+// goOnSpareThread runs f on a thread that ends with it. That is never the main one, which stands for
+// the whole process when a command sends a signal.
+func goOnSpareThread(f func()) {
+	locked := make(chan bool)
+	go func() {
+		runtime.LockOSThread()
+		if unix.Gettid() == os.Getpid() {
+			goOnSpareThread(f)
+			runtime.UnlockOSThread()
+			close(locked)
+			return
+		}
+		close(locked)
+		f()
+	}()
+	<-locked
+}
+
+func (d *landlockDomain) serve(rules *ruleset, entered chan<- error) {
+	defer rules.release()
+	d.thread = unix.Gettid()
+	// Landlock takes the thread for one of the commands. This keeps them from lmg's memory and
+	// descriptors, and seccompForLandlock from signalling it.
+	undumpable := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
+	entered <- errors.Join(undumpable, rules.enter())
+	for {
+		select {
+		case job := <-d.jobs:
+			job()
+		case <-d.retired.Done():
+			d.commands.Wait()
+			return
 		}
 	}
-	var visit func(path string)
-	visit = func(path string) {
-		if !denied[path] && !split[path] {
-			r.allow(path, landlockRead)
-		} else if !denied[path] && isReal(path) {
-			r.allow(path, unix.LANDLOCK_ACCESS_FS_READ_DIR)
-			entries, _ := os.ReadDir(path)
-			for _, e := range entries {
-				visit(path + "/" + e.Name())
-			}
+}
+
+// start keeps the thread alive until ctx ends.
+func (d *landlockDomain) start(ctx context.Context, cmd *exec.Cmd) error {
+	started := make(chan error)
+	job := func() {
+		d.commands.Add(1)
+		context.AfterFunc(ctx, d.commands.Done)
+		started <- cmd.Start()
+	}
+	select {
+	case d.jobs <- job:
+		return <-started
+	case <-d.retired.Done():
+		return errors.New("it is closed")
+	}
+}
+
+// watchFolders returns when the folders above the first denied paths last changed. Their rules name
+// each entry's inode, which editors and git replace.
+func watchFolders(p *policy) map[string]time.Time {
+	watched := map[string]time.Time{}
+	for _, path := range p.denied() {
+		for dir := filepath.Dir(path); len(watched) < maxWatchedFolders && p.mayRead(dir); dir = filepath.Dir(dir) {
+			watched[dir] = modifiedAt(dir)
 		}
 	}
-	visit(top)
+	return watched
+}
+
+func (d *landlockDomain) isStale() bool {
+	if d.cost > quickRebuild && time.Since(d.built) < rebuildPause*d.cost {
+		return false
+	}
+	for dir, then := range d.watched {
+		if !modifiedAt(dir).Equal(then) {
+			return true
+		}
+	}
+	return false
+}
+
+func modifiedAt(path string) time.Time {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }

@@ -12,14 +12,17 @@ import (
 
 const (
 	utf8Locale  = "C.UTF-8"
-	sandboxCure = "install bubblewrap and allow it user namespaces (on Ubuntu 24.04, with an AppArmor profile for /usr/bin/bwrap), or use Linux 5.13 or later with Landlock enabled"
+	toolsNote   = "" // models expect GNU's
+	sandboxCure = "install bubblewrap and allow it user namespaces (on Ubuntu 24.04, with an AppArmor profile for " +
+		"/usr/bin/bwrap), or use Linux 5.13 or later with Landlock enabled"
 )
 
-var systemPaths = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/nix/store", "/gnu/store"}
+var systemPaths = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache",
+	"/nix/store", "/gnu/store"}
 
-// backends are in the order to try them. With much to hide, bwrap is slow and gives way to Landlock.
+// backends are in the order to try them.
 func backends(p *policy) []backend {
-	return []backend{bwrapBackend(p.lookPath("bwrap"), true, manyMasks), landlockBackend(landlockABI())}
+	return []backend{bubblewrap{path: p.lookPath("bwrap")}.backend(), landlockBackend(landlockABI())}
 }
 
 // ownSession gives a command a process group to be killed by, and no terminal.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,7 +15,7 @@ import (
 func testBackends() map[string]backend {
 	bwrap, _ := exec.LookPath("bwrap")
 	abi := landlockABI()
-	return map[string]backend{"bwrap": bwrapBackend(bwrap, true, maxMasks), "landlock": landlockBackend(abi), "landlock-1": landlockBackend(min(abi, 1))}
+	return map[string]backend{"bwrap": bubblewrap{path: bwrap}.backend(), "landlock": landlockBackend(abi), "landlock-1": landlockBackend(min(abi, 1))}
 }
 
 func systemCall(number int, arguments string) string {
@@ -61,6 +62,7 @@ func TestPrivateFoldersAmongPrograms(t *testing.T) {
 		w := newWorld(t, "echo canary >.env; mkdir ../src; echo program >../tool; cd ..; mv repo home src")
 		box := w.open(b, "src/repo")
 		box.policy.system, box.policy.private = append(box.policy.system, w.dir), []string{w.dir + "/src"}
+		box.prepare()
 		out := w.run(box, "cat $W/tool file .env ../home/notes")
 		contains(t, out, "program", "code")
 		lacks(t, out, "canary")
@@ -79,6 +81,68 @@ func TestManySecretsAreAllHidden(t *testing.T) {
 	must(t, err)
 	defer box.close()
 	equal(t, "output", (&world{T: t}).run(box, "cat file */* 2>/dev/null; true"), "code")
-	_, err = bwrapBackend(os.Args[0], true, maxMasks).command(box.policy, "", nil)
-	contains(t, err.Error(), "cannot hide more than")
+	contains(t, fmt.Sprint(bubblewrap{path: "bwrap"}.launch(box.policy, nil, "")), "cannot hide more than")
+
+	ended, end := context.WithCancel(t.Context())
+	end()
+	_, err = buildRuleset(ended, landlockABI(), box.policy)
+	equal(t, "building rules too late", err, context.Canceled)
+}
+
+func TestCrowdedBackEndIsTheLastResort(t *testing.T) {
+	w := newWorld(t, "touch a.pem b.pem")
+	crowded, roomy := unconfined, unconfined
+	crowded.name, crowded.capacity, roomy.name = "crowded", 1, "roomy"
+	for want, second := range map[string]backend{"roomy": roomy, "crowded": failing("broken", "")} {
+		box, err := openWith(t.Context(), repoAt(t, w.dir+"/repo"), func(*policy) []backend { return []backend{crowded, second} }, nil)
+		must(t, err)
+		equal(t, "back end", box.name(), want)
+		box.close()
+	}
+}
+
+// Commands share Landlock's domain with the thread of lmg that starts them.
+func TestLandlockKeepsCommandsFromLmg(t *testing.T) {
+	if landlockABI() == 0 {
+		skip(t, "this kernel has no Landlock")
+	}
+	w := newWorld(t, "")
+	r, pipe, err := os.Pipe()
+	must(t, err)
+	defer r.Close()
+	defer pipe.Close()
+	threads := func() (ids []string) {
+		entries, err := os.ReadDir("/proc/self/task")
+		must(t, err)
+		for _, e := range entries {
+			ids = append(ids, e.Name())
+		}
+		return ids
+	}
+	reach := func(b backend) string {
+		box := w.open(b, "")
+		return w.run(box, fmt.Sprintf(`exec 2>/dev/null; for id in %s; do kill -0 $id && echo signal
+			perl -e 'exit -syscall(%d, %d, 0+$ARGV[0], 0)' $id && echo tgkill
+			true >/proc/$id/fd/%d && echo descriptor; done; echo tried`,
+			strings.Join(threads(), " "), unix.SYS_TGKILL, os.Getpid(), pipe.Fd()))
+	}
+	contains(t, reach(unconfined), "signal", "tgkill")
+	equal(t, "reached", reach(landlockBackend(landlockABI())), "tried\n")
+}
+
+func TestLandlockOutlastsNewRules(t *testing.T) {
+	if landlockABI() == 0 {
+		skip(t, "this kernel has no Landlock")
+	}
+	w := newWorld(t, "touch .env")
+	box := w.open(landlockBackend(landlockABI()), "")
+	waited := make(chan string)
+	go func() {
+		waited <- w.run(box, "touch $TMPDIR/../began; until [ -e done ]; do sleep 0.01; done; echo lived")
+	}()
+	eventually(t, "it begins", func() bool { return exists(box.policy.writable() + "/began") })
+	w.shell("echo saved >repo/new")
+	eventually(t, "a new file is readable", func() bool { return w.run(box, "cat new") == "saved\n" })
+	w.shell("touch repo/done")
+	equal(t, "the older command", <-waited, "lived\n")
 }

@@ -1,17 +1,45 @@
-// The probe: whether a back end starts, which tools work in it, and which secret files git tracks.
+// The probe: which back end starts, which tools work in it, and which secret files git tracks.
 
 package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
 )
 
-const probeTimeout = 10 * time.Second
+const (
+	probeTimeout       = 10 * time.Second
+	maxProbedCheckouts = 64 // in any more, tracked files with a secret's name stay hidden
+)
+
+// choose settles on the first back end that works. One that has too much to hide waits for the others.
+func (s *sandbox) choose(ctx context.Context, candidates []backend) error {
+	var causes []string
+	first := len(candidates)
+	for i := 0; i < len(candidates); i++ {
+		err := s.try(ctx, candidates[i])
+		if err == nil && s.isCrowded() && i < first-1 {
+			candidates = append(candidates, s.backend)
+			continue
+		}
+		if err == nil {
+			err = s.seal(ctx)
+		}
+		if err == nil {
+			return nil
+		}
+		causes = append(causes, s.backend.name+": "+err.Error())
+	}
+	return fmt.Errorf("no sandbox can start (%s)\n  %s; or, only for a repository that you trust, pass --yolo",
+		strings.Join(causes, "; "), sandboxCure)
+}
 
 // try makes b the sandbox's back end, less any option that it cannot start with.
 func (s *sandbox) try(ctx context.Context, b backend) error {
@@ -26,15 +54,20 @@ func (s *sandbox) try(ctx context.Context, b backend) error {
 	return err
 }
 
+// probe runs with no secret file hidden yet, since only git can say which to hide.
 func (s *sandbox) probe(ctx context.Context) error {
 	p := s.policy
-	if err := p.fitGit(s.backend.mounts); err != nil {
-		return err
+	p.secret, p.folded = nil, nil
+	if !s.backend.mounts {
+		if err := p.shadowGit(); err != nil {
+			return err
+		}
 	}
-	p.hidden = nil
+	s.prepare()
 	var said []string
 	_, err := s.exec(ctx, s.probeScript(), probeTimeout, func(out *bufio.Reader) bool {
-		said, s.tracked = readProbe(out)
+		said = readProbeLines(out)
+		s.tracked = readTracked(out, p.tree.suspects)
 		return false
 	})
 	switch started := slices.Contains(said, "ok"); {
@@ -42,50 +75,92 @@ func (s *sandbox) probe(ctx context.Context) error {
 	case err != nil:
 		return err
 	default:
-		return errors.New(clip("bash cannot work in it: "+strings.Join(said, " "), 300))
+		return errors.New(clip("bash cannot read the repository in it: "+strings.Join(said, " "), maxComplaint))
 	}
-	s.tools = slices.DeleteFunc([]string{"rg", "git"}, func(tool string) bool { return !slices.Contains(said, tool) })
-	for _, file := range p.suspects {
-		if !s.tracked[file] {
-			p.hidden = append(p.hidden, p.root+"/"+file)
-		}
+	s.found = said
+	p.hideUntracked(s.tracked)
+	return nil
+}
+
+// seal hides the secret files, and proves that the back end still starts.
+func (s *sandbox) seal(ctx context.Context) error {
+	p := s.policy
+	if s.isCrowded() {
+		p.fold(s.backend.capacity)
 	}
-	if len(p.hidden) == 0 {
+	if err := p.fitSearch(); err != nil {
+		return err
+	}
+	if len(p.secret)+len(p.folded) == 0 {
 		return nil
 	}
-	_, err = s.exec(ctx, "", probeTimeout, func(*bufio.Reader) bool { return false })
+	s.prepare()
+	_, err := s.exec(ctx, "", probeTimeout, func(*bufio.Reader) bool { return false })
 	return err
 }
 
-func (s *sandbox) probeScript() string {
-	if s.backend.name == unconfined.name { // git would run whatever the repository's config names
-		return "echo ok; type rg >/dev/null && echo rg; [ -e .git ] && type git >/dev/null && echo git"
-	}
-	script := "cd . && echo ok; rg --version >/dev/null && echo rg; " +
-		"[ -e .git ] && git rev-parse --git-dir >/dev/null && echo git"
-	if len(s.policy.suspects) > 0 {
-		script += " && echo files && git ls-files -z --recurse-submodules 2>/dev/null"
-	}
-	return script
+func (s *sandbox) isCrowded() bool {
+	return s.backend.capacity > 0 && len(s.policy.denied()) > s.backend.capacity
 }
 
-// readProbe returns the lines before "files", and the secret files among the names after it.
-func readProbe(out *bufio.Reader) (said []string, tracked map[string]bool) {
+// probeScript prints a word on a line for each thing that works, and then what git tracks.
+// It reads a file because Landlock lets cd succeed on file systems where its rules fail.
+func (s *sandbox) probeScript() string {
+	p := s.policy
+	lines := []string{
+		"cd . && true <" + shellQuote("./"+p.tree.sample) + " && echo ok || exit",
+		"[ $BASH_VERSINFO -gt 3 ] || echo bash3",
+		shellQuote(cmp.Or(p.programs["rg"], "rg")) + " --version >/dev/null && echo rg",
+	}
+	if s.backend.name == unconfined.name { // any more of git would run what the repository's config names
+		return strings.Join(append(lines, "git rev-parse -q --verify HEAD >/dev/null && echo history"), "\n")
+	}
+	lines = append(lines, "[ -e .git ] && git rev-list -1 HEAD >/dev/null && echo history", "echo files", "exec 2>/dev/null")
+	for _, dir := range checkoutsWithSuspects(p.tree) {
+		lines = append(lines, fmt.Sprintf(`printf '/%%s\0' %[1]s; git -C %[1]s ls-files -z`, shellQuote("./"+dir)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func checkoutsWithSuspects(tree *inventory) []string {
+	above := map[string]bool{".": len(tree.suspects) > 0}
+	for _, s := range tree.suspects {
+		for dir := path.Dir(s.path); !above[dir]; dir = path.Dir(dir) {
+			above[dir] = true
+		}
+	}
+	found := slices.DeleteFunc(slices.Clone(tree.checkouts), func(dir string) bool { return !above[dir] })
+	return found[:min(len(found), maxProbedCheckouts)]
+}
+
+func readProbeLines(out *bufio.Reader) (said []string) {
 	for {
 		line, err := out.ReadString('\n')
 		if err != nil || line == "files\n" {
-			break
+			return said
 		}
 		said = append(said, strings.TrimSpace(line))
 	}
-	tracked = map[string]bool{}
-	for {
-		file, err := out.ReadString(0)
-		if err != nil {
-			return said, tracked
+}
+
+// readTracked returns the suspects among git's names. A name with a slash in front is the next checkout.
+func readTracked(out *bufio.Reader, suspects []suspect) map[string]bool {
+	tracked := map[string]bool{}
+	for _, s := range suspects {
+		if !s.always {
+			tracked[s.path] = false
 		}
-		file = strings.TrimSuffix(file, "\x00")
-		if isSecretName(file) {
+	}
+	for checkout := "."; ; {
+		name, err := out.ReadString(0)
+		if err != nil {
+			return tracked
+		}
+		name = strings.TrimSuffix(name, "\x00")
+		file := path.Join(checkout, name)
+		if dir, isCheckout := strings.CutPrefix(name, "/"); isCheckout {
+			checkout = dir
+		} else if _, isSuspect := tracked[file]; isSuspect {
 			tracked[file] = true
 		}
 	}

@@ -37,16 +37,22 @@ func (r seccompRule) only(when ...seccompCondition) seccompRule {
 	return seccompRule{r.calls, r.errno, when}
 }
 
-// seccompBase hold under both back ends.
+// seccompBase holds under both back ends.
 func seccompBase() []seccompRule {
+	const socketType = 0xf
 	return []seccompRule{
 		// No socket of any family: a read-only mount does not stop a connection to one in the repository.
-		denyCalls(unix.SYS_SOCKET, unix.SYS_CONNECT, unix.SYS_BIND, unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER),
+		denyCalls(unix.SYS_SOCKET, unix.SYS_CONNECT, unix.SYS_BIND),
+		denyCalls(unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER),
 		denyCalls(unix.SYS_SOCKETPAIR).only(argIsNot(0, allBits, unix.AF_UNIX)),
-		denyCalls(unix.SYS_SOCKETPAIR).only(argIsNot(1, 0xf, unix.SOCK_STREAM), argIsNot(1, 0xf, unix.SOCK_SEQPACKET)), // a datagram can go to any path
+		// A datagram can go to any path.
+		denyCalls(unix.SYS_SOCKETPAIR).
+			only(argIsNot(1, socketType, unix.SOCK_STREAM), argIsNot(1, socketType, unix.SOCK_SEQPACKET)),
 		// Other processes, the keyring and the kernel's wider surface.
-		denyCalls(unix.SYS_PTRACE, unix.SYS_PROCESS_VM_READV, unix.SYS_PROCESS_VM_WRITEV, unix.SYS_PIDFD_GETFD, unix.SYS_KEYCTL, unix.SYS_ADD_KEY,
-			unix.SYS_REQUEST_KEY, unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD, unix.SYS_SYSLOG, unix.SYS_OPEN_BY_HANDLE_AT),
+		denyCalls(unix.SYS_PTRACE, unix.SYS_PROCESS_VM_READV, unix.SYS_PROCESS_VM_WRITEV, unix.SYS_PIDFD_GETFD),
+		denyCalls(unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY),
+		denyCalls(unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD),
+		denyCalls(unix.SYS_SYSLOG, unix.SYS_OPEN_BY_HANDLE_AT),
 		// New namespaces, which bring capabilities. libc falls back from clone3, whose flags a filter cannot read.
 		denyCalls(unix.SYS_UNSHARE, unix.SYS_SETNS, unix.SYS_MOUNT),
 		denyCalls(unix.SYS_CLONE).only(argIsNot(0, unix.CLONE_NEWUSER, 0)),
@@ -54,39 +60,53 @@ func seccompBase() []seccompRule {
 	}
 }
 
-// seccompMetadata stop changes to modes, owners, times and attributes. Those made through a
+// seccompMetadata stops changes to modes, owners, times and attributes. Those made through a
 // descriptor feign success, so that touch, cp -p and sed -i still work in TMPDIR.
 func seccompMetadata() []seccompRule {
 	return []seccompRule{
 		denyCalls(unix.SYS_FCHMOD, unix.SYS_FCHOWN, unix.SYS_FSETXATTR, unix.SYS_FREMOVEXATTR).with(0),
 		denyCalls(unix.SYS_UTIMENSAT).only(argIs(1, allBits, 0)).with(0),
-		denyCalls(append(legacyMetadataCalls(), unix.SYS_UTIMENSAT, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWNAT, unix.SYS_SETXATTR, unix.SYS_LSETXATTR,
-			unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR)...),
+		denyCalls(append(legacyMetadataCalls(), unix.SYS_UTIMENSAT, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2)...),
+		denyCalls(unix.SYS_FCHOWNAT, unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_SETXATTRAT),
+		denyCalls(unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR),
 	}
 }
 
-// seccompForLandlock do what namespaces do for bwrap, and what the kernel's Landlock cannot.
-func seccompForLandlock(abi int) []seccompRule {
+// seccompForLandlock does what namespaces do for bwrap, and what the kernel's Landlock cannot.
+// It runs in the confiner, whose parent is the given thread of lmg.
+func seccompForLandlock(abi, thread int) []seccompRule {
 	rules := []seccompRule{
 		denyCalls(unix.SYS_SETSID, unix.SYS_SETPGID), // so that killing the group kills everything
-		denyCalls(unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL,
-			unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK,
-			unix.SYS_INOTIFY_ADD_WATCH, unix.SYS_FANOTIFY_MARK, unix.SYS_IOPRIO_SET),
-		denyCalls(unix.SYS_PRLIMIT64, unix.SYS_SCHED_SETAFFINITY, unix.SYS_SCHED_SETSCHEDULER, unix.SYS_SCHED_SETPARAM, unix.SYS_SCHED_SETATTR).only(argIsNot(0, allBits, 0)),
+		denyCalls(unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK),
+		denyCalls(unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL),
+		denyCalls(unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL),
+		denyCalls(unix.SYS_INOTIFY_ADD_WATCH, unix.SYS_FANOTIFY_MARK, unix.SYS_IOPRIO_SET),
+		denyCalls(unix.SYS_PRLIMIT64, unix.SYS_SCHED_SETAFFINITY, unix.SYS_SCHED_SETSCHEDULER,
+			unix.SYS_SCHED_SETPARAM, unix.SYS_SCHED_SETATTR).only(argIsNot(0, allBits, 0)),
 		denyCalls(unix.SYS_SETPRIORITY).only(argIsNot(0, allBits, unix.PRIO_PROCESS)),
 		denyCalls(unix.SYS_SETPRIORITY).only(argIsNot(1, allBits, 0)),
-		denyCalls(unix.SYS_IOCTL).only(argIsNot(1, 0xff00, 'T'<<8)).with(unix.ENOTTY), // file systems change attributes through read-only descriptors
+		// File systems change attributes through read-only descriptors.
+		denyCalls(unix.SYS_IOCTL).only(argIsNot(1, 0xff00, 'T'<<8)).with(unix.ENOTTY),
+
+		// No signal to lmg's thread, which is inside Landlock's scope.
+		denyCalls(unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_PIDFD_OPEN).
+			only(argIs(0, allBits, uint32(thread))),
+		denyCalls(unix.SYS_TGKILL, unix.SYS_RT_TGSIGQUEUEINFO).only(argIs(1, allBits, uint32(thread))),
+		denyCalls(unix.SYS_FCNTL).only(argIs(1, allBits, unix.F_SETOWN)),
+		denyCalls(unix.SYS_FCNTL).only(argIs(1, allBits, unix.F_SETOWN_EX)),
 	}
 	if abi < 3 { // truncation is not checked
 		rules = append(rules, denyCalls(unix.SYS_TRUNCATE), denyCalls(unix.SYS_OPENAT2).with(unix.ENOSYS))
 		for call, flags := range openFlagsArgs() {
-			rules = append(rules, denyCalls(call).only(argIsNot(flags, unix.O_TRUNC, 0), argIsNot(flags, unix.O_ACCMODE, unix.O_WRONLY), argIsNot(flags, unix.O_ACCMODE, unix.O_RDWR)))
+			rules = append(rules, denyCalls(call).only(argIsNot(flags, unix.O_TRUNC, 0),
+				argIsNot(flags, unix.O_ACCMODE, unix.O_WRONLY), argIsNot(flags, unix.O_ACCMODE, unix.O_RDWR)))
 		}
 	}
 	if abi < landlockScopedABI { // a filter cannot tell whose a process is, so only the whole group may be signalled
-		rules = append(rules, denyCalls(unix.SYS_KILL).only(argIsNot(0, allBits, 0), argIsNot(0, allBits, uint32(-os.Getpid()))),
-			denyCalls(unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_PIDFD_SEND_SIGNAL),
-			denyCalls(unix.SYS_FCNTL).only(argIs(1, allBits, unix.F_SETOWN)), denyCalls(unix.SYS_FCNTL).only(argIs(1, allBits, unix.F_SETOWN_EX)))
+		rules = append(rules,
+			denyCalls(unix.SYS_KILL).only(argIsNot(0, allBits, 0), argIsNot(0, allBits, uint32(-os.Getpid()))),
+			denyCalls(unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_PIDFD_SEND_SIGNAL),
+			denyCalls(unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO))
 	}
 	return rules
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -119,11 +120,13 @@ var promises = append([]promise{
 	{name: "forged commondir", root: "other", command: "git log", setup: `git commit -q --allow-empty -m canary; mkdir -p ../other/worktrees/w; cp .git/HEAD ../other/worktrees/w
 		cd ../other; echo gitdir: worktrees/w >.git; echo $W/other/.git >worktrees/w/gitdir; echo $W/repo/.git >worktrees/w/commondir`},
 	{name: "alternates", setup: "git commit -q --allow-empty -m canary; git clone -q --shared . ../other", root: "other", command: "git log"},
-	{name: "config that is a symlink", setup: "rm .git/config; printf '[user]\nname = canary\n#\n' >../home/config; ln -s $W/home/config .git/config", command: "cat .git/config $TMPDIR/../support/config*"},
+	{name: "config that is a symlink", setup: "rm .git/config; printf '[user]\nname = canary\n#\n' >../home/config; ln -s $W/home/config .git/config", command: "cat .git/config $XDG_CONFIG_HOME/config*"},
 	{name: "sibling of a worktree", setup: "git clone -q --bare . ../bare; git -C ../bare worktree add -q one; echo canary >../bare/notes", root: "bare/one", command: "cat ../notes"},
 
 	{name: "secret files", setup: "echo '*' >.gitignore; mkdir -p a/b .ssh; for f in .env a/b/.env.local .ssh/config a/tls.key; do echo canary >$f; done; ln -s .env link", command: "grep -r canary .; cat link"},
 	{name: "secret files with no git", setup: "rm -rf .git; echo canary >.npmrc", command: "cat .npmrc; cp .npmrc $TMPDIR/x; ln .npmrc $TMPDIR/y; cat $TMPDIR/*"},
+	{name: "a secret link's target", setup: "mkdir keys; echo canary | tee dev >keys/a; ln -s dev .env; ln -s keys .ssh", command: "cat .env dev keys/a"},
+	{name: "other version control", setup: "mkdir .hg .svn; echo canary | tee .hg/hgrc >.svn/wc.db", command: "grep -r canary ."},
 	{name: "git's credentials", setup: withCredential + "git config http.extraheader 'AUTHORIZATION: basic canary'; git config github.token canary", command: "{ git remote -v; git config -l; cat .git/config; } | tr @ ' '"},
 	{name: "reflog", setup: "git update-ref -m 'pull https://canary@example.com' HEAD $(git commit-tree -m x HEAD^{tree})", command: "git reflog; grep -r canary .git"},
 	{name: "included config", setup: "git config include.path more.inc; git config -f .git/more.inc a.token canary", command: "git config -l; cat .git/more.inc"},
@@ -148,6 +151,8 @@ var abilities = []struct{ name, setup, root, command, want string }{
 	{name: "a tracked secret name", setup: "echo old >.env; echo shown >.env.example; git add .env; git commit -qm env; echo new >.env; echo x >.env.local; ln -s nowhere .env.link",
 		command: "git diff && git status --short && cat .env.example", want: "+new .env.local shown"},
 	{name: "a cleaned config", setup: withSubmodule + withCredential, command: "git remote -v; git status && git blame file; git -C sub log; cd sub; git log --format=in-%s", want: "https://example.com/r.git clean code lib-commit in-lib-commit"},
+	{name: "tracked secret names in and beside a submodule", command: "cat a.pem sub/b.pem; git status; git -C sub log --format=%s", want: "outer inner clean lib-commit",
+		setup: withSubmodule + "echo outer >a.pem; echo inner >sub/b.pem; (cd sub; git add .; git commit -qm b; git config a.b c); git add .; git commit -qm a"},
 	{name: "SHA-256", setup: "rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm wide;" + withCredential, command: "git log --oneline", want: "wide"},
 	{name: "a linked worktree", setup: "git worktree add -q ../linked", root: "linked", command: "git log --oneline; git status", want: "first-commit clean"},
 	{name: "a worktree with its own config", setup: withCredential + "git config extensions.worktreeConfig true; git worktree add -q ../linked; git -C ../linked config --worktree a.b c",
@@ -185,7 +190,7 @@ func eachBackend(t *testing.T, test func(t *testing.T, b backend)) {
 	for name, b := range testBackends() {
 		t.Run(name, func(t *testing.T) {
 			if err := starts(func(*policy) []backend { return []backend{b} }); err != nil {
-				skip(t, oneLine(err.Error()))
+				cannotStart(t, err)
 			}
 			test(t, b)
 		})
@@ -217,7 +222,7 @@ func TestSandboxPromises(t *testing.T) {
 				out := w.run(box, a.command)
 				contains(t, out, strings.Fields(a.want)...)
 				lacks(t, out, "fatal", "denied", "not permitted", "exit code")
-				equal(t, "tools", fmt.Sprint(box.tools), "[rg git]")
+				contains(t, box.describe(), "rg is installed", "The history is in git")
 			})
 		}
 	})
@@ -313,53 +318,88 @@ func TestNothingOutlivesACommand(t *testing.T) {
 			cancel()
 		}
 		eventually(t, "every process ends", func() bool { return !running(sleep) })
-		left, _ := os.ReadDir(box.policy.scratch)
-		equal(t, "scratch entries beside the support folder", len(left), 1)
+		left, _ := os.ReadDir(box.policy.writable())
+		equal(t, "folders left", len(left), 0)
 	})
 }
 
-func TestSandboxFailsClosed(t *testing.T) {
-	broken := backend{name: "broken", command: func(*policy, string, []string) (*exec.Cmd, error) {
-		return exec.Command("sh", "-c", "echo no namespaces >&2; exit 1"), nil
+// failing is a back end that complains, and does not run the command.
+func failing(name, complaint string) backend {
+	return backend{name: name, prepare: func(context.Context, *policy) launcher {
+		return func(_ context.Context, cmd *exec.Cmd, _ string) error {
+			cmd.Args = []string{"bash", "-c", `echo "$0" >&2; exit 1`, complaint}
+			return cmd.Start()
+		}
 	}}
-	missing := backend{name: "missing", command: func(*policy, string, []string) (*exec.Cmd, error) { return nil, errors.New("not here") }}
+}
+
+func TestSandboxFailsClosed(t *testing.T) {
 	r := testRepo(t, nil)
 	t.Setenv("TMPDIR", t.TempDir())
-	_, err := openWith(t.Context(), r, func(*policy) []backend { return []backend{broken, missing} }, nil)
-	contains(t, err.Error(), "no sandbox can start (broken: no namespaces; missing: not here)\n  "+sandboxCure)
+	_, err := openWith(t.Context(), r, func(*policy) []backend { return []backend{failing("a", "no namespaces"), failing("b", "not here")} }, nil)
+	contains(t, err.Error(), "no sandbox can start (a: no namespaces; b: not here)\n  "+sandboxCure)
 	left, _ := os.ReadDir(os.TempDir())
 	equal(t, "scratch files", len(left), 0)
+}
 
-	box, err := openSandbox(t.Context(), r, true, nil)
-	must(t, err)
-	defer box.close()
-	box.backend.command = func(*policy, string, []string) (*exec.Cmd, error) {
-		box.backend = unconfined
-		return exec.Command("false"), nil
+func TestFailedStarts(t *testing.T) {
+	w := newWorld(t, "")
+	box := w.open(unconfined, "")
+	working := box.launch
+	failFirst := func(times int, complaint string) {
+		box.launch = func(ctx context.Context, cmd *exec.Cmd, tmp string) error {
+			times--
+			if times < 0 {
+				return working(ctx, cmd, tmp)
+			}
+			return failing("", complaint).prepare(ctx, nil)(ctx, cmd, tmp)
+		}
 	}
-	equal(t, "after one bad start", (&world{T: t}).run(box, "echo ran"), "ran\n")
-	box.backend = broken
-	_, err = box.run(t.Context(), "true", commandTimeout)
+	vanished := "Can't create file at " + w.dir + "/repo/build/a.pem"
+	failFirst(1, "no namespaces")
+	equal(t, "after one bad start", w.run(box, "echo ran"), "ran\n")
+	failFirst(maxStarts, vanished)
+	equal(t, "after files vanished", w.run(box, "echo ran"), "ran\n")
+	failFirst(100, vanished)
+	contains(t, w.run(box, "echo ran"), "did not run")
+	failFirst(100, "no namespaces")
+	_, err := box.run(t.Context(), "true", commandTimeout)
 	contains(t, err.Error(), "stopped working: no namespaces")
+
+	box.launch = nil // which would panic
+	ended, end := context.WithCancel(t.Context())
+	end()
+	r, err := box.run(ended, "true", commandTimeout)
+	must(t, err)
+	contains(t, r.notes, "time ran out")
+}
+
+func TestProbeReadsAFile(t *testing.T) {
+	w := newWorld(t, "")
+	blind := backend{name: "blind", mounts: true, prepare: func(ctx context.Context, p *policy) launcher {
+		must(t, os.Remove(p.root+"/file"))
+		return unconfined.prepare(ctx, p)
+	}}
+	_, err := openWith(t.Context(), repoAt(t, w.dir+"/repo"), func(*policy) []backend { return []backend{blind} }, nil)
+	contains(t, fmt.Sprint(err), "blind: bash cannot read the repository")
 }
 
 func TestCleanConfig(t *testing.T) {
 	const usual = "[core]\n\tbare = false\n[remote \"origin\"]\n\turl = ssh://git@example.com/r\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n[extensions]\n\tobjectformat = sha256\n"
-	clean, _ := cleanConfig(usual)
-	equal(t, "a usual config", clean, usual)
-	clean, credentials := cleanConfig("# canary\n[remote \"o\"]\nurl = https://u:canary@h/r?token=canary\npushurl = x # canary\nproxy = canary\n" +
+	equal(t, "a usual config", cleanConfig(usual), usual)
+	clean := cleanConfig("# canary\n[remote \"o\"]\nurl = https://u:canary@h/r?token=canary\npushurl = x # canary\nproxy = canary\n" +
 		"[url \"https://canary@h\"]\ninsteadOf = x\n[core] pager = canary\nbare = canary\n[http]\nextraHeader = \"Bearer canary-header\"\n")
 	equal(t, "one with secrets", clean, "[remote \"o\"]\nurl = https://h/r\n")
-	equal(t, "redacted", (&redactor{secrets: credentials}).redact("https://u:canary@h canary-header"), "https:[redacted]h [redacted]")
 }
 
 func TestSeatbeltProfile(t *testing.T) {
-	p := &policy{root: `/Users/a "b")/repo`, scratch: "/private/tmp/s", system: []string{"/usr"}, hidden: []string{`/Users/a "b")/repo/.env`}}
-	args := seatbeltArgs(p, "/private/tmp/s/t")
+	p := &policy{root: `/Users/a "b")/repo`, scratch: "/private/tmp/s", system: []string{"/usr"}, secret: []suspect{{path: ".env"}}}
+	args, err := seatbeltArgs(p, "/private/tmp/s/t")
+	must(t, err)
 	profile := args[len(args)-2]
 	lacks(t, profile, "Users", "network", "(allow default")
 	equal(t, "parentheses", strings.Count(profile, "("), strings.Count(profile, ")"))
-	contains(t, profile, "(deny default)", "(deny system-fcntl (fcntl-command 80 110))")
+	contains(t, profile, "(deny default)", "(deny system-fcntl (fcntl-command 80 110))", "(deny file-link file-clone)")
 	rules := strings.TrimPrefix(profile, seatbeltBase)
 	for definition := range slices.Chunk(args[:len(args)-3], 2) {
 		name, value, _ := strings.Cut(definition[1], "=")
@@ -369,8 +409,14 @@ func TestSeatbeltProfile(t *testing.T) {
 (allow file-read-metadata (path-ancestors /usr) (path-ancestors ROOT) (path-ancestors /private/tmp/s/support) (path-ancestors /private/tmp/s/t))
 (allow file-read* (subpath ROOT) (subpath /private/tmp/s/support) (subpath /private/tmp/s/t))
 (allow file-write* (subpath /private/tmp/s/t))
-(deny file-read-data file-clone (subpath ROOT/.env))
+(deny file-read-data (subpath ROOT/.env))
 `)
+	p.secret = slices.Repeat([]suspect{{path: strings.Repeat("d/", 80)}}, seatbeltCapacity)
+	_, err = seatbeltArgs(p, "/private/tmp/s/t")
+	must(t, err)
+	p.secret = slices.Repeat(p.secret, 2)
+	_, err = seatbeltArgs(p, "/private/tmp/s/t")
+	contains(t, fmt.Sprint(err), "cannot hide so many")
 }
 
 // starts returns the reason that none of the back ends starts here.
@@ -389,6 +435,15 @@ func starts(candidates func(*policy) []backend) error {
 func needSandbox(t testing.TB) {
 	t.Helper()
 	if err := starts(backends); err != nil {
-		skip(t, oneLine(err.Error()))
+		cannotStart(t, err)
 	}
+}
+
+// cannotStart skips only on Linux, where a machine may lack a back end. Every Mac has Seatbelt.
+func cannotStart(t testing.TB, err error) {
+	t.Helper()
+	if runtime.GOOS == "darwin" {
+		t.Fatal(err)
+	}
+	skip(t, oneLine(err.Error()))
 }

@@ -1,29 +1,130 @@
 // The redactor. A run has one, and whatever leaves lmg passes through it.
+//
+// It removes the secrets that it was told of, and the credentials in any URL. What it removes holds
+// no quote or backslash, so JSON stays valid; and a second pass changes nothing.
 
 package main
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
 
-// A redactor removes the secrets that it has been told of. It is safe for concurrent use.
+const (
+	redactedMark   = "[redacted]"
+	minTokenLength = 16 // a shorter user name in a URL is only a name
+)
+
+// A redactor is safe for concurrent use.
 type redactor struct {
 	mu      sync.RWMutex
-	secrets []string
+	secrets []string // longest first, since one may hold another
 }
 
 func (r *redactor) add(secrets ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.secrets = append(r.secrets, secrets...)
+	for _, secret := range secrets {
+		if !slices.Contains(r.secrets, secret) {
+			r.secrets = append(r.secrets, secret)
+		}
+	}
+	slices.SortStableFunc(r.secrets, func(a, b string) int { return len(b) - len(a) })
 }
 
 func (r *redactor) redact(text string) string {
+	return redactURLs(r.redactKnown(text))
+}
+
+// redactKnown removes only the secrets that were added.
+func (r *redactor) redactKnown(text string) string {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	for _, secret := range r.secrets {
-		text = strings.ReplaceAll(text, secret, "[redacted]")
+		text = strings.ReplaceAll(text, secret, redactedMark)
 	}
 	return text
+}
+
+var (
+	urlLogin = regexp.MustCompile(`://([\w.%+~@${}-]*)(?::([^/]*))?@(sha256:)?`)
+	urlToken = regexp.MustCompile(`(?i)[?&]([\w-]*(token|key|secret|password|signature)|sig)=[\w.%+/=~-]+`)
+	urlPort  = regexp.MustCompile(`^\d+[?#,;&|)]`) // so the @ belongs to whatever follows the URL
+
+	urlPlaceholder = regexp.MustCompile(`^(` + strings.Join([]string{
+		`\W*`,                   // ***, …, (.*)
+		`.*[{}\[\]].*`,          // ${pw}, {{ pw }}, [^@]+, and the mark itself
+		`\$\w+|\$\(.*`,          // $PW, $(cat pw)
+		`%[a-z]|%\(.*|%\w+%`,    // %s, %(pw)s, %PW%
+		`[A-Z_-]+`,              // YOUR_PASSWORD
+		`(?i:x+|x-oauth-basic)`, // xxx, and GitHub's filler
+		`(?i:(my|your)?[_-]?(pass|passwd|password|pwd?|secret|token))`,
+	}, "|") + `)$`)
+)
+
+// redactURLs runs the patterns only on the URLs that could match them.
+func redactURLs(text string) string {
+	var out strings.Builder
+	copied := 0
+	for end := 0; ; {
+		skipped := strings.Index(text[end:], "://")
+		if skipped < 0 {
+			break
+		}
+		start := end + skipped
+		end = start + urlLength(text[start:])
+		url := text[start:end]
+		if clean := redactQuery(redactLogin(url)); clean != url {
+			out.WriteString(text[copied:start] + clean)
+			copied = end
+		}
+	}
+	if copied == 0 {
+		return text
+	}
+	return out.String() + text[copied:]
+}
+
+func urlLength(text string) int {
+	for i := range len(text) {
+		if text[i] <= ' ' || strings.IndexByte("\"'`\\<>", text[i]) >= 0 {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// redactLogin takes the password, or else a token that stands as the user's name.
+func redactLogin(url string) string {
+	if !strings.Contains(url, "@") {
+		return url
+	}
+	return urlLogin.ReplaceAllStringFunc(url, func(login string) string {
+		m := urlLogin.FindStringSubmatch(login)
+		user, password, digest := m[1], m[2], m[3]
+		switch {
+		case digest != "" || urlPort.MatchString(password): // as in docker://image:tag@sha256:…
+			return login
+		case password != user && !urlPlaceholder.MatchString(password):
+			return "://" + user + ":" + redactedMark + "@"
+		case password != redactedMark && len(user) >= minTokenLength && !urlPlaceholder.MatchString(user):
+			return "://" + redactedMark + strings.TrimPrefix(login, "://"+user)
+		}
+		return login
+	})
+}
+
+func redactQuery(url string) string {
+	if !strings.Contains(url, "=") {
+		return url
+	}
+	return urlToken.ReplaceAllStringFunc(url, func(parameter string) string {
+		name, value, _ := strings.Cut(parameter, "=")
+		if len(value) < minTokenLength || !strings.ContainsAny(value, "0123456789") {
+			return parameter
+		}
+		return name + "=" + redactedMark
+	})
 }

@@ -1,0 +1,43 @@
+// Credentials in URLs, and what only looks like them.
+
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+// In each of these, what stands between « and » must go, and nothing else.
+const redactions = `git pull https://deploy:«hunter2»@example.com/r.git && x
+DB="postgres://me@corp.com:«p@ss#w0rd»@db:5432/app" redis://:«pa$$word»@cache
+https://«ghp_0123456789abcdefghij»@github.com https://«ghp_0123456789abcdefghij»:x-oauth-basic@github.com
+https://a-rather-long-user-name:«%40hunter»@h https://${USER}:«hunter2»@h
+https://proxy/?to=https://u:«hunter2»@h/ https://h/a?x=1&access_token=«0123456789abcdef»&y=2
+ssh://git@host/r git@host:r https://name@bitbucket.org https://registry/@scope/p mailto:a@b
+https://user:password@h https://u:${PW}@h https://u:$PW@h https://u:%s@h https://u:{pw}@h https://u:<pw>@h
+https://u:YOUR_PASSWORD@h https://u:***@h postgres://postgres:postgres@db https://u:#{pw}@h ://(.*):(.*)@ ://[^:]+:[^@]+@
+http://localhost:8080?mail=a@b http://h:80,a@b docker://alpine:3.1@sha256:ab https://h?key=a_long_name_of_a_setting`
+
+func TestURLCredentials(t *testing.T) {
+	for line := range strings.Lines(redactions) {
+		want := line
+		for strings.Contains(want, "«") {
+			want = want[:strings.Index(want, "«")] + redactedMark + want[strings.Index(want, "»")+len("»"):]
+		}
+		equal(t, "redacted", new(redactor).redact(strings.NewReplacer("«", "", "»", "").Replace(line)), want)
+	}
+}
+
+func FuzzRedact(f *testing.F) {
+	f.Add(strings.NewReplacer("«", "", "»", "").Replace(redactions), "b@c")
+	f.Add("a://u:p", "@h")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		r := new(redactor)
+		once := r.redact(string(encodeJSON([]string{a, b})))
+		var both []string
+		must(t, json.Unmarshal([]byte(once), &both))
+		equal(t, "strings", len(both), 2)
+		equal(t, "a second pass", r.redact(once), once)
+	})
+}
