@@ -6,6 +6,7 @@
 package main
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -138,32 +139,39 @@ func (r *repo) userScope() (s ignoreScope) {
 // rootScope goes down from / into the root. It also returns the top of the repository that the root is a part of.
 func (r *repo) rootScope() (s ignoreScope, top string) {
 	s = r.userScope()
-	top = enclosingTop(r.root)
-	partOfTop := top != "" && top != realPath(os.Getenv("HOME")) // a repository of dotfiles is no project
+	marked := enclosingTop(r.root)
+	top = marked
 	dir := "/"
-	for name := range strings.SplitSeq(r.root[1:]+"/", "/") {
-		if dir == top+"/" {
-			s = s.before(byGitignore).withUserFiles(dir)
-		} else if top == "" && name == "" {
-			s = s.withUserFiles(dir)
-		}
-		s = r.enterFolder(s, dir, namesThatExist(dir))
-		if name == "" {
-			break
-		}
-		switch kind := s.decide(dir+name, true); {
+	for name := range strings.SplitSeq(r.root[1:], "/") {
+		s = r.enterOnTheWay(s, dir, marked)
+		kind := s.decide(dir+name, true)
+		switch {
 		case kind == byModelBar:
 			s = s.with(ignoreFile{parsePatterns("*"), byModelBar, dir, true})
 		case kind != notIgnored:
 			s = s.lessCatchAlls(r.root)
-			partOfTop = partOfTop && (kind < byGitignore || !within(dir, top))
+		}
+		if kind >= byGitignore && within(dir, marked) { // the repository disowns it
+			top = ""
 		}
 		dir += name + "/"
 	}
-	if !partOfTop {
+	if marked == "" {
+		s = s.withUserFiles(dir)
+	}
+	if top == "" || top == realPath(os.Getenv("HOME")) { // a repository of dotfiles is no project
 		top = r.root
 	}
-	return s, top
+	return r.enterOnTheWay(s, dir, marked), top
+}
+
+// enterOnTheWay asks for each name that matters, since a folder above the root may be huge or unlistable.
+func (r *repo) enterOnTheWay(s ignoreScope, dir, top string) ignoreScope {
+	if filepath.Clean(dir) == top {
+		s = s.before(byGitignore).withUserFiles(dir)
+	}
+	names := slices.AppendSeq([]string{".git"}, maps.Keys(ignoreFileKinds))
+	return r.enterFolder(s, dir, slices.DeleteFunc(names, func(name string) bool { return !exists(dir + name) }))
 }
 
 // lessCatchAlls is for a root that is itself ignored. Whoever started lmg there means to search it,
@@ -186,13 +194,4 @@ func enclosingTop(dir string) string {
 		}
 	}
 	return ""
-}
-
-// namesThatExist asks for each name that matters, since a folder above the root may be huge or unlistable.
-func namesThatExist(dir string) []string {
-	names := []string{".git"}
-	for name := range ignoreFileKinds {
-		names = append(names, name)
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return !exists(dir + name) })
 }

@@ -37,10 +37,9 @@ type exclusion struct {
 
 func (r *repo) takeInventory(ctx context.Context) *inventory {
 	inv := &inventory{linked: pathSet{}}
-	full := func() bool { return max(len(inv.suspects), len(inv.exclusions)) > maxListed }
 	for e := range r.walk(ctx, true) {
 		inv.add(r, e)
-		if full() {
+		if len(inv.suspects) > maxListed {
 			break
 		}
 	}
@@ -51,14 +50,14 @@ func (r *repo) takeInventory(ctx context.Context) *inventory {
 			}
 		}
 	}
-	inv.complete = !full() && ctx.Err() == nil
+	inv.complete = max(len(inv.suspects), len(inv.exclusions)) <= maxListed && ctx.Err() == nil
 	return inv
 }
 
 func (inv *inventory) add(r *repo, e treeEntry) {
 	const writable = fs.ModeNamedPipe | fs.ModeDevice // even on a read-only mount
 	inv.linked.addSecretTarget(r.root, e)
-	if e.ignored != notIgnored {
+	if e.ignored != notIgnored && len(inv.exclusions) <= maxListed {
 		x := exclusion{e.path, e.mode.IsDir(), e.ignored == byModelBar, e.ignored == byGitConfig}
 		inv.exclusions = append(inv.exclusions, x)
 	}

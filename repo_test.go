@@ -77,8 +77,8 @@ func TestIgnoresWhatGitIgnores(t *testing.T) {
 	equal(t, "files", fmt.Sprint(listedPaths(t, root)), fmt.Sprint(toolPaths(t, root, gitsFiles)))
 }
 
-// randomTree returns the files of a home folder with a repository in it, and that repository's folders.
-func randomTree(rng *rand.Rand, ignoreNames ...string) (files map[string]string, folders []string) {
+// randomCheckout returns the files of a home folder with a repository in it, and that repository's folders.
+func randomCheckout(rng *rand.Rand, ignoreNames ...string) (files map[string]string, folders []string) {
 	pick := func(words string) string { return strings.Fields(words)[rng.IntN(len(strings.Fields(words)))] }
 	const dirs, names = "app web lib out", "main.c main.o data.log notes .cache"
 	rules := func(forms string) (text string) {
@@ -113,7 +113,7 @@ func TestListingIsWhatRgAndGitShow(t *testing.T) {
 	compared := 0
 	for seed := range uint64(40) {
 		ignoreNames := [][]string{{".gitignore"}, {".gitignore", ".ignore", ".rgignore"}}[seed%2]
-		files, folders := randomTree(rand.New(rand.NewPCG(seed, 11)), ignoreNames...)
+		files, folders := randomCheckout(rand.New(rand.NewPCG(seed, 11)), ignoreNames...)
 		home := newHome(t, files)
 		shown := toolPaths(t, home+"/repo", "rg --files --hidden -0 -g !.git")
 		for _, dir := range []string{folders[0], folders[1], folders[5]} {

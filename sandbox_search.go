@@ -28,7 +28,7 @@ done
 cd -P . 2>/dev/null
 [ "$PWD" != "$root" ] || RIPGREP_CONFIG_PATH=$config exec "$program" "$@"
 exec 9< <(root=$root here=$PWD awk '
-	function glob(path) { gsub(/[][*{}\\]/, "?", path); return path }
+	function glob(path) { gsub(/[][*?{}\\]/, "\\\\&", path); return path }
 	BEGIN { root = glob(ENVIRON["root"]); here = glob(ENVIRON["here"]) }
 	!index($0, "!/") { print; next }
 	{
@@ -88,7 +88,7 @@ func (p *policy) rgFlags() string {
 	return "--no-ignore-vcs\n"
 }
 
-// exactGlob matches a path from the root. It has a ? for each byte that a glob or a line cannot hold.
+// exactGlob matches a path from the root. It has a ? for each byte that a line of rg's config cannot hold.
 func exactGlob(path string) string {
 	var glob strings.Builder
 	glob.WriteByte('/')
@@ -96,9 +96,12 @@ func exactGlob(path string) string {
 		r, size := utf8.DecodeRuneInString(path[at:])
 		at += size
 		trimmed := at == len(path) && unicode.IsSpace(r)
-		if trimmed || r == utf8.RuneError || strings.ContainsRune("*[]{}\\\r\n", r) {
+		switch {
+		case trimmed || r == utf8.RuneError || r == '\n':
 			glob.WriteString(strings.Repeat("?", size))
-		} else {
+		case strings.ContainsRune(`[]*?{}\`, r):
+			glob.WriteString(`\` + string(r))
+		default:
 			glob.WriteRune(r)
 		}
 	}

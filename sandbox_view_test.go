@@ -22,7 +22,7 @@ func eachBackendAndNone(t *testing.T, test func(t *testing.T, b backend)) {
 func TestRgSeesWhatTheSurveySees(t *testing.T) {
 	eachBackendAndNone(t, func(t *testing.T, b backend) {
 		for seed := range uint64(4) {
-			files, folders := randomTree(rand.New(rand.NewPCG(seed, 12)), ".gitignore", ".ignore", ".aiignore")
+			files, folders := randomCheckout(rand.New(rand.NewPCG(seed, 12)), ".gitignore", ".ignore", ".aiignore")
 			if seed == 3 {
 				maps.DeleteFunc(files, func(name, _ string) bool { return strings.Contains(name, ".git/") })
 			}
