@@ -125,6 +125,7 @@ func (c *client) complete(ctx context.Context, req request) (*reply, error) {
 		}
 
 		last = f
+		last.usage = spent
 		delay := min(max(delays.NextBackOff(), f.retryAfter), maxRetryDelay)
 		c.con.warn("%s", f.retrying(delay))
 		c.transport.CloseIdleConnections() // a new one may lead to a healthier server
@@ -165,10 +166,9 @@ func (c *client) attempt(ctx context.Context, body []byte) (*reply, *failure) {
 	if e == nil {
 		return nil, c.lostReply(err)
 	}
-	// A connection that breaks after the last word has lost nothing.
 	r, f := e.read(c.con.secrets)
 	switch {
-	case f == nil:
+	case f == nil: // even with an error: a connection that breaks after the last word has lost nothing
 		r.took = time.Since(began)
 		return r, nil
 	case err != nil && f.isCutShort():

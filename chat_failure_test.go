@@ -251,6 +251,8 @@ func TestNetworkFailures(t *testing.T) {
 	t.Setenv("CODEX_SANDBOX_NETWORK_DISABLED", "")
 	lookup := errors.New("dial tcp: lookup a.invalid: no such host")
 	equal(t, "forbidden", networkFailure(syscall.EPERM).cure, cureBlocked)
+	contains(t, cureBlockedOn("linux"), "run lmg outside it", "network_access")
+	lacks(t, cureBlockedOn("darwin"), "network_access")
 	equal(t, "refused", networkFailure(syscall.ECONNREFUSED).kind, failureTransient)
 	contains(t, networkFailure(syscall.ECONNREFUSED).retrying(time.Second), "is the server running?")
 	contains(t, networkFailure(lookup).retrying(time.Second), "is the name right")

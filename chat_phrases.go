@@ -4,6 +4,7 @@ package main
 
 import (
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -42,10 +43,19 @@ const (
 	cureStopped     = "is the server running? Start it, or check LMG_ENDPOINT or -e"
 	cureHostName    = "is the name right, or is HTTPS_PROXY needed?"
 	cureUnreachable = "check LMG_ENDPOINT or -e, and that this machine can reach it; it may need a VPN or HTTPS_PROXY"
-	cureBlocked     = "a sandbox around lmg forbids the network: run lmg outside it or allow the endpoint's host " +
+)
+
+var cureBlocked = cureBlockedOn(runtime.GOOS)
+
+func cureBlockedOn(system string) string {
+	const leave = "a sandbox around lmg forbids the network: run lmg outside it"
+	if system == "darwin" {
+		return leave + "; allowing the network is not enough, since on macOS one sandbox cannot start inside another"
+	}
+	return leave + " or allow the endpoint's host " +
 		`(Codex: sandbox_mode = "workspace-write", and network_access = true under [sandbox_workspace_write]; ` +
 		"Claude Code: sandbox.network.allowedDomains)"
-)
+}
 
 // A phrase is a regular expression for whole words of an error's wording. In it " … " stands for
 // phraseGap, which is up to four words.
@@ -146,7 +156,7 @@ const (
 	phraseAffordable = `can only afford (\d+)`
 )
 
-// compiledPhrases has a pattern for each row. A run that meets no error never pays for them.
+// compiledPhrases has a pattern for each row. They are not worth a slower start.
 var compiledPhrases = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 	for _, row := range phrasebook {
 		patterns = append(patterns, compilePhrase(strings.Join(row.phrases, "|")))

@@ -21,31 +21,29 @@ const (
 // repair changes, for the rest of the run, the part of the request that f is about.
 // It says how, or returns "" if it can do nothing.
 func (c *client) repair(f *failure) string {
-	switch f.kind {
-	case failureNoRoute:
-		return c.tryWholeURL(f)
-	case failureNeedsStream:
-		return c.startStreaming()
-	case failureOutputLimit:
-		return c.raiseCap(f)
-	case failureUnaffordable:
-		return c.lowerCap(f)
-	}
-	switch field := c.refusedField(f); field {
-	case "":
-		return ""
-	case fieldEffort:
+	switch field := c.refusedField(f); {
+	case field == fieldEffort:
 		c.optional[field] = encodeJSON("none")
 		return `adding reasoning_effort "none"`
-	default:
+	case field != "":
 		delete(c.optional, field)
 		return "dropping " + field
+	case f.kind == failureNoRoute:
+		return c.tryWholeURL(f)
+	case f.kind == failureNeedsStream:
+		return c.startStreaming()
+	case f.kind == failureOutputLimit:
+		return c.raiseCap(f)
+	case f.kind == failureUnaffordable:
+		return c.lowerCap(f)
 	}
+	return ""
 }
 
 // refusedField returns the field that f is about, if lmg has yet to try changing it.
 func (c *client) refusedField(f *failure) string {
-	disguised := f.kind == failureTransient && f.status >= http.StatusInternalServerError // as gateways pass it on
+	// Gateways pass a refusal on as a fault of their own, or as finding no route for such a request.
+	disguised := f.kind == failureNoRoute || f.kind == failureTransient && f.status >= http.StatusInternalServerError
 	if f.kind != failureRefused && !disguised {
 		return ""
 	}

@@ -25,6 +25,7 @@ func TestRefusalsAreRepaired(t *testing.T) {
 		{"o3", "", "400 Unsupported parameter: 'parallel_tool_calls' is not supported with this model.", has("parallel_tool_calls")},
 		{"LiteLLM", "", "500 UnsupportedParamsError: does not support parameters: ['parallel_tool_calls']", has("parallel_tool_calls")},
 		{"a cache key", "http://api.mistral.ai/v1", "422 property 'prompt_cache_key' is unsupported", has("prompt_cache_key")},
+		{"OpenRouter", "http://openrouter.ai/api/v1", "404 No endpoints found that support cache_control", has("cache_control")},
 		{"a stream field", "", "422 Extra inputs are not permitted: stream", has("stream")},
 		{"DashScope", "", "400 This model only support stream mode", func(r string) bool { return !gjson.Get(r, "stream").Bool() }},
 		{"gpt-5.6", "", "400 Function tools with reasoning_effort are not supported. Use /v1/responses or set reasoning_effort to 'none'.",

@@ -43,7 +43,8 @@ func (e *exchange) document() (string, *failure) {
 	if !streamOpening.MatchString(text) {
 		return strings.TrimSuffix(text, "data: "+streamEnd), nil // which one router adds to a whole reply
 	}
-	switch s := readStream(text); {
+	s := readStream(text)
+	switch {
 	case s.failed():
 		return s.completion(), nil
 	case !e.succeeded() || s.isForeign():
@@ -53,9 +54,8 @@ func (e *exchange) document() (string, *failure) {
 		return "", newFailure(failureFinal, cause, cureURL)
 	case !s.isComplete():
 		return "", newFailure(failureTransient, "the endpoint's stream was cut off", cureLater)
-	default:
-		return s.completion(), nil
 	}
+	return s.completion(), nil
 }
 
 func (e *exchange) interpret(doc gjson.Result, text string) (*reply, *failure) {

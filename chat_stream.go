@@ -174,6 +174,9 @@ func (s *stream) isComplete() bool {
 func (s *stream) completion() string {
 	choices := []fields{}
 	for _, choice := range s.choices {
+		if s.failed() || choice.latest.str("finish_reason") == "error" {
+			delete(choice.message.members, "tool_calls") // more may have been meant to come
+		}
 		choice.message.dropCallIndexes()
 		choice.latest["message"] = choice.message.encode()
 		choices = append(choices, choice.latest)

@@ -138,6 +138,7 @@ func TestErrorsInsideAStream(t *testing.T) {
 	for rest, want := range map[string]failureKind{
 		`data: {"error":{"message":"m","code":502}}`:                          failureTransient,
 		`data: {"choices":[{"delta":{},"error":{"code":429}}]}`:               failureTransient,
+		`data: {"choices":[{"delta":{},"finish_reason":"error"}]}`:            failureTransient,
 		`data: {"error":{"message":"Insufficient balance"}}`:                  failureFinal,
 		`{"error":{"message":"m","code":401}}`:                                failureFinal,
 		`error: {"message":"the request exceeds the available context size"}`: failureOverflow,

@@ -38,6 +38,11 @@ func TestRetries(t *testing.T) {
 		c.answers(t)
 		equal(t, "waits", fmt.Sprint(c.waits()), "[7 30 0 1]")
 	})
+	simulated(t, "with the same request, though the fault names a stream", func(t *testing.T) {
+		c := scripted("http 502 the stream was reset", "finish")
+		c.answers(t)
+		equal(t, "request", c.last(), c.requests[0])
+	})
 	simulated(t, "a bad call without waiting", func(t *testing.T) {
 		c := scripted("http 500 error parsing tool call", "message null", "finish")
 		c.answers(t)

@@ -141,6 +141,7 @@ type silenceWatch struct {
 	timer *time.Timer
 	limit time.Duration
 	tail  string // of the bytes so far
+	ended bool
 }
 
 func watchSilence(limit time.Duration, cancel context.CancelCauseFunc) *silenceWatch {
@@ -151,15 +152,18 @@ func (w *silenceWatch) heard() { w.timer.Reset(w.limit) }
 
 // Write does not wait for a server that holds the response open after the end of its stream.
 func (w *silenceWatch) Write(data []byte) (int, error) {
-	seen := w.tail + string(data)
-	w.tail = seen[max(len(seen)-len(streamEnd), 0):]
-	if w.limit == afterStreamEnd {
+	if w.ended {
 		return len(data), nil
 	}
-	if strings.Contains(seen, streamEnd+"\n") || strings.Contains(seen, streamEnd+"\r") { // which no JSON string has
-		w.limit = afterStreamEnd
+	seen := w.tail + string(data)
+	w.tail = seen[max(len(seen)-len(streamEnd), 0):]
+	// No JSON string has a line break, so this cannot be the model's text.
+	w.ended = strings.Contains(seen, streamEnd+"\n") || strings.Contains(seen, streamEnd+"\r")
+	if w.ended {
+		w.timer.Reset(afterStreamEnd)
+	} else {
+		w.heard()
 	}
-	w.heard()
 	return len(data), nil
 }
 

@@ -24,7 +24,7 @@ const (
 
 // errorFields hold an error's message, code and type, or lead to them.
 var errorFields = wordSet(`error errors innererror cause metadata raw detail details violations
-	message msg errormessage errordescription title description reason
+	message msg text errormessage errordescription title description reason
 	code errorcode status type errortype param loc quotaid`)
 
 // wordPattern also matches JSON's escapes, which part words.
