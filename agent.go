@@ -66,6 +66,10 @@ type agent struct {
 func newAgent(ctx context.Context, t task) (a *agent, err error) {
 	a = &agent{task: t, progress: newProgress()}
 	instructions := readInstructions(t.repo, t.con)
+	budget, err := t.cfg.surveyBudget(surveyBudget)
+	if err != nil {
+		return nil, err
+	}
 	a.client, err = newClient(t.cfg, t.con, cacheKey(instructions))
 	if err != nil {
 		return nil, err
@@ -77,7 +81,9 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 
 	t.con.doing("surveying the repository")
 	surveyed := sync.OnceValue(func() *survey { return takeSurvey(ctx, t.repo, t.inquiry) })
-	go surveyed() // while the sandbox is probed
+	if budget > 0 {
+		go surveyed() // while the sandbox is probed
+	}
 	a.box, err = openSandbox(ctx, t.repo, t.yolo, t.con)
 	if err != nil {
 		a.trace.close()
@@ -92,13 +98,22 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 	a.history = &history{
 		inquiry:      t.inquiry,
 		instructions: instructions,
-		setting:      a.box.describe(),
+		setting:      a.box.describe() + describePart(t.repo),
 		survey:       func(budget int) string { return surveyed().describe(budget) },
-		surveyBudget: surveyBudget,
+		surveyBudget: budget,
 		secrets:      t.con.secrets,
 		trace:        a.trace,
 	}
 	return a, nil
+}
+
+// describePart names no folder above the root, which the model is not to know of.
+func describePart(r *repo) string {
+	if r.top == r.root {
+		return ""
+	}
+	return "You see only one folder of a larger repository. " +
+		"If the answer is not here, or may go on elsewhere, say that only this part was searched.\n"
 }
 
 // cacheKey is the same for all runs that start with the same messages.
@@ -116,7 +131,9 @@ func (a *agent) close() {
 // If the endpoint fails, the error is a *failure.
 func (a *agent) answer(ctx context.Context) (*codemap, error) {
 	m, err := a.converse(ctx)
-	if errors.Is(err, context.DeadlineExceeded) {
+	if ended, ok := errors.AsType[retriesEnded](err); ok && errors.Is(err, context.DeadlineExceeded) {
+		err = timeoutError{fmt.Errorf("no result within the --timeout of %v; the last failure: %v", a.timeout, ended.last)}
+	} else if errors.Is(err, context.DeadlineExceeded) {
 		err = outOfTime(a.timeout, "no result")
 	}
 	if err == nil || a.salvaged == nil || errors.Is(err, context.Canceled) {
@@ -204,6 +221,7 @@ func (a *agent) ask(ctx context.Context) (*reply, error) {
 		if !ok || ctx.Err() != nil {
 			return nil, err
 		}
+		a.usage.add(f.usage)
 		repair := a.repair(f)
 		a.trace.write(traceLine{Type: "error", Error: f.cause, Repair: repair})
 		if repair == "" {

@@ -233,3 +233,21 @@ func TestCacheKeyFollowsWhatIsShared(t *testing.T) {
 	}
 	equal(t, fmt.Sprint(keys), keys[0] == keys[1] && keys[1] != keys[2], true)
 }
+
+func TestTimeoutNamesTheLastFailure(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := scripted("http 503 down for repairs")
+		c.timeout = time.Minute
+		_, err := c.run(t)
+		equal(t, "exit", exitCode(err), exitTimeout)
+		contains(t, err.Error(), "--timeout of 1m", "down for repairs")
+		lacks(t, err.Error(), "narrower")
+	})
+}
+
+func TestRepliesThatFailedAreCounted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const thought = `http 200 {"choices":[{"message":{"reasoning":"Hm."},"finish_reason":"length"}],"usage":{"completion_tokens":900}}`
+		equal(t, "output", scripted(thought, "finish").answers(t).Usage.Output, 905)
+	})
+}

@@ -37,7 +37,7 @@ type options struct {
 	mode     mode
 	operand  string // the question or the file; "-" is stdin
 	attach   bool   // stdin comes with the question
-	root     string // empty unless the user chose it
+	root     string // empty for the working directory, unless the user chose that
 	model    string
 	endpoint string
 	form     string

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 )
 
 // An invocation is one run of the program.
@@ -47,7 +48,7 @@ func (v *invocation) ask(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	r, err := v.openRepo()
+	r, err := openRepo(v.root, v.con.secrets)
 	if err != nil {
 		return "", err
 	}
@@ -58,6 +59,7 @@ func (v *invocation) ask(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	v.pointOutTop(r)
 	if terminalWidth(os.Stderr) > 0 {
 		defer v.con.showStatus()()
 	}
@@ -79,16 +81,22 @@ func (v *invocation) ask(ctx context.Context) (string, error) {
 }
 
 func (v *invocation) leads(ctx context.Context) (string, error) {
-	v.config()
+	cfg, _ := v.config()
+	budget, err := cfg.surveyBudget(surveyBudget)
+	if err != nil {
+		return "", err
+	}
 	asked, err := v.readInquiry(ctx)
 	if err != nil {
 		return "", err
 	}
-	r, err := v.openRepo()
+	r, err := openRepo(v.root, v.con.secrets)
 	if err != nil {
 		return "", err
 	}
-	leads, warning := takeSurvey(ctx, r, asked).report(surveyBudget)
+	v.pointOutTop(r)
+	// A budget of 0 spares the model; whoever types --leads wants some.
+	leads, warning := takeSurvey(ctx, r, asked).report(cmp.Or(budget, surveyBudget))
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
@@ -105,7 +113,7 @@ func (v *invocation) check(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	r, err := v.openRepo()
+	r, err := openRepo(v.root, v.con.secrets)
 	if err != nil {
 		return "", err
 	}
@@ -119,6 +127,9 @@ func (v *invocation) check(ctx context.Context) (string, error) {
 	evidence := newChecker(r, v.con)
 	err = evidence.recheck(ctx, m)
 	if stale, ok := errors.AsType[*staleError](err); ok {
+		if stale.filesMissing {
+			v.pointOutTop(r)
+		}
 		return "", fmt.Errorf("%w\n  %s", err, stale.refreshAdvice(v.root, v.operand))
 	}
 	if err != nil {
@@ -154,4 +165,10 @@ func (v *invocation) write(m *codemap) string {
 	return m.encode()
 }
 
-func (v *invocation) openRepo() (*repo, error) { return openRepo(cmp.Or(v.root, "."), v.con.secrets) }
+// pointOutTop is for someone who changed folders and forgot. One who typed -C knows.
+func (v *invocation) pointOutTop(r *repo) {
+	if v.root == "" && r.top != r.root {
+		up, _ := filepath.Rel(r.root, r.top)
+		v.con.warn("this folder is only a part of its repository; to cover it all, add -C %s", shellQuote(up))
+	}
+}
