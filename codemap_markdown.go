@@ -75,7 +75,8 @@ func markdownLink(text string) string {
 
 var (
 	// What GitHub makes into a link, a mention or an emoji whatever is escaped, unless it is code.
-	markdownMagic = regexp.MustCompile(`(?i)((\w+://|www\.|[\w.+-]*@)[\w./:%?=&#@~+-]*[\w/]|#\d+|[\w:]*:[a-z]\w*:[\w:]*)+`)
+	markdownMagic = regexp.MustCompile(`(?i)((\w+://|www\.|[\w.+-]*@)[\w./:%?=&#@~+-]*[\w/]` +
+		`|#\d+|[\w:]*:[a-z]\w*:[\w:]*)+`)
 
 	// What is syntax within a line. An underscore is not, inside a word.
 	markdownInline  = regexp.MustCompile("[\\\\`*\\[\\]~$]|\\b_+|_+\\b")

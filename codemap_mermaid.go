@@ -78,7 +78,8 @@ func mermaidPhrase(text string) string {
 
 func mermaidLine(text string) string {
 	const zeroWidthSpace = "\u200B"
-	return mermaidMacros.ReplaceAllStringFunc(printable(clip(oneLine(text), maxMermaidLine)), func(macro string) string {
+	text = printable(clip(oneLine(text), maxMermaidLine))
+	return mermaidMacros.ReplaceAllStringFunc(text, func(macro string) string {
 		return strings.Join(strings.Split(macro, ""), zeroWidthSpace)
 	})
 }

@@ -18,6 +18,7 @@ const (
 	excerptStep   = 500
 	minExcerpt    = 20
 
+	maxSavedQuestion      = 4 * KiB
 	oversizeExcerptBudget = 1500 // for a map that is too long whatever its excerpts
 )
 
@@ -30,6 +31,7 @@ type rangeCopy struct {
 
 // addExcerpts takes a map that has been verified. It also adds what --check needs to keep the map true.
 func (c *checker) addExcerpts(ctx context.Context, m *codemap) {
+	m.Question = clip(c.repo.secrets.redact(m.Question), maxSavedQuestion)
 	c.vouch(ctx, m.Nodes)
 	var copies []rangeCopy
 	warned := map[string]bool{}
@@ -39,7 +41,7 @@ func (c *checker) addExcerpts(ctx context.Context, m *codemap) {
 		copies = append(copies, copied)
 		if copied.latin1 && !warned[l.path] {
 			warned[l.path] = true
-			c.con.warn("%s is not UTF-8, so its excerpts are read as Latin-1\n  if they are garbled, save it as UTF-8", l.path)
+			c.con.warn("%s is not UTF-8, so it is shown as Latin-1\n  if that garbles it, save it as UTF-8", l.path)
 		}
 	}
 	for budget := excerptBudget; budget > 0; budget -= excerptStep {

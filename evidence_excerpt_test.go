@@ -10,7 +10,11 @@ import (
 )
 
 func TestExcerpts(t *testing.T) {
-	r := testRepo(t, map[string]string{"big": strings.Repeat(strings.Repeat("x", 59)+"\r\n", 500), "wide": strings.Repeat("é", 9000) + "\nb\n", "old": "caf\xe9\n\n"})
+	r := testRepo(t, map[string]string{
+		"big":  strings.Repeat(strings.Repeat("x", 59)+"\r\n", 500),
+		"wide": strings.Repeat("é", 9000) + "\nb\n",
+		"old":  "caf\xe9\n\n",
+	})
 	nodes := []node{{Location: "big:1-400"}, {Location: "wide:1-2"}, {Location: "old:1-2"}}
 	newChecker(r, quietConsole()).addExcerpts(t.Context(), &codemap{Nodes: nodes})
 	equal(t, "whole lines", nodes[0].Excerpt, strings.TrimSpace(strings.Repeat(strings.Repeat("x", 59)+"\n", 49)))
@@ -24,7 +28,7 @@ func TestExcerpts(t *testing.T) {
 
 func TestWordyMapGetsShorterExcerpts(t *testing.T) {
 	r := testRepo(t, map[string]string{"a": strings.Repeat("\t\t\t\"x\"\n", 2000)})
-	for _, question := range []int{0, 4000} {
+	for _, question := range []int{0, 3000, 200_000} {
 		m := &codemap{Question: strings.Repeat("q", question), Summary: strings.Repeat("s", 3000)}
 		m.Nodes = slices.Repeat([]node{{Location: "a:1-2000"}}, 8)
 		newChecker(r, quietConsole()).addExcerpts(t.Context(), m)

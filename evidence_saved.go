@@ -34,9 +34,9 @@ func (c *checker) vouch(ctx context.Context, nodes []node) {
 		if err != nil {
 			continue
 		}
-		found, _ := c.searchFile(ctx, p)
+		found, _ := c.searchFile(ctx, p, n.Symbol)
 		n.Hash = fmt.Sprintf("%016x", p.hash)
-		n.Copies = max(len(c.holding(ctx, found, n.Symbol))-1, 0)
+		n.Copies = max(found.count-1, 0)
 		vouched = append(vouched, n)
 		passages = append(passages, p)
 	}
@@ -123,21 +123,20 @@ func (c *checker) followInFile(ctx context.Context, n *savedNode) error {
 	if err != nil {
 		return err
 	}
-	found, err := c.searchFile(ctx, n.passage)
+	found, err := c.searchFile(ctx, n.passage, n.Symbol)
 	if err != nil {
 		return err
 	}
-	held := c.holding(ctx, found, n.Symbol)
 	switch {
-	case len(held) > n.Copies || slices.Contains(held, l):
-		return c.moveNode(ctx, n, held[0])
-	case held != nil:
-		n.intact = held
+	case found.count > n.Copies || slices.Contains(found.held, l):
+		return c.moveNode(ctx, n, found.held[0])
+	case found.held != nil:
+		n.intact = found.held
 		return fmt.Errorf("%w, or those of a copy of them in the same file", errLinesChanged)
-	case found == nil:
+	case found.nearest == nil:
 		return errLinesChanged
 	case n.Hash == "":
-		return c.repairNode(ctx, n, found[0])
+		return c.repairNode(ctx, n, found.nearest[0])
 	}
 	return fmt.Errorf("%w, or they no longer belong to its symbol", errLinesChanged)
 }

@@ -18,7 +18,8 @@ func BenchmarkFollow(b *testing.B) {
 	saved := &codemap{}
 	for _, d := range newSource(file, strings.Split(text, "\n")).outline(b.Context()) {
 		if d.head && d.last-d.header > 15 && len(saved.Nodes) < 20 {
-			saved.Nodes = append(saved.Nodes, node{Location: location{file, d.header + 1, d.last + 1}.String(), Symbol: d.name})
+			l := location{file, d.header + 1, d.last + 1}
+			saved.Nodes = append(saved.Nodes, node{Location: l.String(), Symbol: d.name})
 		}
 	}
 	equal(b, "nodes", len(saved.Nodes), 20)

@@ -37,20 +37,21 @@ var (
 
 // A comparison is an excerpt laid over the part of a file that is most like it.
 type comparison struct {
-	saved, now  []string     // the excerpt's lines, and the file's
-	weights     []lineWeight // of the file's lines
-	pairs       []int        // for each saved line, the index of its line in the file, or -1
-	place       location     // from the first pair to the last
-	declaration []location   // of the node's symbol
+	file         string
+	saved, now   []string     // the excerpt's lines, and the file's
+	weights      []lineWeight // of the file's lines
+	pairs        []int        // for each saved line, the index of its line in the file, or -1
+	place        location     // from the first pair to the last
+	declarations []location   // of the node's symbol
 }
 
 func (c *checker) compare(ctx context.Context, n *savedNode, file string) comparison {
 	text, _ := c.repo.readText(file, maxCompared)
-	k := comparison{saved: n.excerptLines(), now: strings.Split(strings.TrimSuffix(text, "\n"), "\n")}
+	k := comparison{file: file, saved: n.excerptLines(), now: strings.Split(strings.TrimSuffix(text, "\n"), "\n")}
 	k.saved = k.saved[:min(len(k.saved), maxComparedPairs/len(k.now))]
-	k.declaration = declarationsOf(ctx, n.Symbol, file, k.now)
+	k.declarations = declarationsOf(ctx, n.Symbol, file, k.now)
 	k.weights = slices.Repeat([]lineWeight{weightElsewhere}, len(k.now))
-	k.weigh(k.declaration, weightInSymbol)
+	k.weigh(k.declarations, weightInSymbol)
 	k.weigh(n.intact, weightInCopy)
 	k.align(n.passage.saved.first)
 	paired := slices.DeleteFunc(slices.Clone(k.pairs), func(at int) bool { return at < 0 })
@@ -87,6 +88,16 @@ func declarationsOf(ctx context.Context, symbol, file string, lines []string) (f
 		}
 	}
 	return found
+}
+
+// likelyDeclarations returns the one declaration that the place lies in, or else all of them.
+func (k *comparison) likelyDeclarations() (declarations []location, holdsPlace bool) {
+	for _, d := range k.declarations {
+		if d.first <= k.place.last && k.place.first <= d.last {
+			return []location{d}, true
+		}
+	}
+	return k.declarations, false
 }
 
 // A lineSketch is enough of a line to tell how like another it is.

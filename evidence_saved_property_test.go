@@ -143,7 +143,8 @@ func TestEvidenceProperties(t *testing.T) {
 		equal(t, written+" with its excerpt", recite(t, r, nodes[0]), nodes[0].Location)
 
 		// Text that stands twice in the file can be followed only to the nearer copy.
-		if excerpt := nodes[0].Excerpt; strings.TrimSpace(excerpt) != "" && strings.Count("\n"+string(f.Data), "\n"+excerpt+"\n") == 1 {
+		excerpt := nodes[0].Excerpt
+		if strings.TrimSpace(excerpt) != "" && strings.Count("\n"+string(f.Data), "\n"+excerpt+"\n") == 1 {
 			l, _ := parseLocation(nodes[0].Location)
 			by := 1 + rng.IntN(50)
 			writeFiles(t, r.root, map[string]string{f.Name: strings.Repeat("new\n", by) + string(f.Data)})

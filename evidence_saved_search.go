@@ -75,6 +75,7 @@ type lineSearch struct {
 	file     string
 	passages []passage
 	found    [][]location
+	matches  int      // in all, near or not
 	hashes   []uint64 // of the file up to each of the latest lines
 	longest  int      // of the passages, in lines
 	decode   bool
@@ -100,6 +101,7 @@ func (s *lineSearch) feed(number int, line []byte) bool {
 		isMatch := p.lines <= len(before) && hash-before[len(before)-p.lines]*p.shift == p.hash
 		if isMatch || len(p.stem) > 0 && bytes.HasPrefix(line, p.stem) {
 			s.found[i] = keepNearest(s.found[i], p.rangeEndingOn(s.file, number), p.saved.first)
+			s.matches++
 		}
 	}
 	if len(before) > 2*s.longest {
@@ -109,11 +111,22 @@ func (s *lineSearch) feed(number int, line []byte) bool {
 	return true
 }
 
-// searchFile returns the places of a passage in its own file, nearest first.
-func (c *checker) searchFile(ctx context.Context, p passage) ([]location, error) {
+// fileMatches are the places of a passage in its own file.
+type fileMatches struct {
+	nearest []location
+	held    []location // those of the nearest at which the symbol holds
+	count   int        // at how many places it holds, the untried ones too if it held at all that were tried
+}
+
+func (c *checker) searchFile(ctx context.Context, p passage, symbol string) (fileMatches, error) {
 	search := newLineSearch(p.saved.path, []passage{p})
 	_, err := c.repo.scanLines(ctx, p.saved.path, search.feed)
-	return search.found[0], err
+	m := fileMatches{nearest: search.found[0], held: c.holding(ctx, search.found[0], symbol)}
+	m.count = len(m.held)
+	if m.count == maxCopiesTried {
+		m.count = search.matches
+	}
+	return m, err
 }
 
 // keepNearest adds a place to a short list, which is in order of distance from a line.

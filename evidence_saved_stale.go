@@ -14,10 +14,9 @@ import (
 )
 
 const (
-	maxChangesShown    = 24  // lines, for each node
-	maxRunShown        = 8   // old lines in a row, or new ones
-	maxChangeWidth     = 200 // bytes
-	maxAdvisedQuestion = 4 * KiB
+	maxChangesShown = 24  // lines, for each node
+	maxRunShown     = 8   // old lines in a row, or new ones
+	maxChangeWidth  = 200 // bytes
 )
 
 // A staleError says which nodes of a saved map no longer hold. Its cure is refreshAdvice.
@@ -37,7 +36,7 @@ func (e *staleError) refreshAdvice(root, file string) string {
 		advice += ", saved as " + file
 	}
 	question := e.question
-	if question == "" || len(question) > maxAdvisedQuestion {
+	if question == "" || len(question) > maxSavedQuestion {
 		question = "QUESTION"
 		advice += ", and type your question for QUESTION"
 	}
@@ -84,7 +83,7 @@ func (c *checker) likelyFiles(ctx context.Context, stale []*savedNode) []string 
 			files[i] = onlyNamesake(files[i], tree())
 		}
 		change := c.compare(ctx, n, files[i])
-		if n.isLost() && n.Excerpt != "" && change.declaration == nil && !change.mostlyKept() {
+		if n.isLost() && n.Excerpt != "" && change.declarations == nil && !change.mostlyKept() {
 			sought = append(sought, i)
 			passages = append(passages, excerptPassage(n.passage.saved, []string{tellingLine(n.node)}))
 		}
@@ -123,37 +122,37 @@ func (c *checker) describeChange(ctx context.Context, n *savedNode, file string)
 		return nil
 	}
 	change := c.compare(ctx, n, file)
-	overlaps := func(d location) bool { return d.first <= change.place.last && change.place.first <= d.last }
-	declaration := change.declaration
-	inSymbol := slices.IndexFunc(declaration, overlaps)
-	if inSymbol >= 0 {
-		declaration = declaration[inSymbol : inSymbol+1]
-	}
-	verb := " is now at "
-	if file != n.passage.saved.path {
-		verb = " may now be at "
-	}
-	if declaration != nil {
-		lines = append(lines, c.quoteLine(oneLine(n.Symbol))+verb+listPlaces(declaration))
-	}
+	declarations, inSymbol := change.likelyDeclarations()
+	isGuess := file != n.passage.saved.path
+	symbol := c.quoteLine(oneLine(n.Symbol))
 	switch {
-	case !n.isLost():
-		if lines == nil && file != n.passage.saved.path {
-			return []string{"did you mean " + file + "?"}
-		}
-		return lines
-	case n.Excerpt == "":
-		return append(lines, "the map has no copy of the lines to compare")
-	case inSymbol < 0 && !change.mostlyAlike():
-		return append(lines, "little of its code is left in "+file)
-	case inSymbol < 0:
-		lines = append(lines, fmt.Sprintf("the most similar lines are %s", change.place))
+	case declarations != nil && isGuess:
+		lines = append(lines, symbol+" may now be at "+listPlaces(declarations))
+	case declarations != nil:
+		lines = append(lines, symbol+" is now at "+listPlaces(declarations))
+	case isGuess && n.Excerpt == "":
+		lines = append(lines, "did you mean "+file+"?")
 	}
-	saved := n.passage.saved
-	lines = append(lines, c.writeChanges(change.changes(saved.first))...)
+	if !n.isLost() {
+		return lines
+	}
+	return append(lines, c.describeLines(n, change, inSymbol)...)
+}
+
+func (c *checker) describeLines(n *savedNode, change comparison, inSymbol bool) (lines []string) {
+	switch {
+	case n.Excerpt == "":
+		return []string{"the map has no copy of the lines to compare"}
+	case !inSymbol && !change.mostlyAlike():
+		return []string{"little of its code is left in " + change.file}
+	case !inSymbol:
+		lines = append(lines, "the most similar lines are "+change.place.String())
+	}
+	first := n.passage.saved.first
+	lines = append(lines, c.writeChanges(change.changes(first))...)
 	if n.isCut() || len(change.saved) < len(n.excerptLines()) {
-		end := saved.first + len(change.saved) - 1
-		lines = append(lines, fmt.Sprintf("the rest, from where the excerpt is cut at line %d, cannot be compared", end))
+		cut := first + len(change.saved) - 1
+		lines = append(lines, fmt.Sprintf("the excerpt is cut at line %d, so the rest cannot be compared", cut))
 	}
 	return lines
 }

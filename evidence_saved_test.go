@@ -16,80 +16,138 @@ const chargePy = `def charge(card, amount):
     return receipt
 `
 
-func TestRecheck(t *testing.T) {
-	type files = map[string]string
-	const gone = "" // as a file's text
-	edited := strings.Replace(chargePy, "<= 0", "< 0", 1)
-	long := "def run():\n" + strings.Repeat("    log('"+strings.Repeat("x", 90)+"')\n", 100) + "    charge()\n"
-	secret := "connect('" + testKey + "')\nretry(1)\n"
-	for name, c := range map[string]struct {
-		before, after files // beside a.py with chargePy
-		cite          string
-		symbol        string
-		want          []string // the location, or "!" and parts of the report
-	}{
-		"another file": {nil, files{"a.py": gone, "b/c.ts": "\n" + chargePy}, "a.py:1-6", "charge", []string{"b/c.ts:2-7"}},
-		"old file stays": {nil, files{"a.py": "from b import charge\n", "b.py": chargePy}, "a.py:4-5", "charge",
-			[]string{"b.py:4-5"}},
-		"a stub stays": {nil, files{"a.py": "def charge(card, amount):\n    return b.charge()\n", "b.py": chargePy},
-			"a.py:1-6", "charge", []string{"b.py:1-6"}},
-		"cut excerpt":   {files{"a.py": long}, files{"a.py": gone, "b.py": long}, "a.py:1-102", "run", []string{"b.py:1-102"}},
-		"empty excerpt": {files{"a.py": secret}, files{"a.py": gone, "b.py": secret}, "a.py:1-2", "", []string{"b.py:1-2"}},
-		"line endings": {nil, files{"a.py": "\uFEFF" + strings.ReplaceAll(chargePy, "\n", "\r\n")}, "a.py:1-6", "",
-			[]string{"a.py:1-6"}},
-		"a page quotes it": {nil, files{"a.py": gone, "b.py": chargePy, "map.md": chargePy}, "a.py:1-6", "charge",
-			[]string{"b.py:1-6"}},
-		"the symbol decides": {files{"b.py": strings.Replace(chargePy, "charge", "pay", 1)},
-			files{"a.py": gone, "c.py": chargePy}, "a.py:5-6", "charge", []string{"c.py:5-6"}},
-		"twins shift": {files{"a.py": chargePy + chargePy}, files{"a.py": "\n" + chargePy + chargePy}, "a.py:7-12", "charge",
-			[]string{"a.py:8-13"}},
+// chargeWith returns chargePy after an edit.
+func chargeWith(old, new string) string { return strings.Replace(chargePy, old, new, 1) }
 
-		"edit": {nil, files{"a.py": "\n\n" + edited}, "a.py:1-6", "charge", []string{"!",
-			"a.py:1-6: its lines have changed\n    charge is now at a.py:3-8\n    2 - if amount <= 0:\n    4 + if amount < 0:"}},
-		"edit of one line": {nil, files{"a.py": "\n" + edited}, "a.py:2", "",
-			[]string{"!", "similar lines are a.py:3\n    2 - if amount <= 0:\n    3 + if amount < 0:"}},
-		"edit and move": {nil, files{"a.py": "pass\n", "b.py": edited}, "a.py:1-6", "charge",
-			[]string{"!", "charge may now be at b.py:1-6", "2 + if amount < 0:"}},
-		"edit in a moved file": {nil, files{"a.py": gone, "b/a.py": edited}, "a.py:2", "charge",
-			[]string{"!", "no such file\n    charge may now be at b/a.py:1-6", "2 + if amount < 0:"}},
-		"edit past the cut": {files{"a.py": long}, files{"a.py": strings.Replace(long, "charge", "refund", 1)}, "a.py:1-102",
-			"run", []string{"!", "run is now at a.py:1-102\n    the rest, from where the excerpt is cut at line 59"}},
-		"edit beside a secret": {files{"a.py": secret}, files{"a.py": strings.Replace(secret, "1)", "2)", 1)}, "a.py:1-2", "",
-			[]string{"!", "no copy of the lines"}},
-		"a secret comes in": {nil, files{"a.py": strings.Replace(chargePy, "send(", "send("+strings.Repeat("_", 160)+testKey, 1)},
-			"a.py:1-6", "charge", []string{"!", "_[redacted]"}},
-		"edit of undecodable bytes": {files{"a.py": "# \x81\n"}, files{"a.py": "# \x8d\n"}, "a.py:1", "", []string{"!"}},
-		"edit of one twin": {files{"a.py": chargePy + chargePy}, files{"a.py": chargePy + edited}, "a.py:7-12", "charge",
-			[]string{"!", "a copy of them in the same file", "8 + if amount < 0:"}},
-		"removed, with an older copy": {files{"vendor/a.py": chargePy}, files{"a.py": gone}, "a.py:1-6", "charge",
-			[]string{"!", "a copy at vendor/a.py:1-6"}},
-		"edit, with a newer copy": {nil, files{"a.py": edited, "v1.py": chargePy}, "a.py:1-6", "charge",
-			[]string{"!", "a copy at v1.py:1-6", "2 + if amount < 0:"}},
-		"two matches": {nil, files{"a.py": gone, "b.py": chargePy, "c.py": chargePy}, "a.py:1-6", "charge",
-			[]string{"!", "b.py:1-6, c.py:1-6"}},
-		"only in hidden files": {nil, files{"a.py": "pass\n", ".env": chargePy, "out/a.py": chargePy, ".gitignore": "out\n"},
-			"a.py:1-6", "charge", []string{"!", "little of its code is left in a.py"}},
-		"renamed": {nil, files{"a.py": strings.Replace(chargePy, "charge", "pay", 1)}, "a.py:5-6", "charge",
-			[]string{"!", "no longer belong to its symbol", "a.py:5-6"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r := testRepo(t, files{"a.py": chargePy})
-			r.secrets.add(testKey)
-			writeFiles(t, r.root, c.before)
-			n := savedAt(t, r, c.cite, c.symbol)
-			equal(t, "unchanged", recite(t, r, n), c.cite)
-			writeFiles(t, r.root, c.after)
-			if text, named := c.after["a.py"]; named && text == gone {
-				must(t, os.Remove(r.root+"/a.py"))
-			}
-			got := recite(t, r, n)
-			if c.want[0] != "!" {
-				equal(t, "location", got, c.want[0])
-			}
-			contains(t, got, c.want...)
-			lacks(t, got+n.Excerpt, testKey[:8])
-		})
+var (
+	editedPy = chargeWith("<= 0", "< 0")
+	longPy   = "def run():\n" + strings.Repeat("    log('"+strings.Repeat("x", 90)+"')\n", 100) + "    charge()\n"
+	secretPy = "connect('" + testKey + "')\nretry(1)\n"
+)
+
+// A savedCase is a node that is saved, and what then happens to the files.
+type savedCase struct {
+	before       map[string]string // over a.py with chargePy
+	cite, symbol string            // by default, all of charge
+	after        map[string]string // with no text, a.py is removed
+	want         string
+}
+
+// recite returns what --check makes of the node afterwards.
+func (h savedCase) recite(t *testing.T) string {
+	r := testRepo(t, map[string]string{"a.py": chargePy})
+	r.secrets.add(testKey)
+	writeFiles(t, r.root, h.before)
+	if h.cite == "" {
+		h.cite, h.symbol = "a.py:1-6", "charge"
 	}
+	n := savedAt(t, r, h.cite, h.symbol)
+	equal(t, "unchanged", recite(t, r, n), h.cite)
+	writeFiles(t, r.root, h.after)
+	if h.after["a.py"] == "" {
+		must(t, os.Remove(r.root+"/a.py"))
+	}
+	got := recite(t, r, n)
+	lacks(t, got+n.Excerpt, testKey[:8])
+	return got
+}
+
+func TestMovesAreFollowed(t *testing.T) {
+	type files = map[string]string
+	for name, h := range map[string]savedCase{
+		"to another file":  {after: files{"b/c.ts": "\n" + chargePy}, want: "b/c.ts:2-7"},
+		"a page quotes it": {after: files{"b.py": chargePy, "map.md": chargePy}, want: "b.py:1-6"},
+		"line endings":     {after: files{"a.py": "\uFEFF" + strings.ReplaceAll(chargePy, "\n", "\r\n")}, want: "a.py:1-6"},
+		"a stub stays": {
+			after: files{"a.py": "def charge(card, amount):\n    return b.charge()\n", "b.py": chargePy},
+			want:  "b.py:1-6",
+		},
+		"an import stays": {
+			cite: "a.py:4-5", symbol: "charge",
+			after: files{"a.py": "from b import charge\n", "b.py": chargePy}, want: "b.py:4-5",
+		},
+		"a cut excerpt": {
+			before: files{"a.py": longPy}, cite: "a.py:1-102", symbol: "run",
+			after: files{"b.py": longPy}, want: "b.py:1-102",
+		},
+		"an empty excerpt": {
+			before: files{"a.py": secretPy}, cite: "a.py:1-2",
+			after: files{"b.py": secretPy}, want: "b.py:1-2",
+		},
+		"the symbol decides": {
+			before: files{"b.py": chargeWith("charge", "pay")}, cite: "a.py:5-6", symbol: "charge",
+			after: files{"c.py": chargePy}, want: "c.py:5-6",
+		},
+		"two copies shift": {
+			before: files{"a.py": chargePy + chargePy}, cite: "a.py:7-12",
+			after: files{"a.py": "\n" + chargePy + chargePy}, want: "a.py:8-13",
+		},
+	} {
+		t.Run(name, func(t *testing.T) { equal(t, "location", h.recite(t), h.want) })
+	}
+}
+
+func TestStaleNodesAreExplained(t *testing.T) {
+	type files = map[string]string
+	const diff = "\n    2 - if amount <= 0:\n    2 + if amount < 0:"
+	for name, h := range map[string]savedCase{
+		"an edit":            {after: files{"a.py": editedPy}, want: "have changed\n    charge is now at a.py:1-6" + diff},
+		"an edit and a move": {after: files{"a.py": "pass\n", "b.py": editedPy}, want: "may now be at b.py:1-6" + diff},
+		"a newer copy":       {after: files{"a.py": editedPy, "v1.py": chargePy}, want: "a copy at v1.py:1-6"},
+		"an older copy":      {before: files{"vendor/a.py": chargePy}, want: "a copy at vendor/a.py:1-6"},
+		"two matches":        {after: files{"b.py": chargePy, "c.py": chargePy}, want: "a copy at b.py:1-6, c.py:1-6"},
+		"one line": {
+			cite:  "a.py:2",
+			after: files{"a.py": "\n" + editedPy}, want: "are a.py:3\n    2 - if amount <= 0:\n    3 + if amount < 0:",
+		},
+		"an edit in a moved file": {
+			cite: "a.py:2", symbol: "charge",
+			after: files{"b/a.py": editedPy}, want: "no such file\n    charge may now be at b/a.py:1-6" + diff,
+		},
+		"past the cut": {
+			before: files{"a.py": longPy}, cite: "a.py:1-102", symbol: "run",
+			after: files{"a.py": strings.Replace(longPy, "charge", "refund", 1)},
+			want:  "run is now at a.py:1-102\n    the excerpt is cut at line 59",
+		},
+		"beside a secret": {
+			before: files{"a.py": secretPy}, cite: "a.py:1-2",
+			after: files{"a.py": strings.Replace(secretPy, "1)", "2)", 1)}, want: "no copy of the lines",
+		},
+		"a secret where the line is cut": {
+			after: files{"a.py": chargeWith("send(", "send("+strings.Repeat("_", 160)+testKey)}, want: "_[redacted]",
+		},
+		"a password in a URL": {
+			before: files{"a.py": "db()\nurl = 'pg://u:old4pw@h'\n"}, cite: "a.py:1-2",
+			after: files{"a.py": "db()\nurl = 'pg://u:new4pw@h'\n"}, want: "the excerpt is cut at line 1",
+		},
+		"bytes that decode alike": {
+			before: files{"a.py": "# \x81\n"}, cite: "a.py:1",
+			after: files{"a.py": "# \x8d\n"}, want: "its lines have changed",
+		},
+		"one of two copies": {
+			before: files{"a.py": chargePy + chargePy}, cite: "a.py:7-12", symbol: "charge",
+			after: files{"a.py": chargePy + editedPy}, want: "at a.py:7-12\n    8 - if amount <= 0:\n    8 + if amount < 0:",
+		},
+		"one of many copies": {
+			before: files{"a.py": strings.Repeat("x += 1\n", 99)}, cite: "a.py:1-3",
+			after: files{"a.py": "x += 2\n" + strings.Repeat("x += 1\n", 98)}, want: "a copy of them in the same file",
+		},
+		"only in unlisted files": {
+			after: files{"a.py": "pass\n", ".env": chargePy, "out/a.py": chargePy, ".gitignore": "out\n"},
+			want:  "little of its code is left in a.py",
+		},
+		"a renamed symbol": {
+			cite: "a.py:5-6", symbol: "charge",
+			after: files{"a.py": chargeWith("charge", "pay")}, want: "belong to its symbol\n    the most similar lines are",
+		},
+	} {
+		t.Run(name, func(t *testing.T) { contains(t, h.recite(t), "!the codemap is stale", h.want) })
+	}
+}
+
+func TestLongChangeIsCut(t *testing.T) {
+	h := savedCase{after: map[string]string{"a.py": chargeWith("    ledger", strings.Repeat("    wait()\n", 20)+"    ledger")}}
+	contains(t, h.recite(t), "\n    12 + wait()\n    … and 12 more")
 }
 
 // The hash is saved, so its value is part of the format.
@@ -151,7 +209,10 @@ func TestExcerptFollowsItsOwnCopy(t *testing.T) {
 	r := testRepo(t, map[string]string{"a.py": twin("inserted") + twin("mine") + twin("other")})
 	equal(t, "location", recite(t, r, node{Location: "a.py:7", Symbol: "mine", Excerpt: "    return 1"}), "a.py:14")
 
-	nodes := []node{{Location: "a.py:9", Symbol: "inserted", Excerpt: "    pass"}, {Location: "a.py:2", Symbol: "mine", Excerpt: "    return 1\n"}}
+	nodes := []node{
+		{Location: "a.py:9", Symbol: "inserted", Excerpt: "    pass"},
+		{Location: "a.py:2", Symbol: "mine", Excerpt: "    return 1\n"},
+	}
 	equal(t, "stale", newChecker(r, quietConsole()).recheck(t.Context(), &codemap{Nodes: nodes}), nil)
 	equal(t, "locations", nodes[0].Location+" "+nodes[1].Location, "a.py:6 a.py:14")
 }
