@@ -40,7 +40,7 @@ var (
 	mermaidAllMarks = regexp.MustCompile(`[[:punct:]]`)
 
 	// What Mermaid 11 would read as Markdown: the start of a block, a pair of marks, an escape or a link.
-	mermaidMarkdown = regexp.MustCompile(`^(\d+[.)]|[-+*#_]+)(\s|$)|\*.*\*|~.*~|(^|[^\pL\pN])_.*_($|[^\pL\pN])|` +
+	mermaidMarkdown = regexp.MustCompile(`^(\d+[.)]|[-+*#_]+)(\s|$)|\*.*\*|~.*~|\b_.*_\b|` +
 		`\\|\][(:]|www\.|://|\S@|` + "`")
 
 	// Statements that Mermaid finds wherever they stand, even inside quotes.

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	maxCompared      = 4 * MiB // of a file
-	maxComparedPairs = 4 << 20 // of a saved line and a line of the file
+	maxCompared      = 1 * MiB // of a file
+	maxComparedPairs = 2 << 20 // of a saved line and a line of the file
 )
 
 // What an alignment gains for each pair of lines.
@@ -37,7 +37,6 @@ var (
 
 // A comparison is an excerpt laid over the part of a file that is most like it.
 type comparison struct {
-	file         string
 	saved, now   []string     // the excerpt's lines, and the file's
 	weights      []lineWeight // of the file's lines
 	pairs        []int        // for each saved line, the index of its line in the file, or -1
@@ -47,7 +46,7 @@ type comparison struct {
 
 func (c *checker) compare(ctx context.Context, n *savedNode, file string) comparison {
 	text, _ := c.repo.readText(file, maxCompared)
-	k := comparison{file: file, saved: n.excerptLines(), now: strings.Split(strings.TrimSuffix(text, "\n"), "\n")}
+	k := comparison{saved: n.excerptLines(), now: strings.Split(strings.TrimSuffix(text, "\n"), "\n")}
 	k.saved = k.saved[:min(len(k.saved), maxComparedPairs/len(k.now))]
 	k.declarations = declarationsOf(ctx, n.Symbol, file, k.now)
 	k.weights = slices.Repeat([]lineWeight{weightElsewhere}, len(k.now))

@@ -53,9 +53,9 @@ func (e *staleError) refreshAdvice(root, file string) string {
 func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNode) *staleError {
 	lines := []string{fmt.Sprintf("the codemap is stale: %d of %d nodes no longer hold", len(stale), len(m.Nodes))}
 	shown := stale[:min(len(stale), maxFaults)]
+	c.giveReasons(ctx, shown)
 	for i, file := range c.likelyFiles(ctx, shown) {
 		n := shown[i]
-		n.Reason = n.fault.Error()
 		lines = append(lines, describeFaults([]node{*n.node})...)
 		for _, line := range c.describeChange(ctx, n, file) {
 			lines = append(lines, "  "+line)
@@ -66,6 +66,22 @@ func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNo
 	}
 	hasFile := func(n *savedNode) bool { return !errors.Is(n.fault, errMissing) }
 	return &staleError{strings.Join(lines, "\n  "), m.Question, !slices.ContainsFunc(stale, hasFile)}
+}
+
+// giveReasons leaves it to verify to suggest a path, where there is no more to say than that the file is missing.
+func (c *checker) giveReasons(ctx context.Context, stale []*savedNode) {
+	var missing []node
+	byID := map[string]*savedNode{}
+	for _, n := range stale {
+		n.Reason = n.fault.Error()
+		if n.fault == errMissing {
+			missing = append(missing, *n.node)
+			byID[n.ID] = n
+		}
+	}
+	for _, n := range c.verify(ctx, missing) {
+		byID[n.ID].Reason = n.Reason
+	}
 }
 
 // likelyFiles returns the file in which each node's code now is: its own, unless that has little of it left.
@@ -82,8 +98,11 @@ func (c *checker) likelyFiles(ctx context.Context, stale []*savedNode) []string 
 		if errors.Is(n.fault, errMissing) {
 			files[i] = onlyNamesake(files[i], tree())
 		}
+		if !n.isLost() || n.Excerpt == "" {
+			continue
+		}
 		change := c.compare(ctx, n, files[i])
-		if n.isLost() && n.Excerpt != "" && change.declarations == nil && !change.mostlyKept() {
+		if change.declarations == nil && !change.mostlyKept() {
 			sought = append(sought, i)
 			passages = append(passages, excerptPassage(n.passage.saved, []string{tellingLine(n.node)}))
 		}
@@ -130,8 +149,6 @@ func (c *checker) describeChange(ctx context.Context, n *savedNode, file string)
 		lines = append(lines, symbol+" may now be at "+listPlaces(declarations))
 	case declarations != nil:
 		lines = append(lines, symbol+" is now at "+listPlaces(declarations))
-	case isGuess && n.Excerpt == "":
-		lines = append(lines, "did you mean "+file+"?")
 	}
 	if !n.isLost() {
 		return lines
@@ -144,7 +161,7 @@ func (c *checker) describeLines(n *savedNode, change comparison, inSymbol bool) 
 	case n.Excerpt == "":
 		return []string{"the map has no copy of the lines to compare"}
 	case !inSymbol && !change.mostlyAlike():
-		return []string{"little of its code is left in " + change.file}
+		return []string{"no similar lines were found"}
 	case !inSymbol:
 		lines = append(lines, "the most similar lines are "+change.place.String())
 	}

@@ -102,7 +102,7 @@ func TestStaleNodesAreExplained(t *testing.T) {
 		},
 		"an edit in a moved file": {
 			cite: "a.py:2", symbol: "charge",
-			after: files{"b/a.py": editedPy}, want: "no such file\n    charge may now be at b/a.py:1-6" + diff,
+			after: files{"b/a.py": editedPy}, want: "did you mean b/a.py?\n    charge may now be at b/a.py:1-6" + diff,
 		},
 		"past the cut": {
 			before: files{"a.py": longPy}, cite: "a.py:1-102", symbol: "run",
@@ -134,7 +134,7 @@ func TestStaleNodesAreExplained(t *testing.T) {
 		},
 		"only in unlisted files": {
 			after: files{"a.py": "pass\n", ".env": chargePy, "out/a.py": chargePy, ".gitignore": "out\n"},
-			want:  "little of its code is left in a.py",
+			want:  "have changed\n    no similar lines were found",
 		},
 		"a renamed symbol": {
 			cite: "a.py:5-6", symbol: "charge",
