@@ -152,7 +152,7 @@ func (c *checker) searchTree(ctx context.Context, passages []passage) (found [][
 	inParallel(ctx, len(tree.files), func(_, index int) {
 		file := tree.files[index]
 		search := newLineSearch(file.path, passages)
-		c.repo.scanLines(ctx, file.path, func(number int, line []byte) bool {
+		c.repo.scanListed(ctx, file, func(number int, line []byte) bool {
 			isBinary := number <= binaryProbeLines && bytes.IndexByte(line, 0) >= 0
 			return !isBinary && search.feed(number, line)
 		})
