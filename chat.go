@@ -8,6 +8,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,13 +31,13 @@ type client struct {
 	con       *console
 	transport *http.Transport
 	url       *url.URL
-	header    http.Header
 	optional  fields // what lmg adds to each request unasked, and may change
 
 	wholeURL     *url.URL // to try if url does not exist
 	routeFailure *failure // that led to trying it; nil once a reply has come
 	capFailure   *failure // that changed max_tokens; the same
 
+	cacheKey   string // for requests that have none
 	maxSilence time.Duration
 	connected  atomic.Bool // ever
 	truncation truncationWatch
@@ -46,6 +47,7 @@ type client struct {
 type request struct {
 	messages []json.RawMessage
 	tools    json.RawMessage
+	cacheKey string // for the hosts that cache only when asked
 }
 
 // A reply is the model's next message.
@@ -90,8 +92,8 @@ func newClient(cfg *config, con *console, cacheKey string) (*client, error) {
 		url:        cfg.url,
 		wholeURL:   cfg.wholeURL,
 		maxSilence: firstMaxSilence,
-		header:     requestHeader(cfg, cacheKey),
-		optional:   optionalFields(cfg, cacheKey),
+		cacheKey:   cacheKey,
+		optional:   optionalFields(cfg),
 	}, nil
 }
 
@@ -101,12 +103,14 @@ func (c *client) complete(ctx context.Context, req request) (*reply, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
+	req.cacheKey = cmp.Or(req.cacheKey, c.cacheKey)
+	header := requestHeader(c.cfg, req.cacheKey)
 	body := c.encode(req)
 	delays := retryDelays()
 	var spent usage
 	var last *failure
 	for {
-		r, f := c.attempt(ctx, body)
+		r, f := c.attempt(ctx, header, body)
 		if f == nil {
 			c.keepRepairs()
 			c.watchTruncation(len(body), r)
@@ -160,9 +164,9 @@ func retryDelays() backoff.BackOff {
 }
 
 // attempt sends the request once.
-func (c *client) attempt(ctx context.Context, body []byte) (*reply, *failure) {
+func (c *client) attempt(ctx context.Context, header http.Header, body []byte) (*reply, *failure) {
 	began := time.Now()
-	e, err := c.post(ctx, body)
+	e, err := c.post(ctx, header, body)
 	if e == nil {
 		return nil, c.lostReply(err)
 	}

@@ -101,7 +101,8 @@ var phrasebook = []struct {
 	{anyResponse, failureFinal, cureAllowance, []string{
 		"(per|by) day", "(requests|tokens|calls) (per |a )?(day|week|month)", "tpd", "rpd", "tomorrow",
 		"(daily|weekly|monthly|today s|24 hour) … (limit|quota|allowance|allocation|budget|cap)s?",
-		"(limit|quota|allowance) … for (today|(the|this) (day|week|month))", "(trial|subscription) … (expired|ended)",
+		"(limit|quota|allowance) … for (today|(the|this) (day|week|month))",
+		"(trial|subscription) … (expired|ended)",
 		"usage limits? … (reached|exceeded)", "(reached|exceeded|hit) (your|the|its) … usage limits?",
 	}},
 
@@ -123,8 +124,8 @@ var phrasebook = []struct {
 	{anyResponse, failureTemplate, cureTemplate, []string{"jinja", "roles must alternate", "template error"}},
 	{[]int{200, 400, 404, 405, 422, 500}, failureRefused, cureResponses, []string{
 		"(only|use|requires?|via) … (v 1 responses|responses (api|endpoint))", "not a chat model",
-		"not (supported|accessible|available) (in|on|via) … chat completions", "chat completion operation does not work",
-		"unsupported api for model",
+		"not (supported|accessible|available) (in|on|via) … chat completions",
+		"chat completion operation does not work", "unsupported api for model",
 	}},
 	{[]int{400, 422}, failureRefused, cureResponses, []string{"reasoning effort"}},
 	{[]int{200, 400, 422}, failureNeedsStream, cureStream, []string{
@@ -140,7 +141,7 @@ var phrasebook = []struct {
 	}},
 
 	{onTheWay, failureFinal, cureBlocked, []string{"operation not permitted", "permission denied"}},
-	{onTheWay, failureFinal, cureCertificate, []string{"x 509", "failed to verify certificate", "certificate required"}},
+	{onTheWay, failureFinal, cureCertificate, []string{"x 509", "verify certificate", "certificate required"}},
 	{onTheWay, failureFinal, curePlainHTTP, []string{"does not look like a tls handshake"}},
 	{onTheWay, failureFinal, cureProxy, []string{"the proxy refused"}},
 	{onTheWay, failureFinal, cureURL, []string{"larger than the limit", "malformed http", "invalid port"}},

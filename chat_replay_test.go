@@ -22,8 +22,10 @@ var recordings = map[string]struct {
 	stderr  string   // which is otherwise empty
 	sent    string   // in the last request
 }{
-	"llama-server-answer":       {codemap: []string{`"session.c:10-13"`, `"input": 1344`, `"output": 82`}},
-	"llama-server-instructions": {err: []string{recordingEnds}, sent: `the id "session_expired" is used twice`},
+	"llama-server-answer": {codemap: []string{`"session.c:10-13"`, `"input": 1344`, `"output": 82`}},
+	"llama-server-instructions": {
+		codemap: []string{`"partial"`, `"session.c:10-13"`}, stderr: recordingEnds, sent: `"session_expired" is used twice`,
+	},
 	"llama-server-loading": {
 		err: []string{"Invalid API Key", cureKey}, stderr: "HTTP 503: Loading model; retrying in 8s",
 	},
@@ -34,8 +36,10 @@ var recordings = map[string]struct {
 	"llama-server-wrong-key":      {err: []string{"HTTP 401: Invalid API Key", cureKey}},
 	"llama-server-wrong-path":     {err: []string{"HTTP 404: File Not Found", cureURL}},
 
-	"ollama-answer":         {codemap: []string{`"session.c:17"`, `"input": 2787`}},
-	"ollama-bare-json":      {err: []string{recordingEnds}, sent: `"else" is not the id of a node`},
+	"ollama-answer": {codemap: []string{`"session.c:17"`, `"input": 2787`}},
+	"ollama-bare-json": {
+		codemap: []string{`"partial"`, `"session.c:15-21"`}, stderr: recordingEnds, sent: `"else" is not the id of a node`,
+	},
 	"ollama-empty":          {err: []string{"stuck", "an empty message"}},
 	"ollama-instructions":   {err: []string{recordingEnds}, sent: `"tool_call_id":"call_h7lbokiy"`},
 	"ollama-overflow":       {err: []string{recordingEnds}, stderr: "it read 1802 tokens"},

@@ -42,7 +42,7 @@ func requestHeader(cfg *config, cacheKey string) http.Header {
 	return header
 }
 
-func optionalFields(cfg *config, cacheKey string) fields {
+func optionalFields(cfg *config) fields {
 	optional := fields{"parallel_tool_calls": encodeJSON(true), fieldStream: encodeJSON(false)}
 	if string(cfg.extra[fieldStream]) == "true" {
 		optional[fieldStreamOptions] = []byte(streamWithUsage)
@@ -50,13 +50,16 @@ func optionalFields(cfg *config, cacheKey string) fields {
 	host := providerAt(cfg.url)
 	maps.Copy(optional, host.body)
 	if host.sessionField != "" {
-		optional[host.sessionField] = encodeJSON(cacheKey)
+		optional[host.sessionField] = encodeJSON("") // until encode has the key
 	}
 	return optional
 }
 
 func (c *client) encode(req request) []byte {
 	settings := maps.Clone(c.optional)
+	if field := providerAt(c.cfg.url).sessionField; settings[field] != nil {
+		settings[field] = encodeJSON(req.cacheKey)
+	}
 	maps.Copy(settings, c.cfg.extra)
 	maps.DeleteFunc(settings, isNullField)
 

@@ -197,7 +197,7 @@ func TestCachingIsAskedOfSomeHostsOnly(t *testing.T) {
 			c.url = "http://" + host // the connection is in memory
 			c.answers(t)
 			got := slices.DeleteFunc(strings.Fields("prompt_cache_key cache_control max_tokens x-session-id x-grok-conv-id api-key"), func(name string) bool {
-				return !gjson.Get(c.last(), name).Exists() && c.headers[0].Get(name) == ""
+				return gjson.Get(c.last(), name).String() == "" && c.headers[0].Get(name) == ""
 			})
 			equal(t, "asked", strings.Join(got, " "), want)
 		})

@@ -92,7 +92,7 @@ func forbiddenNetwork() *failure {
 }
 
 // post returns what came of the response even with an error, unless that is nothing or too much.
-func (c *client) post(ctx context.Context, body []byte) (*exchange, error) {
+func (c *client) post(ctx context.Context, header http.Header, body []byte) (*exchange, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watch := watchSilence(c.maxSilence, cancel)
@@ -108,8 +108,8 @@ func (c *client) post(ctx context.Context, body []byte) (*exchange, error) {
 	if err != nil {
 		return nil, err
 	}
-	req.Header = c.header.Clone()
-	req.Host = c.header.Get("Host")
+	req.Header = header.Clone()
+	req.Host = header.Get("Host")
 	resendIfStale(req)
 
 	resp, err := c.transport.RoundTrip(req)
