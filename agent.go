@@ -52,6 +52,7 @@ type agent struct {
 	history  *history
 	trace    *trace
 	progress *progress
+	cacheKey string
 
 	usage         usage
 	rounds        int
@@ -65,12 +66,11 @@ type agent struct {
 // newAgent finds whatever will fail on this machine before anything is paid for.
 func newAgent(ctx context.Context, t task) (a *agent, err error) {
 	a = &agent{task: t, progress: newProgress()}
-	instructions := readInstructions(t.repo, t.con)
 	budget, err := t.cfg.surveyBudget(surveyBudget)
 	if err != nil {
 		return nil, err
 	}
-	a.client, err = newClient(t.cfg, t.con, cacheKey(instructions))
+	a.client, err = newClient(t.cfg, t.con, "")
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +95,8 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 		Type: "start", Format: traceFormat, Version: t.version,
 		Model: t.cfg.model, Endpoint: t.cfg.where(), Sandbox: a.box.name(),
 	})
+	instructions := readInstructions(a.box.view(), t.con)
+	a.cacheKey = cacheKey(instructions)
 	a.history = &history{
 		inquiry:      t.inquiry,
 		instructions: instructions,
@@ -132,6 +134,7 @@ func (a *agent) close() {
 func (a *agent) answer(ctx context.Context) (*codemap, error) {
 	m, err := a.converse(ctx)
 	if ended, ok := errors.AsType[retriesEnded](err); ok && errors.Is(err, context.DeadlineExceeded) {
+		a.usage.add(ended.last.usage)
 		err = timeoutError{fmt.Errorf("no result within the --timeout of %v; the last failure: %v", a.timeout, ended.last)}
 	} else if errors.Is(err, context.DeadlineExceeded) {
 		err = outOfTime(a.timeout, "no result")
@@ -212,7 +215,7 @@ func (a *agent) finishNotice() string {
 func (a *agent) ask(ctx context.Context) (*reply, error) {
 	for {
 		a.con.doing("round %d: waiting for the model", a.rounds+1)
-		r, err := a.client.complete(ctx, request{messages: a.history.messages(), tools: a.tools()})
+		r, err := a.client.complete(ctx, request{messages: a.history.messages(), tools: a.tools(), cacheKey: a.cacheKey})
 		if err == nil {
 			a.account(r)
 			return r, nil

@@ -3,7 +3,7 @@
 // This file cuts and cleans strings. The room also offers:
 //   - reading: readUpTo, readNamed, limitError, withoutPath and unlessCancelled; decodeText and utf16Order
 //   - JSON: fields and str, encodeJSON, savedJSON, lineAt, escapeControls and escapeRawControls
-//   - the redactor: add and redact
+//   - the redactor: add, redact and redactKnown
 
 package main
 
