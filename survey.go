@@ -1,83 +1,147 @@
 // The survey: lmg's own first round. It gives the model an overview and the leads, within a budget.
+//
+// The typed question's words rank the files and their definitions. Clues, in the question or in what
+// came with it, put definitions ahead of those. The best then pull in what is one hop away.
 
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
 const (
-	surveyBudget   = 15_500
-	overviewBudget = 2500
-	surveyTime     = 5 * time.Second
-	weakMatch      = 0.35 // of a score, which is about 1 for a good match
+	surveyBudget = 15_000 // bytes, unless the user sets another
+	surveyTime   = 5 * time.Second
 )
-
-type survey struct {
-	files    []listed
-	leads    []*lead
-	outlined []*rankedFile
-	weak     bool   // even the best lead
-	cutShort string // why, if it was
-	secrets  *redactor
-}
 
 // An inquiry is what the user asked, and what came with it.
 type inquiry struct{ question, attachment string }
 
+// typed returns the question, without any map, diff or trace that came in the same stream.
+func (asked inquiry) typed() string {
+	typed, _ := asked.separate()
+	return strings.TrimSpace(typed)
+}
+
+type survey struct {
+	reading
+	tree    listing
+	paths   pathIndex
+	secrets *redactor
+
+	leads      []*lead // the worthiest first
+	clues      []*lead
+	best       *lead // by words alone
+	uses       []useList
+	absent     []string // the names in the question that no file holds
+	confidence float64  // in the leads, as the share of the budget that their code deserves
+	cutShort   string   // why, if it was
+}
+
 func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
-	s := &survey{secrets: r.secrets}
 	limit := surveyTime
 	if deadline, ok := ctx.Deadline(); ok {
 		limit = min(limit, time.Until(deadline)/4).Round(time.Millisecond)
 	}
-	scan, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	listing, cancelListing := context.WithTimeout(scan, limit/2)
+	scanning, cancelScanning := context.WithTimeout(ctx, limit)
+	defer cancelScanning()
+	listing, cancelListing := context.WithTimeout(scanning, limit/2)
 	defer cancelListing()
-	tree := r.list(listing)
-	s.files = tree.files
-	k := &ranker{query: parseQuery(asked.attachment + "\n" + asked.question), repo: r}
-	var files []*rankedFile
-	if len(k.terms) > 0 {
-		files = k.rankFiles(scan, s.files)
+	s := &survey{tree: r.list(listing), secrets: r.secrets}
+	s.paths = newPathIndex(s.tree.files)
+	s.reading = asked.read(s.paths, projectNames(r, s.tree.files))
+
+	k := &ranker{query: s.query, repo: r}
+	k.rankFiles(scanning, s.tree.files, s.messages.inspect)
+	complete := s.tree.complete && scanning.Err() == nil
+
+	following, cancelFollowing := context.WithTimeout(ctx, limit/2)
+	defer cancelFollowing()
+	s.findLeads(following, k)
+	if !complete || following.Err() != nil {
+		s.cutShort = fmt.Sprintf("the survey was cut short at its limit of %d files or %v, "+
+			"so it missed part of the tree", maxListed, limit)
 	}
-	complete := tree.complete && scan.Err() == nil
-	outlining, cancelOutlining := context.WithTimeout(ctx, limit/2)
-	defer cancelOutlining()
-	s.leads = k.rankDefinitions(outlining, files)
-	if !complete || outlining.Err() != nil {
-		s.cutShort = fmt.Sprintf("the survey was cut short at its limit of %d files or %v, so it missed part of the tree", maxListed, limit)
-	}
-	s.weak = len(s.leads) > 0 && s.leads[0].score*k.known*k.known < weakMatch
-	s.outlined = slices.DeleteFunc(files, func(c *rankedFile) bool { return c.source == nil })
 	return s
 }
 
-// describe writes the survey for the model.
+func (s *survey) findLeads(ctx context.Context, k *ranker) {
+	s.best = k.rankDefinitions(ctx)
+	if s.wantsTour {
+		k.followReadme(ctx, readmeOf(s.tree.files))
+	}
+	k.followPlaces(ctx, s.places)
+	changed := k.followPlaces(ctx, s.diff.places)
+	k.followMessages(ctx, s.messages.sources(k.words))
+	names := k.followNames(s.wantsUses)
+	if affected := slices.Concat(s.diff.gone, namesOf(changed)); len(affected) > 0 {
+		names = append(names, affected...)
+		s.wantsUses = true
+	} else if s.wantsUses {
+		names = append(names, k.usedThrough(names)...)
+	}
+	s.uses = k.listUses(ctx, names, s.wantsUses)
+	k.markEntries()
+	k.followHops(ctx)
+
+	s.leads = k.leads()
+	s.clues = k.clues
+	s.absent = k.absentNames()
+	s.confidence = k.confidence()
+}
+
+// describe writes the survey for the model. The less the leads say, the more the overview does.
 func (s *survey) describe(budget int) string {
 	if budget == 0 {
 		return ""
 	}
-	text := "# Overview\n" + overview(s.files, min(overviewBudget, budget/5))
+	text := "# Overview\n" + overview(s.tree, int(float64(budget)*s.overviewShare()))
 	if s.cutShort != "" {
 		text += "Note: " + s.cutShort + ".\n"
 	}
-	const heading = "\n# Leads\nHints from matching the question's words, best file first. They may miss the answer. Blank lines are left out.\n"
-	if leads := s.listLeads(budget-len(text)-len(heading), true); leads != "" {
+	const heading = "\n# Leads\n"
+	if leads := s.choose(budget - len(text) - len(heading)).byFile(); leads != "" {
 		text += heading + leads
 	}
-	return printable(text)
+	return wholeLines(printable(text), budget)
+}
+
+func (s *survey) overviewShare() float64 {
+	switch {
+	case s.wantsTour || len(s.leads) == 0:
+		return tourOverviewShare
+	case s.isWeak():
+		return weakOverviewShare
+	}
+	return overviewShare
 }
 
 // report is what --leads prints, and what to say about it on stderr, if anything.
 func (s *survey) report(budget int) (leads, warning string) {
-	warning = s.cutShort
-	if warning == "" && len(s.leads) == 0 {
-		warning = "no file matches the question; try words that the code would use"
+	if len(s.leads) == 0 {
+		return "", cmp.Or(s.cutShort, "no file matches the question; try words that the code would use")
 	}
-	return s.listLeads(budget, false), warning
+	return s.choose(budget - int(float64(budget)*overviewShare)).ranked(), s.cutShort
+}
+
+// historyCommand returns a shell command that prints the last commits to change the best leads,
+// or "" unless the question asks why or when.
+func (s *survey) historyCommand() string {
+	const maxLeads, maxBytes = 3, "1000"
+	if !s.wantsHistory || s.isWeak() {
+		return ""
+	}
+	log := []string{"git", "log", "-3", "--no-patch", "--date=short", "--format=%h %ad %s%n%w(0,2,2)%<(300,trunc)%b"}
+	command := ""
+	for _, l := range s.leads[:min(len(s.leads), maxLeads)] {
+		lines := fmt.Sprintf("-L%d,%d:%s", l.first+1, l.last+1, l.file.path)
+		command += fmt.Sprintf("%s; %s %s 2>/dev/null | sed 's/ *$//; /^$/d' | head -c %s; echo\n",
+			shellQuote("printf", `%s\n`, l.place(l.file.path)), shellQuote(log...), shellQuote(lines), maxBytes)
+	}
+	return command
 }

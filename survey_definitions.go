@@ -1,9 +1,8 @@
-// Ranking the definitions in the best files.
+// Dividing files into definitions, and scoring those by the question's words.
 
 package main
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -11,100 +10,125 @@ import (
 )
 
 const (
-	poolFiles = 32 // outlined, beside any that define a name in the question
-	poolBytes = 3 * MiB
+	poolFiles    = 32 // outlined for their words, beside any that define a name in the question
+	minPoolFiles = 10
+	poolBytes    = 3 * MiB
 )
 
-// A lead is a definition with its score.
+// A lead is a definition, with the reasons to show it.
 type lead struct {
 	definition
 	file  *rankedFile
-	match float64 // beside the best in its file, from 0 to 1
-	score float64
-	named string // the identifier of the question that it defines
+	match float64 // how well its words answer the question, whatever its file
+	worth float64 // of showing it whole: 1 for the best match, and more for a clue
+	named string  // the identifier of the question that it defines
+	marks []int   // the lines that something points at, which stand for it where it is not shown whole
 }
 
-// rankDefinitions outlines the best files, and returns their best definitions, best first.
-func (k *ranker) rankDefinitions(ctx context.Context, files []*rankedFile) (leads []*lead) {
-	var pool []*rankedFile
-	var defined termSet
-	bytes := 0
-	for _, c := range files {
-		if len(pool) < poolFiles && (bytes+c.size < poolBytes || len(pool) < minLeadFiles) || c.defines&^defined != 0 {
-			pool, defined, bytes = append(pool, c), defined|c.defines, bytes+c.size
-		}
-	}
-	inParallel(ctx, len(pool), func(_, i int) { k.scoreDefinitions(ctx, pool[i]) })
-	for _, c := range pool {
-		for i, l := range c.leads {
-			// A file's best definition carries the file's score, and each further one less, for variety.
-			if i == 0 || l.named != "" || l.match > 0.01 && i < maxLeads {
-				l.score = c.score * l.match * math.Pow(0.9, float64(i))
-				leads = append(leads, l)
+// rankDefinitions gives the definitions of the best files their worth by the question's words.
+// It returns the best match among them, before that is scaled to 1.
+func (k *ranker) rankDefinitions(ctx context.Context) (best *lead) {
+	pool := k.pool()
+	k.outline(ctx, pool)
+	for _, f := range pool {
+		k.scoreDefinitions(f)
+		for _, l := range f.leads {
+			if best == nil || l.worth > best.worth {
+				best = l
 			}
 		}
 	}
-	slices.SortStableFunc(leads, func(a, b *lead) int { return cmp.Compare(b.score, a.score) })
-	return leads
+	if best == nil || best.worth == 0 {
+		return nil
+	}
+	k.strength = best.match
+	scale := best.worth
+	for _, f := range pool {
+		for _, l := range f.leads {
+			l.worth /= scale
+		}
+	}
+	return best
 }
 
-// scoreDefinitions sorts a file's definitions, and gives the file its final score.
-func (k *ranker) scoreDefinitions(ctx context.Context, c *rankedFile) {
-	const maxLines = 60_000
-	text, _ := new(surveyReader).read(k.repo, c.listed)
-	lines := strings.SplitN(strings.TrimSuffix(string(text), "\n"), "\n", maxLines+1)
-	c.source = newSource(c.path, lines[:min(len(lines), maxLines)])
-	starts := make([]int, len(lines)+1)
-	for i, line := range lines {
-		starts[i+1] = starts[i] + len(line) + 1
+func (k *ranker) pool() (pool []*rankedFile) {
+	var defined termSet
+	size := 0
+	for _, f := range k.files {
+		fits := len(pool) < minPoolFiles || len(pool) < poolFiles && size+f.size < poolBytes
+		if f.counts != nil && (fits || f.defines&^defined != 0) {
+			pool = append(pool, f)
+			defined |= f.defines
+			size += f.size
+		}
 	}
+	return pool
+}
 
+// outline divides those of the files that are not yet divided. If ctx ends, some have no leads.
+func (k *ranker) outline(ctx context.Context, files []*rankedFile) {
+	const maxLines = 60_000
+	var fresh []*rankedFile
+	for _, f := range files {
+		if f.source == nil {
+			f.source = newSource(f.path, nil)
+			fresh = append(fresh, f)
+		}
+	}
+	k.outlined = append(k.outlined, fresh...)
+	inParallel(ctx, len(fresh), func(_, i int) {
+		f := fresh[i]
+		text, _ := new(surveyReader).read(k.repo, f.listed)
+		lines := strings.SplitN(strings.TrimSuffix(string(text), "\n"), "\n", maxLines+1)
+		f.source = newSource(f.path, lines[:min(len(lines), maxLines)])
+		for _, d := range f.source.outline(ctx) {
+			f.leads = append(f.leads, &lead{definition: d, file: f})
+		}
+	})
+}
+
+// scoreDefinitions shares a file's score among its definitions.
+func (k *ranker) scoreDefinitions(f *rankedFile) {
 	// The words of the path chose the file, and say little about where in it to look.
 	inFile := *k
 	inFile.weights = slices.Clone(k.weights)
-	for i, n := range k.countIn(c.path) {
+	for i, n := range k.countIn(f.path) {
 		inFile.weights[i] *= 1 - surveyWeights.PathDiscount*float64(min(n, 1))
 	}
-	var best, bestMatch float64
-	for _, d := range c.source.outline(ctx) {
-		l, body := &lead{definition: d, file: c}, text[starts[d.first]:starts[d.last+1]-1]
-		found := k.measure(l, body)
-		l.match = inFile.scoreDefinition(l, found, len(body)) + 1e-9
-		best, bestMatch = max(best, k.scoreDefinition(l, found, len(body))), max(bestMatch, l.match)
-		c.leads = append(c.leads, l)
+	var best, bestInFile float64
+	for _, l := range f.leads {
+		counts, size := k.measure(l)
+		l.match = k.scoreDefinition(l, counts, size)
+		l.worth = inFile.scoreDefinition(l, counts, size) + math.SmallestNonzeroFloat32
+		best = max(best, l.match)
+		bestInFile = max(bestInFile, l.worth)
 	}
-	for _, l := range c.leads {
-		l.match /= bestMatch
+	score := f.pathWeight * (f.score + surveyWeights.BestDefinition*best)
+	for _, l := range f.leads {
+		l.worth = score * math.Pow(l.worth/bestInFile, surveyWeights.OwnMatch)
 	}
-	slices.SortStableFunc(c.leads, func(a, b *lead) int { return cmp.Compare(b.match, a.match) })
-	c.score = c.pathWeight * (c.score + surveyWeights.BestDefinition*best)
 }
 
 // measure counts the terms in a definition and its title, and notes whether the question names it.
-func (k *ranker) measure(l *lead, body []byte) termCounts {
-	found := k.count(body, func(term, at int) {
+func (k *ranker) measure(l *lead) (counts termCounts, size int) {
+	body := []byte(strings.Join(l.file.source.lines[l.first:l.last+1], "\n"))
+	counts = k.count(body, func(term, at int) {
 		name := k.terms[term].word
 		itself := l.head && strings.TrimLeft(l.name, "$") == name
-		inside := (l.name == "" || l.container) && l.named == "" && lineDefines(lineAround(body, at), name) // a constant, a member
+		inside := l.isTable() && l.named == "" && entryDefines(lineAround(body, at), name)
 		if (itself || inside) && !l.opensNamespace() {
 			l.named = name
 		}
 	})
 	for i, n := range k.countIn(l.owner + " " + l.name) {
-		found[i] += min(n, 1)
+		counts[i] += min(n, 1)
 	}
-	return found
+	return counts, len(body)
 }
 
-// opensNamespace reports a line that every file of a project may start with.
-func (l *lead) opensNamespace() bool {
-	word := firstWord(strings.TrimSpace(l.file.source.lines[l.header]))
-	return l.last == l.header && (word == "module" || word == "namespace")
-}
-
-func (k *ranker) scoreDefinition(l *lead, found termCounts, size int) float64 {
+func (k *ranker) scoreDefinition(l *lead, counts termCounts, size int) float64 {
 	const usualSize = 1000
-	score := definitionBM25.score(k.weights, found, float64(size)/usualSize)
+	score := definitionBM25.score(k.weights, counts, float64(size)/usualSize)
 	if l.name == "" || l.opensNamespace() {
 		score *= 1 - surveyWeights.UnnamedDiscount
 	} else {
@@ -112,7 +136,90 @@ func (k *ranker) scoreDefinition(l *lead, found termCounts, size int) float64 {
 		score += surveyWeights.DefinitionName * ofQuestion * (1 + ofName)
 	}
 	if firstWord(l.owner) == "tests" { // as Rust keeps them, in the file that they test
-		score *= pathWeight("tests/", k.words)
+		score *= pathWeight("tests/", false, k.words)
 	}
 	return score
 }
+
+// leadsIn returns the definitions that reach into a range of lines.
+func (f *rankedFile) leadsIn(first, last int) []*lead {
+	from, _ := slices.BinarySearchFunc(f.leads, first, func(l *lead, line int) int { return l.last - line })
+	to := from
+	for to < len(f.leads) && f.leads[to].first <= last {
+		to++
+	}
+	return f.leads[from:to]
+}
+
+// isTable reports whether it holds declarations that stand each by itself, rather than one body.
+func (l *lead) isTable() bool { return l.name == "" || l.container || l.file.isData() }
+
+func (l *lead) isMemberOf(name string) bool { return strings.HasSuffix(" "+l.owner, " "+name) }
+
+// opensNamespace reports a line that every file of a project may start with.
+func (l *lead) opensNamespace() bool {
+	word := firstWord(strings.TrimSpace(l.file.source.lines[l.header]))
+	return l.last == l.header && (word == "module" || word == "namespace")
+}
+
+// leads returns the definitions that are worth anything, the worthiest first.
+func (k *ranker) leads() (leads []*lead) {
+	for _, f := range k.outlined {
+		for _, l := range f.leads {
+			if l.worth > 0 {
+				leads = append(leads, l)
+			}
+		}
+	}
+	return byWorth(leads)
+}
+
+// markEntries marks the lines of the best tables that have the question's words, so that the rest can be left out.
+func (k *ranker) markEntries() {
+	const maxTried, minLines, nearBest = 60, 12, 0.6
+	leads := k.leads()
+	for _, l := range leads[:min(len(leads), maxTried)] {
+		if !l.isTable() || l.last-l.first < minLines || l.isNamed() || l.isClue() && l.file.isData() {
+			continue
+		}
+		var relevance []float64
+		for _, line := range l.file.source.lines[l.first : l.last+1] {
+			ofQuestion, _ := k.overlap(line)
+			relevance = append(relevance, ofQuestion)
+		}
+		least := slices.Max(relevance) * nearBest
+		for offset := range relevance {
+			if relevance[offset] > least {
+				l.markStatement(l.first + offset)
+			}
+		}
+	}
+}
+
+// confidence grows with the best definition's match, and is high if there is a clue.
+func (k *ranker) confidence() float64 {
+	if len(k.clues) > 0 {
+		return 1
+	}
+	return min(max((k.strength*k.knownShare()-weakMatch)/(strongMatch-weakMatch), weakConfidence), 1)
+}
+
+// knownShare is the share of the question's words that some file holds.
+func (k *ranker) knownShare() float64 {
+	var words, known float64
+	for i, t := range k.terms {
+		if !t.identifier && !t.part && t.next == nil {
+			words++
+			known += min(k.tree.holders[i], 1)
+		}
+	}
+	if words == 0 {
+		return 1
+	}
+	return known / words
+}
+
+func (l *lead) isClue() bool { return l.worth > 1 }
+
+// isNamed reports whether the question names the definition itself, and not just an entry in it.
+func (l *lead) isNamed() bool { return l.named != "" && l.named == strings.TrimLeft(l.name, "$") }

@@ -1,4 +1,4 @@
-// Which leads are shown whole within the budget, and how they are written.
+// Spending the budget: which leads are shown whole, which by a few lines, and which by name.
 
 package main
 
@@ -12,199 +12,189 @@ import (
 
 const (
 	minLeadFiles = 10
-	maxLeads     = 24
-
-	weakLead = 0.28 // of the best lead's worth: below it, a definition gets one line at most
-
-	maxShownLine    = 240 // bytes
-	maxShownComment = 8   // lines
+	maxPointers  = 24
+	smallBudget  = 5000 // bytes; it is for a model that much code would only mislead
 )
 
-// listLeads writes the leads, whole as far as they are strong and fit, and else a line each.
-// They come best first; or byFile, where the best file is first and its code is in its own order.
-func (s *survey) listLeads(budget int, byFile bool) string {
+// A leadPage is what has been chosen so far.
+type leadPage struct {
+	*survey
+	lines map[*lead][]int // that are shown; none, for a pointer
+	size  map[*lead]int
+	used  int
+	notes string
+}
+
+// choose fills the budget, in the order of what a model can least do without.
+func (s *survey) choose(budget int) *leadPage {
+	p := &leadPage{survey: s, lines: map[*lead][]int{}, size: map[*lead]int{}}
 	if len(s.leads) == 0 {
-		return ""
+		return p
 	}
-	if s.weak && !slices.ContainsFunc(s.leads, func(l *lead) bool { return l.named != "" }) {
-		budget = min(budget, surveyBudget/3)
+	share := func(part float64) int { return min(p.used+int(part*float64(budget)), budget) }
+	if s.isWeak() {
+		p.addNote("Weak match: the code uses other words than the question. These may show which.\n", share(pointersShare))
 	}
-	texts, files := map[*lead]string{}, map[*rankedFile]bool{}
-	place := func(l *lead, text string, room int) bool {
-		cost := len(text) - len(texts[l])
-		if cost <= room {
-			texts[l], budget = text, budget-cost
+	if s.wantsUses {
+		p.addUses(share(askedUsesShare))
+	}
+	p.addHeadliners(budget)
+	p.addClues(share(cluesShare))
+	if !s.wantsUses {
+		p.addUses(share(usesShare))
+	}
+	if len(s.absent) > 0 && s.cutShort == "" {
+		p.addNote("In no file: "+s.clean(strings.Join(s.absent, " "), maxShownLine)+"\n", budget)
+	}
+	p.addPointers(share(pointersShare))
+	least := minShownWorth
+	if budget < smallBudget {
+		least = 2 * least
+	}
+	p.addMatches(int(float64(budget)*s.confidence), least)
+	return p
+}
+
+func (s *survey) isWeak() bool { return s.confidence <= weakConfidence }
+
+func (p *leadPage) addNote(note string, limit int) {
+	if p.used+len(note) <= limit {
+		p.notes += note
+		p.used += len(note)
+	}
+}
+
+// show adds lines to a lead, if the page then stays within limit.
+func (p *leadPage) show(l *lead, lines []int, limit int) bool {
+	lines = slices.Concat(p.lines[l], lines)
+	slices.Sort(lines)
+	lines = slices.Compact(lines)
+	size := len(p.writeLead(l, l.file.path, lines))
+	if p.used+size-p.size[l] > limit {
+		return false
+	}
+	p.used += size - p.size[l]
+	p.lines[l] = lines
+	p.size[l] = size
+	return true
+}
+
+// addHeadliners shows the first clue and the best match, cut if they must be.
+func (p *leadPage) addHeadliners(limit int) {
+	for _, l := range slices.Compact([]*lead{p.leads[0], p.best}) {
+		if l == nil || p.show(l, l.due(), limit) {
+			continue
 		}
-		return cost <= room
+		half := p.used + (limit-p.used)*2/3
+		for reach := l.last - l.first; reach >= 0 && !p.show(l, l.around(reach), half); {
+			reach = reach*3/4 - 1
+		}
 	}
-	for i, l := range s.leads {
-		if (i < maxLeads/2 || !files[l.file] && len(files) < minLeadFiles) && place(l, s.pointer(l), budget) {
+}
+
+// addClues shows the marked lines of all clues before the whole of any.
+func (p *leadPage) addClues(limit int) {
+	const reach = 2
+	for _, l := range p.clues {
+		p.show(l, l.around(reach), limit)
+	}
+	for _, l := range p.clues {
+		p.show(l, l.due(), limit)
+	}
+}
+
+func (p *leadPage) addUses(limit int) {
+	const noteSize, fewUses = 100, 12
+	for _, list := range p.uses {
+		if p.used+noteSize > limit || !p.wantsUses && (len(list.uses) > fewUses || len(list.uses) == 0) {
+			continue
+		}
+		shown := 0
+		for _, use := range list.uses {
+			if p.show(use.lead, []int{use.line}, limit-noteSize-len(list.name)) {
+				shown++
+			}
+		}
+		p.addNote(p.describeUses(list, shown), limit)
+	}
+}
+
+func (p *leadPage) describeUses(list useList, shown int) string {
+	name := p.clean(list.name, maxShownTitle)
+	if shown < len(list.uses) || len(list.uses) == 0 || p.cutShort != "" {
+		return fmt.Sprintf("Incomplete: %s is in %d files outside tests and docs. Search for the rest.\n", name, list.files)
+	}
+	return fmt.Sprintf("Complete: all lines that use %s outside tests and docs are shown (%d).\n", name, shown)
+}
+
+// addPointers names the best definition of each of the best files, and then the next best of any.
+func (p *leadPage) addPointers(limit int) {
+	files := map[*rankedFile]bool{}
+	for _, l := range p.leads {
+		if !files[l.file] && len(files) < minLeadFiles && l.worth > 0.05 {
 			files[l.file] = true
+			p.show(l, nil, limit)
 		}
 	}
-	// The best definition of each name in the question, and the best lead, are shown even if cut.
-	var must []*lead
-	for _, l := range s.leads {
-		if l.named != "" && !slices.ContainsFunc(must, func(m *lead) bool { return m.named == l.named }) {
-			must = append(must, l)
+	for _, l := range p.leads[:min(len(p.leads), maxPointers)] {
+		if l.worth > 0.3 {
+			p.show(l, nil, limit)
 		}
 	}
-	if !slices.Contains(must, s.leads[0]) {
-		must = append(must, s.leads[0])
-	}
-	for i, l := range must {
-		if text, room := s.whole(l), budget*2/(len(must)-i+1); !place(l, text, room) && room > 500 {
-			place(l, wholeLines(text, room-10)+" "+ellipsis+"\n", room)
-		}
-	}
-	rest := s.worthShowing(must)
-	for _, l := range rest {
-		if !slices.Contains(must, l) {
-			place(l, s.whole(l), budget)
-		}
-	}
-
-	// What is shown only for its neighbours' sake has no rank.
-	order := slices.Concat(s.leads, rest)
-	unranked := order[len(s.leads):]
-	if byFile {
-		unranked = order
-	}
-	slices.SortStableFunc(unranked, func(a, b *lead) int {
-		return cmp.Or(cmp.Compare(b.file.score, a.file.score), strings.Compare(a.file.path, b.file.path), a.first-b.first)
-	})
-	var b strings.Builder
-	for _, l := range order {
-		b.WriteString(texts[l])
-		delete(texts, l)
-	}
-	return b.String()
 }
 
-// worthShowing returns the definitions that deserve their code, the most for their size first.
-// A second round most often reads more of the best file, or what the best leads use and are used by.
-func (s *survey) worthShowing(must []*lead) []*lead {
-	worth, byName := map[*lead]float64{}, map[string][]*lead{}
-	var all []*lead
-	for _, c := range s.outlined {
-		closeness := math.Pow(c.score/s.leads[0].score, 2)
-		for _, l := range c.leads {
-			floor := 0.0 // a sizeable definition is worth something for its file alone
-			if l.name != "" {
-				floor = 0.3 * min(float64(len(l.code()))/15, 1)
-				byName[l.name] = append(byName[l.name], l)
-			}
-			worth[l] = closeness * (floor + (1-floor)*l.match*l.match)
-			all = append(all, l)
-		}
+// addMatches shows the leads that are worth the most for their length.
+func (p *leadPage) addMatches(limit int, least float64) {
+	const maxTried = 200
+	type offer struct {
+		*lead
+		lines []int
+		value float64
 	}
-	for _, l := range must {
-		worth[l] = 1
-	}
-	sortBy := func(value func(*lead) float64) {
-		slices.SortStableFunc(all, func(a, b *lead) int { return cmp.Compare(value(b), value(a)) })
-	}
-	spread := map[*lead]bool{}
-	for range 2 {
-		sortBy(func(l *lead) float64 { return worth[l] })
-		for _, l := range all[:min(len(all), 6)] {
-			if !spread[l] {
-				spread[l] = true
-				for _, other := range l.neighbours(byName) {
-					worth[other] += 0.45 * worth[l] * max(1-worth[other], 0)
-				}
+	var offers []offer
+	for _, l := range p.leads[:min(len(p.leads), maxTried)] {
+		for _, lines := range [][]int{l.due(), l.marks} {
+			const usualLines = 25
+			cost := math.Pow(float64(len(lines)+5)/usualLines, surveyWeights.Brevity)
+			if len(lines) > 0 && l.worth/cost > least {
+				offers = append(offers, offer{l, lines, min(l.worth, 1) / cost})
 			}
 		}
 	}
-	all = slices.DeleteFunc(all, func(l *lead) bool { return worth[l] < weakLead || l.last == l.first && l.match < 0.8 })
-	sortBy(func(l *lead) float64 { return worth[l] / math.Pow(float64(10+l.last-max(l.header, l.first)), 0.1) })
-	return all[:min(len(all), 150)]
+	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(b.value, a.value) })
+	for _, o := range offers {
+		p.show(o.lead, o.lines, limit)
+	}
 }
 
-// neighbours returns a definition's other parts or its members, what it uses and a few of its users.
-// Outside its own file, only a call of a distinctive name that has one definition is followed.
-func (l *lead) neighbours(byName map[string][]*lead) (near []*lead) {
-	for name, called := range l.uses() {
-		for _, other := range byName[name] {
-			distinctive := len(byName[name]) == 1 && len(name) > 7 && other.file.pathWeight >= l.file.pathWeight
-			if other.file == l.file && name != l.name || other.file != l.file && called && distinctive {
-				near = append(near, other)
-			}
-		}
-	}
-	users := 0
-	for _, other := range l.file.leads {
-		if l.name == "" || other == l {
-			continue
-		}
-		if other.header == l.header || strings.HasSuffix(" "+other.owner, " "+l.name) {
-			near = append(near, other)
-		} else if users < 3 && slices.ContainsFunc(other.code(), func(line string) bool { return strings.Contains(line, l.name) }) {
-			if _, uses := other.uses()[l.name]; uses {
-				near, users = append(near, other), users+1
-			}
-		}
-	}
-	return near
+// isShownInPart reports a table in which only the marked entries matter.
+func (l *lead) isShownInPart() bool {
+	return len(l.marks) > 0 && l.isTable() && !l.isNamed()
 }
 
-func (l *lead) code() []string {
-	return l.file.source.lines[min(max(l.header, l.first), l.last) : l.last+1]
+// due returns the lines that do a lead justice.
+func (l *lead) due() []int {
+	if l.isShownInPart() {
+		return l.around(1)
+	}
+	return l.around(l.last - l.first)
 }
 
-// uses returns the names in a definition's code, and whether a parenthesis ever follows each.
-func (l *lead) uses() map[string]bool {
-	names := map[string]bool{}
-	for _, scanned := range l.file.source.scan(l.last+1-len(l.code()), l.last) {
-		line := scanned.code
-		for at := 0; at < len(line); at++ {
-			word := firstWord(line[at:])
-			if at += len(word); word != "" {
-				names[word] = names[word] || strings.HasPrefix(line[at:], "(")
-			}
+// around returns the lines within reach of the marks, or else of the header.
+func (l *lead) around(reach int) (lines []int) {
+	marks := l.marks
+	if len(marks) == 0 {
+		marks = []int{max(l.header, l.first)}
+	}
+	for line := l.first; line <= l.last; line++ {
+		if slices.ContainsFunc(marks, func(mark int) bool { return mark-reach <= line && line <= mark+reach }) {
+			lines = append(lines, line)
 		}
 	}
-	return names
+	return lines
 }
 
-func (l *lead) place() string { return fmt.Sprintf("%s:%d-%d", l.file.path, l.first+1, l.last+1) }
-
-func (s *survey) clean(text string, limit int) string {
-	return printable(clip(s.secrets.redact(text), limit))
-}
-
-func (s *survey) pointer(l *lead) string {
-	return l.place() + " " + s.clean(oneLine(prefix(l.file.source.lines[l.header], KiB)), 100) + "\n"
-}
-
-// whole leaves out blank lines, which the numbers show, and the end of a long comment or string.
-func (s *survey) whole(l *lead) string {
-	var b strings.Builder
-	title := oneLine(l.owner + " " + l.name)
-	if title != "" && l.part {
-		title = "part of " + title
-	}
-	b.WriteString(strings.TrimRight(l.place()+" "+s.clean(title, 100), " ") + "\n")
-	prose, maxProse := 0, maxShownComment
-	if l.named != "" || slices.Contains(s.leads[:min(len(s.leads), 3)], l) {
-		maxProse *= 3
-	}
-	for offset, scanned := range l.file.source.scan(l.first, l.last) {
-		i := l.first + offset
-		line := s.clean(l.file.source.lines[i], maxShownLine)
-		if strings.TrimSpace(line) == "" {
-			continue
-		}
-		prose++
-		if !scanned.prose {
-			prose = 0
-		}
-		// The line that closes a comment stays, so that what follows reads as code.
-		if prose <= maxProse || scanned.endsText {
-			fmt.Fprintf(&b, " %d\t%s\n", i+1, line)
-		} else if prose == maxProse+1 {
-			b.WriteString(" " + ellipsis + "\n")
-		}
-	}
-	return b.String()
+// byWorth returns the leads sorted, the worthiest first.
+func byWorth(leads []*lead) []*lead {
+	return slices.SortedStableFunc(slices.Values(leads), func(a, b *lead) int { return cmp.Compare(b.worth, a.worth) })
 }

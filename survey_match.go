@@ -15,6 +15,7 @@ import (
 type termSet uint64
 
 func (s termSet) has(term int) bool { return s>>term&1 == 1 }
+func (s termSet) size() int         { return bits.OnesCount64(uint64(s)) }
 func (s *termSet) add(term int)     { *s |= 1 << term }
 
 const sieveDepth = 4
@@ -75,6 +76,36 @@ func (q *query) count(text []byte, exact func(term, at int)) termCounts {
 	return counts
 }
 
+// exactQuery finds up to maxTerms names or phrases as they are written.
+func exactQuery(texts []string) *query {
+	q := new(query)
+	for _, text := range texts[:min(len(texts), maxTerms)] {
+		q.terms = append(q.terms, term{word: text, stem: text, identifier: true})
+	}
+	q.sieve = newTermSieve(q.terms)
+	return q
+}
+
+// A matchedLine is a line that holds some of an exact query's terms.
+type matchedLine struct {
+	index int // of the line
+	at    int // of its first term, in the text
+	terms termSet
+}
+
+func (q *query) matchLines(text []byte) (lines []matchedLine) {
+	index, counted := 0, 0
+	q.count(text, func(term, at int) {
+		index += bytes.Count(text[counted:at], []byte{'\n'})
+		counted = at
+		if len(lines) == 0 || lines[len(lines)-1].index != index {
+			lines = append(lines, matchedLine{index: index, at: at})
+		}
+		lines[len(lines)-1].terms.add(term)
+	})
+	return lines
+}
+
 // countIn is count for a name or a path.
 func (q *query) countIn(name string) termCounts { return q.count([]byte(name), nil) }
 
@@ -83,15 +114,35 @@ func (t *term) match(text []byte, at int) float64 {
 	switch {
 	case t.identifier && isIdentifierAt(text, at, t.word):
 		return 1
-	case !t.identifier && startsWordAt(text, at):
-		return t.matchWord(text[at:])
+	case t.identifier || !startsWordAt(text, at):
+		return 0
+	case t.next != nil:
+		return t.matchPair(text[at:])
+	}
+	return t.matchWord(text[at:])
+}
+
+func (t *term) matchPair(text []byte) float64 {
+	rest := text[wordLength(text):]
+	if len(rest) > 0 && strings.IndexByte("_- ./", rest[0]) >= 0 {
+		rest = rest[1:]
+	}
+	if second := t.next.matchWord(rest); second > 0 {
+		return t.matchWord(text) * second
 	}
 	return 0
 }
 
 func isIdentifierAt(text []byte, at int, name string) bool {
 	rest, found := bytes.CutPrefix(text[at:], []byte(name))
-	return found && (at == 0 || !isWordByte(text[at-1])) && (len(rest) == 0 || !isWordByte(rest[0]))
+	before, _ := utf8.DecodeLastRune(text[:at])
+	after, _ := utf8.DecodeRune(rest)
+	return found && !continuesName(before) && !continuesName(after)
+}
+
+// continuesName is false for scripts that have no case, since some put no space between words.
+func continuesName(r rune) bool {
+	return r == '_' || unicode.IsLower(r) || unicode.IsUpper(r) || unicode.IsDigit(r)
 }
 
 // matchWord is match for text that starts with a word.

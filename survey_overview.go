@@ -21,10 +21,13 @@ type overviewFolder struct {
 }
 
 // overview gives half of its room to folders and the rest to their files' names, the main code first.
-func overview(files []listed, budget int) string {
+func overview(tree listing, budget int) string {
+	files := tree.files
+	notes := overviewNotes(tree, budget/3)
+
 	const longestHeading = len("The main 999 of 99999 folders, with the files under each:\n")
 	text := fmt.Sprintf("%d files: %s. ", len(files), commonExtensions(files))
-	budget -= len(text) + longestHeading
+	budget -= len(text) + longestHeading + len(notes)
 
 	folders := overviewFolders(files)
 	var shown []*overviewFolder
@@ -54,7 +57,33 @@ func overview(files []listed, budget int) string {
 	for _, f := range shown {
 		text += f.line + "\n"
 	}
-	return text
+	return text + notes
+}
+
+// overviewNotes names what a search would not come upon.
+func overviewNotes(tree listing, budget int) string {
+	var guides []string
+	for _, f := range tree.files {
+		if dir, name := path.Split(f.path); dir != "" && (name == "AGENTS.md" || name == "CLAUDE.md") {
+			guides = append(guides, f.path)
+		}
+	}
+	return overviewNote("Guides to their folders:", guides, budget/2) +
+		overviewNote("Dependencies, which rg skips unless given the path:", tree.dependencies, budget/2)
+}
+
+func overviewNote(label string, paths []string, budget int) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	note := label + " " + paths[0]
+	for i, file := range paths[1:] {
+		if len(note)+len(file) > budget {
+			return fmt.Sprintf("%s and %d more\n", note, len(paths)-1-i)
+		}
+		note += " " + file
+	}
+	return note + "\n"
 }
 
 func commonExtensions(files []listed) string {
@@ -127,5 +156,5 @@ func (f *overviewFolder) worth() float64 {
 }
 
 func isMinorFolder(dir string) bool {
-	return dir != "." && (dir[0] == '.' || pathWeight(dir+"/", nil) < 1)
+	return dir != "." && (dir[0] == '.' || pathWeight(dir+"/", false, nil) < 1)
 }

@@ -6,10 +6,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
-	maxTerms     = 32
+	maxTerms     = 64 // the bits of a termSet
 	maxQueryText = 8 * KiB
 )
 
@@ -17,13 +18,17 @@ const (
 type term struct {
 	word       string // in lower case, except for an identifier
 	stem       string
-	identifier bool // it matches only as it is written
-	part       bool // it is in the question only as part of an identifier
+	next       *term // if set, the term is this word with that one directly after it
+	identifier bool  // it matches only as it is written
+	part       bool  // it is in the question only as part of an identifier
+	subject    bool  // an identifier that is surely code, and no owner
+	owner      bool  // an identifier that stands before another, as in Owner.member
+	project    bool  // it is the project's own name
 }
 
 type query struct {
 	terms []term
-	words map[string]bool // all of the question's, even those that are no term
+	words map[string]bool // the asker's own, as written, even those that are no term
 	sieve termSieve
 }
 
@@ -37,44 +42,92 @@ var queryStopWords = wordSet(`a about across after again against all also an and
 	implement implements implementation defined logic responsible purpose role specific particular instead versus
 	e g eg etc s t`)
 
+// fillerWords are how people talk, but may also be the names of things.
+var fillerWords = wordSet(`actually add anything away back bit call called caller callers calls cause change changed
+	changing come comes correct decide decides doesn don earth end even ever every everything exactly fine fix give
+	given gives go goes going got handled instead isn keep know let list ll long look looks lot make makes many mean
+	means moment need needed needs never new nothing now old one ones part people person place places put re really
+	remember right say says see seem seems someone something still sure take takes thing things think time trace try
+	trying two ve walk want way well went wrong yet`)
+
+const unspacedScripts = `\p{Han}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`
+
 var (
 	// A token keeps the backquote, dot or parenthesis that marks it as code.
-	queryToken      = regexp.MustCompile("[`.]?(?:[\\p{Latin}\\p{Cyrillic}\\p{Greek}_0-9]+|\\pL+?\\b|\\pL+)[`(]?")
-	queryWord       = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}]+\d*|\p{Lu}+\d*`)
+	queryToken      = regexp.MustCompile("[`.]?[\\pL\\pM_0-9]+[`(]?")
+	queryWord       = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\pM]+\d*|\p{Lu}+\d*`)
 	queryAcronymEnd = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
+	queryOwner      = regexp.MustCompile(`([\pL_0-9]+)(?:\.|#|::|->)[\pL_]`)
+	queryExclusion  = regexp.MustCompile(`(?i)\b(?:non-?|(?:outside|except|excluding|ignoring|not in|other than|apart from)` +
+		`(?: of| for| in)?(?: the)? )(?:tests?|specs?|docs)\b(?: (?:and|or) (?:old )?\w+)?`)
+	queryUnspaced = regexp.MustCompile(`[` + unspacedScripts + `]+|\p{Hiragana}+`)
 )
 
-func parseQuery(question string) *query {
+func parseQuery(question string, projectNames []string) *query {
 	if len(question) > maxQueryText { // a pasted log, with the question at one end
 		question = prefix(question, maxQueryText/2) + " " + question[len(question)-maxQueryText/2:]
 	}
 	q := &query{words: map[string]bool{}}
-	tokens := queryToken.FindAllString(question, -1)
+	for _, run := range queryUnspaced.FindAllString(question, -1) {
+		q.addUnspaced(run)
+	}
+	owners := map[string]bool{}
+	for _, match := range queryOwner.FindAllStringSubmatch(question, -1) {
+		owners[match[1]] = true
+	}
+	question = queryExclusion.ReplaceAllString(question, " ")
+	for _, word := range queryWord.FindAllString(quotedMessage.ReplaceAllString(question, " "), -1) {
+		q.words[word] = true
+	}
+	tokens := queryToken.FindAllString(queryUnspaced.ReplaceAllString(question, " "), -1)
 	for i, token := range tokens {
 		name := strings.Trim(token, "`.(")
-		q.words[strings.ToLower(name)] = true
-		alone := len(tokens) == 1 && !queryStopWords[strings.ToLower(name)]
-		if alone || looksLikeIdentifier(token, i == 0) {
-			q.add(term{word: name, stem: name, identifier: true})
+		plain := queryStopWords[strings.ToLower(name)]
+		code := isWrittenAsCode(token) || len(tokens) == 1 && !plain
+		if code || i > 0 && !plain && isCapitalised(name) {
+			q.add(term{word: name, stem: name, identifier: true, subject: code && !owners[name], owner: owners[name]})
 		}
 		q.addWords(name)
 	}
 	q.trim()
+	for i, t := range q.terms {
+		q.terms[i].project = slices.Contains(projectNames, strings.ToLower(t.word))
+	}
+	q.addPairs(tokens)
 	q.sieve = newTermSieve(q.terms)
 	return q
 }
 
-// looksLikeIdentifier reports whether a token is written as code is, and not as prose is.
-func looksLikeIdentifier(token string, opensSentence bool) bool {
+func (t term) isProjectName() bool { return t.project }
+
+// hasSubject reports whether the question is about anything in particular.
+func (q *query) hasSubject() bool {
+	return slices.ContainsFunc(q.terms, func(t term) bool {
+		return t.next == nil && !t.project && !fillerWords[strings.ToLower(t.word)]
+	})
+}
+
+func isWrittenAsCode(token string) bool {
 	name := strings.Trim(token, "`.(")
-	if len(name) <= 2 {
-		return false
+	return len(name) > 2 && (name != token || isCompound(name))
+}
+
+func isCompound(name string) bool {
+	return strings.Contains(name, "_") || len(splitIdentifier(name)) > 1
+}
+
+func isCapitalised(name string) bool {
+	return len(name) > 2 && startsUpper(name) && name != strings.ToUpper(name)
+}
+
+// addUnspaced adds each pair of characters, since only a dictionary could tell where the words end.
+// Hiragana is grammar.
+func (q *query) addUnspaced(run string) {
+	characters := []rune(run)
+	for i := 1; i < len(characters) && !unicode.Is(unicode.Hiragana, characters[0]); i++ {
+		pair := string(characters[i-1 : i+1])
+		q.add(term{word: pair, stem: pair})
 	}
-	if name != token || strings.Contains(name, "_") || len(splitIdentifier(name)) > 1 {
-		return true
-	}
-	capitalised := name != strings.ToLower(name) && name != strings.ToUpper(name)
-	return capitalised && !opensSentence && !queryStopWords[strings.ToLower(name)]
 }
 
 // splitIdentifier returns the words of camelCase, HTTPServer and snake_case.
@@ -87,9 +140,25 @@ func (q *query) addWords(name string) {
 	for _, word := range words {
 		word = strings.ToLower(word)
 		if len(word) > 1 && !queryStopWords[word] {
-			q.words[word] = true
 			q.add(term{word: word, stem: stemOf(word), part: len(words) > 1})
 		}
+	}
+}
+
+// addPairs adds each two words that stand together, while there is room: they may be one name in the code.
+func (q *query) addPairs(tokens []string) {
+	var previous *term
+	for _, word := range splitIdentifier(strings.Join(tokens, " ")) {
+		word = strings.ToLower(word)
+		if len(word) < 2 || queryStopWords[word] {
+			previous = nil
+			continue
+		}
+		next := &term{word: word, stem: stemOf(word)}
+		if previous != nil && len(q.terms) < maxTerms {
+			q.terms = append(q.terms, term{word: previous.word, stem: previous.stem, next: next})
+		}
+		previous = next
 	}
 }
 
@@ -97,9 +166,10 @@ func (q *query) add(t term) {
 	i := slices.IndexFunc(q.terms, func(u term) bool { return u.stem == t.stem && u.identifier == t.identifier })
 	if i < 0 {
 		q.terms = append(q.terms, t)
-	} else if !t.part {
-		q.terms[i].part = false
+		return
 	}
+	q.terms[i].part = q.terms[i].part && t.part
+	q.terms[i].subject = q.terms[i].subject || t.subject
 }
 
 // trim drops the terms in the middle of a question that has too many, but for some identifiers.

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"math"
@@ -12,23 +11,28 @@ import (
 	"strings"
 )
 
-// A rankedFile is a file that holds some of the terms.
+// A rankedFile is a file that the survey has read.
 type rankedFile struct {
 	listed
-	counts     termCounts
+	counts     termCounts // nil if it holds no term
+	generated  bool
 	size       int
 	defines    termSet // the identifiers of the question that it seems to define
 	pathWeight float64
 	score      float64
 	source     *source // once it is outlined
-	leads      []*lead
+	leads      []*lead // its definitions, in its own order
 }
 
 type ranker struct {
 	*query
-	repo    *repo
-	known   float64   // the share of the terms that some file holds
-	weights []float64 // of the terms; they add up to 1
+	repo     *repo
+	files    []*rankedFile // best first
+	tree     treeCounts
+	outlined []*rankedFile
+	clues    []*lead
+	strength float64   // the best definition's match
+	weights  []float64 // of the terms; they add up to 1
 }
 
 // treeCounts is what BM25 needs to know of all the files.
@@ -37,54 +41,48 @@ type treeCounts struct {
 	holders, definers []float64 // how many files hold each term, and define it
 }
 
-// rankFiles returns the files that match, best first.
-func (k *ranker) rankFiles(ctx context.Context, files []listed) []*rankedFile {
-	scanned := make([]*rankedFile, len(files))
+// rankFiles reads and sorts the files. It shows each text to inspect, which must be safe for concurrent use.
+func (k *ranker) rankFiles(ctx context.Context, files []listed, inspect func(*rankedFile, []byte)) {
+	k.files = make([]*rankedFile, len(files))
 	readers := make([]surveyReader, workers())
-	inParallel(ctx, len(files), func(worker, i int) { scanned[i] = k.scanFile(&readers[worker], files[i]) })
-	scanned = slices.DeleteFunc(scanned, func(f *rankedFile) bool { return f == nil })
-	tree := k.countTree(scanned)
-	k.weighTerms(tree)
-
-	matched := slices.DeleteFunc(scanned, func(f *rankedFile) bool { return f.counts == nil })
-	for _, f := range matched {
-		f.score = k.scoreFile(f, tree)
+	inParallel(ctx, len(files), func(worker, i int) {
+		if text, generated := readers[worker].read(k.repo, files[i]); len(text) > 0 {
+			k.files[i] = &rankedFile{listed: files[i], size: len(text), generated: generated}
+			k.scanFile(k.files[i], text)
+			inspect(k.files[i], text)
+		}
+	})
+	k.files = slices.DeleteFunc(k.files, func(f *rankedFile) bool { return f == nil })
+	k.tree = k.countTree()
+	k.weighTerms()
+	for _, f := range k.files {
+		if f.counts != nil {
+			f.score = k.scoreFile(f)
+		}
 	}
-	slices.SortStableFunc(matched, func(a, b *rankedFile) int {
+	slices.SortStableFunc(k.files, func(a, b *rankedFile) int {
 		return cmp.Compare(b.score*b.pathWeight, a.score*a.pathWeight)
 	})
-	return matched
 }
 
-// scanFile returns nil for what is not source, and a file without counts if it holds no term.
-func (k *ranker) scanFile(reader *surveyReader, file listed) *rankedFile {
-	text, generated := reader.read(k.repo, file)
-	if len(text) == 0 {
-		return nil
-	}
-	f := &rankedFile{listed: file, size: len(text)}
+func (k *ranker) scanFile(f *rankedFile, text []byte) {
 	counts := k.count(text, func(term, at int) {
 		if !f.defines.has(term) && lineDefines(lineAround(text, at), k.terms[term].word) {
 			f.defines.add(term)
 		}
 	})
-	for term, n := range k.countIn(file.path) {
+	for term, n := range k.countIn(f.path) {
 		counts[term] = max(counts[term], min(n, 1))
 	}
-	if slices.Max(counts) == 0 {
-		return f
+	if slices.ContainsFunc(counts, func(n float32) bool { return n > 0 }) {
+		f.counts = counts
 	}
-	f.counts = counts
-	f.pathWeight = pathWeight(file.path, k.words)
-	if generated {
-		f.pathWeight *= 1 - surveyWeights.KindDiscount
-	}
-	return f
+	f.pathWeight = pathWeight(f.path, f.generated, k.words)
 }
 
-func (k *ranker) countTree(files []*rankedFile) treeCounts {
+func (k *ranker) countTree() treeCounts {
 	tree := treeCounts{holders: make([]float64, len(k.terms)), definers: make([]float64, len(k.terms))}
-	for _, f := range files {
+	for _, f := range k.files {
 		tree.files++
 		tree.bytes += float64(f.size)
 		for term, n := range f.counts {
@@ -97,33 +95,46 @@ func (k *ranker) countTree(files []*rankedFile) treeCounts {
 	return tree
 }
 
-// weighTerms gives a rare word more weight, but one that a project uses everywhere is still its subject.
-func (k *ranker) weighTerms(tree treeCounts) {
-	const unknownWeight = 0.05 // it may yet be inside a longer name
+func (k *ranker) weighTerms() {
 	k.weights = make([]float64, len(k.terms))
 	total := 0.0
-	for i, t := range k.terms {
-		weight := unknownWeight
-		if holders := tree.holders[i]; holders > 0 {
-			k.known += 1 / float64(len(k.terms))
-			weight = 1 + surveyWeights.Rarity*math.Log(1+(tree.files-holders+0.5)/(holders+0.5))
-			if t.part {
-				weight *= 1 - surveyWeights.PartDiscount
-			}
-		}
-		k.weights[i] = weight
-		total += weight
+	for i := range k.terms {
+		k.weights[i] = k.weighTerm(k.terms[i], k.tree.holders[i])
+		total += k.weights[i]
 	}
 	for i := range k.weights {
 		k.weights[i] /= total
 	}
 }
 
-func (k *ranker) scoreFile(f *rankedFile, tree treeCounts) float64 {
-	score := fileBM25.score(k.weights, f.counts, float64(f.size)*tree.files/tree.bytes) + k.scorePath(f.path)
+// weighTerm gives a rare word more weight, but one that a project uses everywhere is still its subject.
+func (k *ranker) weighTerm(t term, holders float64) float64 {
+	const unknownWeight = 0.05 // it may yet be inside a longer name
+	if holders == 0 && t.next != nil {
+		return 0
+	}
+	if holders == 0 {
+		return unknownWeight
+	}
+	weight := 1 + surveyWeights.Rarity*math.Log(1+(k.tree.files-holders+0.5)/(holders+0.5))
+	if t.next != nil {
+		weight *= surveyWeights.Pair
+	}
+	if t.part {
+		weight *= 1 - surveyWeights.PartDiscount
+	}
+	if fillerWords[t.word] || t.project && holders > k.tree.files/10 {
+		weight *= 1 - surveyWeights.FillerDiscount
+	}
+	return weight
+}
+
+func (k *ranker) scoreFile(f *rankedFile) float64 {
+	length := float64(f.size) * k.tree.files / k.tree.bytes
+	score := fileBM25.score(k.weights, f.counts, length) + k.scorePath(f.path)
 	for term, weight := range k.weights {
 		if f.defines.has(term) {
-			score += surveyWeights.Defines * weight / math.Sqrt(tree.definers[term])
+			score += surveyWeights.Defines * weight / math.Sqrt(k.tree.definers[term])
 		}
 	}
 	return score
@@ -133,8 +144,8 @@ func (k *ranker) scoreFile(f *rankedFile, tree treeCounts) float64 {
 type bm25 struct{ k1, b float64 }
 
 var (
-	fileBM25       = bm25{k1: 2, b: 0.35}
-	definitionBM25 = bm25{k1: 1, b: 0.5}
+	fileBM25       = bm25{k1: 1.5, b: 0.35}
+	definitionBM25 = bm25{k1: 0.8, b: 0.4}
 )
 
 // score takes the text's length as a multiple of the usual.
@@ -165,11 +176,12 @@ func (k *ranker) overlap(name string) (ofQuestion, ofName float64) {
 	for i, n := range k.countIn(name) {
 		t := &k.terms[i]
 		match := float64(min(n, 1))
-		if !t.identifier && len(t.stem) >= 4 && strings.Contains(small, t.stem) {
+		isWord := !t.identifier && t.next == nil
+		if isWord && len(t.stem) >= 4 && strings.Contains(small, t.stem) {
 			match = max(match, surveyWeights.InName)
 		}
 		ofQuestion += k.weights[i] * match
-		if !t.identifier {
+		if isWord {
 			ofName += match
 		}
 	}
@@ -177,33 +189,4 @@ func (k *ranker) overlap(name string) (ofQuestion, ofName float64) {
 		ofName /= float64(max(countWords(name), 1))
 	}
 	return ofQuestion, min(ofName, 1)
-}
-
-// lineAround returns the line that holds text[at], or the nearest part of a long one.
-func lineAround(text []byte, at int) string {
-	const reach = 200
-	before := text[max(at-reach, 0):at]
-	after, _, _ := bytes.Cut(text[at:min(at+reach, len(text))], []byte{'\n'})
-	return string(before[bytes.LastIndexByte(before, '\n')+1:]) + string(after)
-}
-
-// lineDefines guesses from one line whether it defines a name.
-func lineDefines(line, name string) bool {
-	declared, _ := declaredName(strings.TrimSpace(line), mayHaveBody(line, name))
-	return strings.TrimLeft(declared, "$") == name
-}
-
-// mayHaveBody reports whether a line's mention of a name is neither a call nor a local assignment.
-func mayHaveBody(line, name string) bool {
-	code := strings.TrimSpace(line)
-	outermost := indentOf(line) == 0
-	opens := strings.HasSuffix(code, "{")
-	_, after, _ := strings.Cut(code, name)
-	if !strings.HasPrefix(strings.TrimSpace(after), "(") {
-		return outermost || opens || startsUpper(name)
-	}
-	if strings.HasSuffix(code, ";") || strings.Contains(code, "."+name) {
-		return false
-	}
-	return outermost || opens || !strings.HasPrefix(code, name)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -9,22 +8,21 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-// misranked returns the labelled questions whose first lead is not the label.
-func misranked(t *testing.T, r *repo, labels string) (faults []string) {
+// misranked returns the first labelled question whose leads are not as labelled, or "".
+func misranked(t *testing.T, r *repo, labels string) string {
 	for line := range strings.Lines(labels) {
-		question, want, found := strings.Cut(strings.TrimSpace(line), " => ")
-		if !found {
-			continue
+		line = strings.TrimSpace(line)
+		if question, want, found := strings.Cut(line, " +> "); found && !strings.Contains(reportOn(t, r, question, ""), want) {
+			return line
 		}
-		got := "nothing"
-		if leads := takeSurvey(t.Context(), r, inquiry{question: question}).leads; len(leads) > 0 {
-			got = leads[0].file.path + " " + leads[0].name
-		}
-		if got != want {
-			faults = append(faults, fmt.Sprintf("%q led to %s, not %s", question, got, want))
+		if question, want, found := strings.Cut(line, " => "); found {
+			leads := takeSurvey(t.Context(), r, inquiry{question: question}).leads
+			if len(leads) == 0 || leads[0].file.path+" "+leads[0].name != want {
+				return line
+			}
 		}
 	}
-	return faults
+	return ""
 }
 
 // It changes the weights, so it must not be parallel.
@@ -36,16 +34,16 @@ func TestEachWeightDecidesAQuestion(t *testing.T) {
 		files[f.Name] = string(f.Data)
 	}
 	r := testRepo(t, files)
-	for _, fault := range misranked(t, r, string(archive.Comment)) {
-		t.Error(fault)
+	if fault := misranked(t, r, string(archive.Comment)); fault != "" {
+		t.Fatal("wrong: " + fault)
 	}
 	for field, weight := range reflect.ValueOf(&surveyWeights).Elem().Fields() {
 		was := weight.Float()
 		weight.SetFloat(0)
-		faults := misranked(t, r, string(archive.Comment))
+		fault := misranked(t, r, string(archive.Comment))
 		weight.SetFloat(was)
-		t.Logf("without %s: %s", field.Name, faults)
-		if len(faults) == 0 {
+		t.Logf("without %s: %s", field.Name, fault)
+		if fault == "" {
 			t.Errorf("%s decides no question", field.Name)
 		}
 	}

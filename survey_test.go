@@ -18,22 +18,22 @@ func TestWordsAreMatchedAsCodeWritesThem(t *testing.T) {
 		{"session", "session getSession SESSION_ID HTTPSession", 4}, {"session", "obsession POSSESSION", 0}, {"expired", "expires_at", 0.8},
 		{"mapping", "map", 0.8}, {"log", "logger logic", 0.8}, {"configuration", "config", 0.5}, {"cookie", "cookiejar", 0.3}, {"io", "io ion bio io", 2}, {"größe", "Größe", 1},
 	} {
-		q := parseQuery("the " + c.word)
+		q := parseQuery("the "+c.word, nil)
 		equal(t, c.word+" in "+c.text, q.countIn(c.text)[0], c.want)
 	}
 	var long []string
 	for i := range 3000 {
 		long = append(long, fmt.Sprint("word", i))
 	}
-	q := parseQuery("first " + strings.Join(long, " ") + " last")
-	equal(t, "both ends of a long question", fmt.Sprint(len(q.terms), q.terms[0].word, " ", q.terms[maxTerms-1].word), "32first last")
-	named := parseQuery(strings.Join(long[:40], " ") + " the_name " + strings.Join(long[40:80], " "))
+	q := parseQuery("first "+strings.Join(long, " ")+" last", nil)
+	equal(t, "both ends of a long question", fmt.Sprint(len(q.terms), q.terms[0].word, " ", q.terms[maxTerms-1].word), fmt.Sprint(maxTerms, "first last"))
+	named := parseQuery(strings.Join(long[:40], " ")+" the_name "+strings.Join(long[40:80], " "), nil)
 	equal(t, "an identifier in the middle", slices.ContainsFunc(named.terms, func(t term) bool { return t.word == "the_name" }), true)
 	equal(t, "its last term", q.countIn("at last")[maxTerms-1], 1)
 }
 
 func leadsFor(t *testing.T, r *repo, question string) (text string, files []string) {
-	text = takeSurvey(t.Context(), r, inquiry{question: question}).listLeads(surveyBudget, false)
+	text, _ = takeSurvey(t.Context(), r, inquiry{question: question}).report(surveyBudget)
 	for _, m := range regexp.MustCompile(`(?m)^(\S.*?):\d+-\d+`).FindAllStringSubmatch(text, -1) {
 		if !slices.Contains(files, m[1]) {
 			files = append(files, m[1])
@@ -44,13 +44,13 @@ func leadsFor(t *testing.T, r *repo, question string) (text string, files []stri
 
 func TestRanking(t *testing.T) {
 	code := "def refresh_token():\n    return token\n"
-	r := testRepo(t, map[string]string{"app/z.py": code, "tests/a.py": code, "docs/a.rst": code, "gen.py": "# DO NOT EDIT\n" + code, "app/cache.py": "x = 1\n", "app/other.py": "cache = 1\n"})
+	r := testRepo(t, map[string]string{"app/z.py": code, "tests/a.py": code, "docs/a.rst": code, "gen.py": "# DO NOT EDIT\n" + code, "app/cache.py": "x = cache\n", "app/a.py": "x = cache\n"})
 	_, files := leadsFor(t, r, "how is the token refreshed")
 	equal(t, "source first", files[0], "app/z.py")
 	_, files = leadsFor(t, r, "which tests refresh the token")
 	equal(t, "tests when asked", files[0], "tests/a.py")
 	_, files = leadsFor(t, r, "the caches")
-	equal(t, "the name counts", strings.Join(files, " "), "app/cache.py app/other.py")
+	equal(t, "the name counts", strings.Join(files, " "), "app/cache.py app/a.py")
 }
 
 func TestWhatLeadsShow(t *testing.T) {
@@ -128,6 +128,6 @@ func TestSurveySaysWhenItIsCutShort(t *testing.T) {
 func FuzzQuery(f *testing.F) {
 	f.Add("validate_session größe", sessionC)
 	f.Fuzz(func(t *testing.T, question, text string) {
-		parseQuery(question).count([]byte(text), func(_, at int) { lineDefines(lineAround([]byte(text), at), "x") })
+		parseQuery(question, nil).count([]byte(text), func(_, at int) { lineDefines(lineAround([]byte(text), at), "x") })
 	})
 }

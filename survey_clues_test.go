@@ -1,0 +1,191 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// stepsFile has 200 functions of four lines each, so that line 402 is "return x + 1100".
+func stepsFile() string {
+	var b strings.Builder
+	for i := range 200 {
+		fmt.Fprintf(&b, "def step_%d(x):\n    return x + %d\n\n\n", i, 1000+i)
+	}
+	return b.String()
+}
+
+func reportOn(t *testing.T, r *repo, question, attachment string) string {
+	text, _ := takeSurvey(t.Context(), r, inquiry{question, attachment}).report(surveyBudget)
+	return text
+}
+
+func firstLead(report string) string { return regexp.MustCompile(`^.*`).FindString(report) }
+
+// inEachForm asks with the attachment apart, and in one stream before and after the question.
+func inEachForm(t *testing.T, r *repo, question, attachment string, check func(report string)) {
+	t.Helper()
+	check(reportOn(t, r, question, attachment))
+	check(reportOn(t, r, attachment+question+"\n", ""))
+	check(reportOn(t, r, question+"\n"+attachment, ""))
+}
+
+func TestPlacesInEveryForm(t *testing.T) {
+	steps := stepsFile()
+	r := testRepo(t, map[string]string{
+		"shop/steps.py": steps, "mall/steps.py": steps, "app/[id]/größe.tsx": steps, "bin/deploy": steps,
+		"src/com/shop/Cart.java": steps, "src/com/mall/Cart.java": steps, "my docs/a b.py": steps,
+	})
+	for written, file := range map[string]string{
+		`  File "/usr/src/app/shop/steps.py", line 402, in <lambda>`:        "shop/steps.py",
+		`  File "C:\app\shop\steps.py", line 402, in step_100`:              "shop/steps.py",
+		`  File "/venv/site-packages/shop/steps.py", line 402, in step_100`: "shop/steps.py",
+		`  File "/home/me/my docs/a b.py", line 402`:                        "my docs/a b.py",
+		"\t/build/shop/steps.py:402 +0x1d":                                  "shop/steps.py",
+		"    at run (file:///srv/app/[id]/gr%C3%B6%C3%9Fe.tsx:402:9)":       "app/[id]/größe.tsx",
+		"    at http://localhost:5173/shop/steps.py?t=1712:402:9":           "shop/steps.py",
+		"\tat com.shop.Cart.add(Cart.java:402)":                             "src/com/shop/Cart.java",
+		"[ERROR] /ci/src/com/mall/Cart.java:[402,9] cannot find symbol":     "src/com/mall/Cart.java",
+		`   at Shop.Run() in D:\a\shop\steps.py:line 402`:                   "shop/steps.py",
+		`shop\steps.py(402,9): error TS2304: no such name`:                  "shop/steps.py",
+		"#0 /var/www/shop/steps.py(402): run()":                             "shop/steps.py",
+		"Fatal error: oops in /var/www/shop/steps.py on line 402":           "shop/steps.py",
+		"shop/steps.py:402:in 'Steps#step_100'":                             "shop/steps.py",
+		"  --> shop/steps.py:402:9":                                         "shop/steps.py",
+		"./shop/steps.py:402:9: error: undefined":                           "shop/steps.py",
+		"./bin/deploy: line 402: x: command not found":                      "bin/deploy",
+		"https://example.com/o/r/blob/main/shop/steps.py?plain=1#L402-L403": "shop/steps.py",
+		"https://example.com/o/r/src/main/shop/steps.py#lines-402":          "shop/steps.py",
+		"see line 402 of shop/steps.py":                                     "shop/steps.py",
+		"请看steps.py:402":                                                    "mall/steps.py",
+		"shop/steps.py:9: step_100: A rendered map's node, since moved.":    "shop/steps.py",
+	} {
+		inEachForm(t, r, "Why is this needed?", written+"\n", func(report string) {
+			equal(t, written, firstLead(report), file+":401-402 step_100")
+			contains(t, report, " 402\t    return x + 1100\n")
+		})
+	}
+	for _, nowhere := range []string{"/venv/site-packages/lib/steps.py:402", "shop/steps.py:9999", "at 10:30"} {
+		equal(t, nowhere, len(takeSurvey(t.Context(), r, inquiry{"Why?", nowhere}).clues), 0)
+	}
+}
+
+func TestInnermostFrameComesFirst(t *testing.T) {
+	r := testRepo(t, map[string]string{"steps.py": stepsFile()})
+	python := "Traceback (most recent call last):\n  File \"steps.py\", line 2\n  File \"steps.py\", line 402\nKeyError: 1\n"
+	for _, trace := range []string{python, "Error: x\n    at steps.py:402:1\n    at steps.py:2:1\n"} {
+		report := reportOn(t, r, "Why?", trace)
+		equal(t, trace, firstLead(report), "steps.py:401-402 step_100")
+		contains(t, report, "x + 1000")
+	}
+}
+
+func TestDiffsBringTheUsesOfWhatTheyChange(t *testing.T) {
+	r := testRepo(t, map[string]string{
+		"shop/pay.py": "import os\n\n\ndef other():\n    pass\n\n\ndef refund(bill):\n    bill.open = False\n    return 1\n",
+		"jobs/run.py": "import ledger\n\n\ndef sweep(row):\n    refund(row)\n\n\ndef old(row):\n    pay_back(row)\n",
+		"shop/q.sql":  "select 1;\n",
+	})
+	const hunk = "@@ -1,2 +1,3 @@\n def refund(bill):\n+    bill.open = False\n     return 1\n" // its lines have moved
+	for diff, want := range map[string]string{
+		"diff --git a/shop/pay.py b/shop/pay.py\nindex 1a..2b\n--- a/shop/pay.py\n+++ b/shop/pay.py\n" + hunk:     "refund(row)",
+		"--- old/pay.py\t2024-01-01 10:00\n+++ new/pay.py\t2024-01-02 10:00\n" + hunk:                             "refund(row)",
+		"--- a/shop/pay.py\n+++ b/shop/pay.py\n@@ -1,2 +1,2 @@\n def refund(bill):\n+    unapplied()\n":           "refund(row)",
+		"--- a/shop/pay.py\n+++ b/shop/pay.py\n@@ -8 +8 @@\n-def pay_back(bill):\n+def refund(bill):\n":           "pay_back(row)",
+		"--- a/gone.py\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-def pay_back(bill):\n-    pass\n":                        "pay_back(row)",
+		"diff --git a/ledger.py b/shop/pay.py\nsimilarity index 100%\nrename from ledger.py\nrename to pay.py\n":  "import ledger",
+		"--- a/q.sql\n+++ b/q.sql\n@@ -1,2 +1 @@\n--- a comment\n select 1;\n--- a/pay.py\n+++ b/pay.py\n" + hunk: "refund(row)",
+	} {
+		inEachForm(t, r, "What else must change?", diff, func(report string) { contains(t, report, want, "Complete:") })
+	}
+}
+
+func TestOldMapPointsAndTheQuestionRanks(t *testing.T) {
+	r := testRepo(t, map[string]string{
+		"steps.py": stepsFile(), "pay.py": "def refund(bill):\n    return bill\n",
+		"noise.py": "def summary(status, location, symbol):\n    return cookie + header\n",
+	})
+	m := &codemap{Summary: "The cookie is in the header.", Status: statusAnswered, Nodes: []node{
+		{ID: "a", Location: "steps.py:1-2", Symbol: "step_100", Description: "Reads the cookie header."},
+	}}
+	for _, old := range []string{m.encode(), string(encodeJSON(m)), renderText(m, 0, false)} {
+		inEachForm(t, r, "Where is a bill refunded?", old, func(report string) {
+			contains(t, report, "x + 1100", "return bill")
+			lacks(t, report, "noise.py")
+		})
+	}
+}
+
+func TestTypedQuestionStaysWhole(t *testing.T) {
+	for _, question := range []string{
+		"Why is a.py:12 needed?", "Two things:\n- the cache\n- the queue\nWhere are they?", "In a.py:12 it waits.\nWhy?\n",
+	} {
+		typed, _ := inquiry{question: question}.separate()
+		equal(t, "typed", typed, question)
+	}
+}
+
+func TestMessagesLeadToTheCodeThatRaisesThem(t *testing.T) {
+	const said = "Your card was declined. Try again in 30 minutes."
+	const stored = "Your card was declined. Try again in %d minutes."
+	raise := func(what string) string { return "def admit(user):\n    if user.broke:\n        raise " + what + "\n" }
+	for name, files := range map[string]map[string]string{
+		"in the code": {"guard.py": raise(`"` + stored + `"`)},
+		"constant":    {"guard.py": raise("ERR_17"), "errors.py": "ERR_16 = 1\nERR_17 = \"" + stored + "\"\n"},
+		"flat JSON":   {"guard.py": raise(`t("pay.no")`), "locale/en.json": "{\n \"pay.no\": \"" + stored + "\"\n}\n"},
+		"nested YAML": {
+			"guard.py": raise(`t("pay.title")`), "other.py": strings.Repeat("title\n", 20),
+			"locales/en.yml": "en:\n  pay:\n    title:\n      other: " + stored + "\n",
+		},
+		"Android": {"guard.py": raise("R.string.no_pay"), "res/strings.xml": `<string name="no_pay">` + stored + "</string>\n"},
+		"gettext": {"guard.py": raise(`_("Abgelehnt!")`), "en.po": "msgid \"Abgelehnt!\"\nmsgstr \"" + stored + "\"\n"},
+	} {
+		files["card_declined.py"] = "def card_declined(minutes):\n    return try_again(minutes)\n"
+		r := testRepo(t, files)
+		equal(t, name, firstLead(reportOn(t, r, "Why do I get “"+said+"”?", "")), "guard.py:1-3 admit")
+		equal(t, name+", in a log", firstLead(reportOn(t, r, "Why?", "12:00 ERROR "+said+"\n")), "guard.py:1-3 admit")
+	}
+}
+
+func TestUsesSayWhetherTheyAreComplete(t *testing.T) {
+	files := map[string]string{"pay.py": "def pay_back(bill):\n    return 1\n", "tests/a.py": "pay_back(0)\n"}
+	for i := range 30 {
+		files[fmt.Sprintf("job%d.py", i)] = "from pay import pay_back\n\n\ndef run():\n" +
+			strings.Repeat("    wait()\n", 60) + fmt.Sprintf("    pay_back(%d)\n", 100+i)
+	}
+	s := takeSurvey(t.Context(), testRepo(t, files), inquiry{question: "Who calls pay_back, outside tests? Or pay_out?"})
+	report, _ := s.report(surveyBudget)
+	for i := range 30 {
+		contains(t, report, fmt.Sprintf("job%d.py:4-65 run\n", i), fmt.Sprintf("pay_back(%d)\n", 100+i))
+	}
+	contains(t, report, "Complete: all lines that use pay_back", "In no file: pay_out\n")
+
+	small, _ := s.report(1000)
+	contains(t, small, "Incomplete: pay_back is in 31 files")
+	s.cutShort = "time ran out"
+	report, _ = s.report(surveyBudget)
+	lacks(t, report, "Complete:", "In no file")
+}
+
+func TestUsesOfAClassIncludeItsMembers(t *testing.T) {
+	r := testRepo(t, map[string]string{
+		"hasher.py": "class Hasher:\n    def compute_sum(self):\n" + strings.Repeat("        mix()\n", 40),
+		"scan.py":   "def scan(tool):\n" + strings.Repeat("    wait()\n", 40) + "    tool.compute_sum()\n",
+	})
+	contains(t, reportOn(t, r, "Where is Hasher used?", ""), "tool.compute_sum()")
+}
+
+func FuzzInquiry(f *testing.F) {
+	f.Add(`why "a b c" in a.py:2 ?`, "--- a/a.py\n+++ b/a.py\n@@ -1 +1,2 @@\n-def f():\n+x\n")
+	f.Add(`{"summary":"s","nodes":[{"location":"a.py:1-9","symbol":"f"}]} who calls f_g? größe 退款`, "")
+	r := testRepo(f, map[string]string{"a.py": "def f():\n    return f_g('a b c')\n\nX = 1\n", "README.md": "# A\n"})
+	f.Fuzz(func(t *testing.T, question, attachment string) {
+		s := takeSurvey(t.Context(), r, inquiry{question, attachment})
+		for _, budget := range []int{1, 300, surveyBudget} {
+			if report, _ := s.report(budget); len(report) > budget || len(s.describe(budget)) > budget {
+				t.Errorf("more than %d bytes", budget)
+			}
+		}
+	})
+}

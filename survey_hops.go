@@ -1,0 +1,181 @@
+// One hop from the best leads: what they depend on, and who calls them. A second round most often
+// goes to read a constant, a setting's default, a decorator or a callee.
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	hopSeeds    = 5
+	hopBytes    = 12 * MiB // searched for the other ends, the best files first
+	maxHopFiles = 30       // outlined for them
+	maxDefiners = 2        // a name that more files define says too little
+	maxCallers  = 4
+)
+
+// A hop is a line that a seed leads to.
+type hop struct {
+	mention
+	pull float64
+}
+
+func (k *ranker) followHops(ctx context.Context) {
+	leads := k.leads()
+	seeds := leads[:min(len(leads), hopSeeds)]
+	pulls := map[*lead]map[string]float64{}
+	distinctive := map[string]float64{}
+	for _, seed := range seeds {
+		pulls[seed] = k.dependencies(seed)
+		for name, pull := range pulls[seed] {
+			if isCompound(name) {
+				distinctive[name] = max(distinctive[name], pull)
+			}
+		}
+	}
+	names := slices.SortedFunc(maps.Keys(distinctive), func(a, b string) int {
+		return cmp.Or(cmp.Compare(distinctive[b], distinctive[a]), strings.Compare(a, b))
+	})
+	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(namesOf(seeds), name) })
+	mentions := k.findMentions(ctx, slices.Concat(namesOf(seeds), names), k.nearFiles())
+
+	var hops []hop
+	for _, seed := range seeds {
+		for _, name := range slices.Sorted(maps.Keys(pulls[seed])) {
+			for _, m := range seed.definitionsOf(name, mentions[name]) {
+				hops = append(hops, hop{m, pulls[seed][name]})
+			}
+		}
+		for _, m := range seed.callers(mentions[seed.name]) {
+			hops = append(hops, hop{m, surveyWeights.Caller * min(seed.worth, 1)})
+		}
+	}
+	k.takeHops(ctx, hops)
+	for _, seed := range seeds {
+		seed.pullParts()
+	}
+}
+
+func (k *ranker) nearFiles() (files []*rankedFile) {
+	size := 0
+	for _, f := range k.files {
+		if size < hopBytes && k.isProduction(f) && !f.isData() {
+			files = append(files, f)
+			size += f.size
+		}
+	}
+	return files
+}
+
+// dependencies returns how much a definition's code depends on each name in it: more on a line that
+// has the question's words, or that a clue marks.
+func (k *ranker) dependencies(l *lead) map[string]float64 {
+	pulls := map[string]float64{}
+	for offset, scanned := range l.file.source.scan(l.first, l.last) {
+		relevance, _ := k.overlap(scanned.code)
+		relevance = min(relevance/max(k.strength, 0.1), 1)
+		if slices.Contains(l.marks, l.first+offset) {
+			relevance = 1
+		} else if l.isShownInPart() {
+			continue
+		}
+		pull := min(l.worth, 1) * (surveyWeights.Dependency + surveyWeights.RelevantDependency*relevance)
+		for rest := scanned.code; rest != ""; {
+			name := firstWord(rest)
+			if len(name) > 2 && name != l.name {
+				pulls[name] = max(pulls[name], pull)
+			}
+			rest = rest[max(len(name), 1):]
+		}
+	}
+	return pulls
+}
+
+// definitionsOf returns where a name in a lead is defined: in its own file, or else in very few others.
+func (l *lead) definitionsOf(name string, mentions []mention) (found []mention) {
+	for _, other := range l.file.leads {
+		if other.name == name && other.head {
+			found = append(found, mention{file: l.file, line: other.header, defines: true})
+		}
+	}
+	if len(found) == 0 {
+		found = slices.DeleteFunc(slices.Clone(mentions), func(m mention) bool { return !m.defines || !l.mayReach(m.file) })
+	}
+	if i := slices.IndexFunc(found, func(m mention) bool { return m.file == l.file }); i >= 0 {
+		return found[i : i+1]
+	}
+	if len(found) > maxDefiners {
+		return nil
+	}
+	return found
+}
+
+// mayReach compares only the first letters of extensions, so that .ts may use .tsx.
+func (l *lead) mayReach(f *rankedFile) bool {
+	return prefix(path.Ext(f.path), 3) == prefix(path.Ext(l.file.path), 3) || path.Ext(f.path) == ".h"
+}
+
+func (l *lead) callers(mentions []mention) []mention {
+	callers := slices.DeleteFunc(slices.Clone(mentions), func(m mention) bool {
+		return m.defines || m.file != l.file && !isCompound(l.name)
+	})
+	if len(callers) > maxCallers {
+		return nil
+	}
+	return callers
+}
+
+func (k *ranker) takeHops(ctx context.Context, hops []hop) {
+	slices.SortStableFunc(hops, func(a, b hop) int { return cmp.Compare(b.pull, a.pull) })
+	var files []*rankedFile
+	for _, h := range hops {
+		if h.file.source == nil && len(files) < maxHopFiles && !slices.Contains(files, h.file) {
+			files = append(files, h.file)
+		}
+	}
+	k.outline(ctx, files)
+	taken := map[*lead]bool{}
+	for _, h := range hops {
+		for _, l := range h.file.leadsIn(h.line, h.line) {
+			if l.worth >= 1 || !h.reaches(l) {
+				continue
+			}
+			if !taken[l] {
+				l.raise(h.pull)
+			}
+			if h.line != l.header || l.name == "" {
+				l.markStatement(h.line)
+			}
+			taken[l] = true
+		}
+	}
+}
+
+// reaches is false for a local variable, an import and a comment.
+func (h hop) reaches(l *lead) bool {
+	if h.defines {
+		return l.isTable() || l.header == h.line
+	}
+	line := l.file.source.lines[h.line]
+	return !importLine.MatchString(line) && !commentLine.MatchString(line)
+}
+
+// pullParts raises the other parts of a long definition, and the members of a container.
+func (l *lead) pullParts() {
+	for _, other := range l.file.leads {
+		if other != l && l.name != "" && (other.header == l.header || other.isMemberOf(l.name)) {
+			other.raise(surveyWeights.Part * min(l.worth, 1))
+		}
+	}
+}
+
+// raise adds to a lead's worth, which never takes it past the best match.
+func (l *lead) raise(pull float64) {
+	l.worth += pull * max(1-l.worth, 0)
+}

@@ -1,0 +1,155 @@
+// Reading an inquiry: what was typed and what was pasted, the clues in both, and what kind of answer is wanted.
+
+package main
+
+import (
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A reading is what an inquiry says, before any file is read.
+type reading struct {
+	query    *query
+	places   []place
+	diff     diffChanges
+	messages *messageFinder
+
+	wantsUses    bool // who calls this?
+	wantsHistory bool // why, or when?
+	wantsTour    bool // what is this project?
+}
+
+var (
+	asksForUses = regexp.MustCompile(`(?i)\b(?:callers?|call ?sites?|usages?|(?:who|what)(?: else)? (?:calls|uses)` +
+		`|(?:every|all)\b.{0,30}\b(?:places?|uses?|calls?|references)|have to implement|implementations of` +
+		`|where (?:is|are)\b.{0,40}\b(?:called|used|referenced|sent from))\b`)
+	asksForHistory = regexp.MustCompile(`(?i)\b(?:why|when (?:did|was|were)|since when|and when|used to|history` +
+		`|who (?:added|changed|wrote)|any ?more|no longer)\b`)
+	asksForProject = regexp.MustCompile(`(?i)\b(?:projects?|repo|repository|codebase|app|application|library|tool` +
+		`|overview|architecture|organi[sz]ed|structured?|layout|laid|main|parts|components|modules|folders|high|level` +
+		`|summari[sz]e|summary|describe|tour|give|start|reading)\b`)
+)
+
+func (asked inquiry) read(paths pathIndex, projectNames []string) reading {
+	typed, pasted := asked.separate()
+	r := reading{
+		places:       slices.Concat(writtenPlaces(typed), namedFiles(typed)),
+		wantsUses:    asksForUses.MatchString(typed),
+		wantsHistory: asksForHistory.MatchString(typed),
+	}
+	before, m, after := cutCodemap(pasted)
+	if m != nil {
+		r.places = append(r.places, codemapPlaces(m)...)
+	}
+	log := before + after
+	r.diff = parseDiff(log)
+	if len(r.diff.places)+len(r.diff.gone) > 0 {
+		log = ""
+	}
+	r.places = paths.locate(append(r.places, writtenPlaces(log)...))
+	r.diff.places = paths.locate(r.diff.places)
+	r.messages = newMessageFinder(typed, log)
+
+	words := withoutPaths(typed, paths)
+	r.query = parseQuery(words, projectNames)
+	if len(r.places) == 0 && log != "" && !r.query.hasSubject() { // "why?" can only mean what was pasted
+		r.query = parseQuery(words+"\n"+withoutPaths(log, paths), projectNames)
+	}
+	aboutProject := asksForProject.MatchString(words) || slices.ContainsFunc(r.query.terms, term.isProjectName)
+	rest := parseQuery(asksForProject.ReplaceAllString(words, " "), projectNames)
+	r.wantsTour = aboutProject && !rest.hasSubject() && pasted == "" && len(r.places) == 0
+	if r.wantsTour {
+		r.query = parseQuery("", nil)
+	}
+	return r
+}
+
+var writtenURL = regexp.MustCompile(`\w+://[!-~]+`)
+
+// withoutPaths drops links, and leaves of a file's path only the words of its name.
+func withoutPaths(text string, paths pathIndex) string {
+	return writtenPath.ReplaceAllStringFunc(writtenURL.ReplaceAllString(text, " "), func(written string) string {
+		name := path.Base(paths.normalise(written))
+		if paths.namesakes(name) == nil || path.Ext(name) == "" {
+			return written
+		}
+		return strings.Join(splitIdentifier(strings.TrimSuffix(name, path.Ext(name))), " ")
+	})
+}
+
+var (
+	// A pastedLine belongs to a diff, a trace, a compiler's output, a log or a rendered map.
+	pastedLine = regexp.MustCompile(`^(?:` + strings.Join([]string{
+		`[ \t]+\S|[-+\\{}\[\]>|]|@@|` + "```",
+		`diff -|index [\da-f]|commit [\da-f]{7}|(?:rename|copy) (?:from|to) |similarity index |Binary files |Only in `,
+		`(?:new|deleted|old) (?:file )?mode |(?:Index|Author|Date|Caused by|panic|fatal error|warning): `,
+		`Traceback \(|goroutine \d|Exception in |at \S|#\d|\S+\(.*\)$|\S*(?i:error|exception)\S*: `,
+		`(?:\w: )?\S+[:(]\d+\S*[:)](?:\s|$)|\d+ +\||\d{4}[-/]\d\d[-/]\d\d|unverified \(`,
+	}, "|") + `)`)
+	askingLine = regexp.MustCompile(`(?i)\?(?:\s|$)|？|^(?:wh(?:o|at|en|ere|ich|y)|how|explain|list|find|trace|review)\b`)
+)
+
+// separate returns what the user typed and what was pasted, even if they came as one stream.
+func (asked inquiry) separate() (typed, pasted string) {
+	if asked.attachment != "" {
+		return asked.question, asked.attachment
+	}
+	before, m, after := cutCodemap(asked.question)
+	if m != nil {
+		return before + "\n" + after, asked.question[len(before) : len(asked.question)-len(after)]
+	}
+	lines := strings.SplitAfter(asked.question, "\n")
+	first, end := pastedLines(lines)
+	pasted = strings.Join(lines[first:end], "")
+	isDiff := strings.Contains(pasted, "\n@@ ") || strings.Contains(pasted, "diff --git ")
+	if len(lines) == 1 || !isDiff && len(writtenPlaces(pasted)) == 0 {
+		return asked.question, ""
+	}
+	return strings.Join(slices.Concat(lines[:first], lines[end:]), ""), pasted
+}
+
+// pastedLines returns the range between the prose at either end. If some of that prose asks something,
+// what lies between it and the range is pasted too, as a map's summary and a log's last words are.
+func pastedLines(lines []string) (first, end int) {
+	isPasted := func(line string) bool { return pastedLine.MatchString(strings.TrimSuffix(prefix(line, KiB), "\n")) }
+	first = slices.IndexFunc(lines, isPasted)
+	if first < 0 {
+		return 0, 0
+	}
+	end = len(lines)
+	for !isPasted(lines[end-1]) {
+		end--
+	}
+	asksFirst := slices.ContainsFunc(lines[:first], askingLine.MatchString)
+	asksLast := slices.ContainsFunc(lines[end:], askingLine.MatchString)
+	if !asksFirst && !asksLast {
+		return first, end
+	}
+	for first > 0 && !askingLine.MatchString(lines[first-1]) {
+		first--
+	}
+	if !asksLast {
+		end = len(lines)
+	}
+	return first, end
+}
+
+var codemapStart = regexp.MustCompile(`\{\s*"(?:summary|status|nodes|edges|usage)"\s*:`)
+
+// cutCodemap finds a map in JSON. It may be of any release, so it is not validated.
+func cutCodemap(text string) (before string, m *codemap, after string) {
+	start := codemapStart.FindStringIndex(text)
+	if start == nil {
+		return text, nil, ""
+	}
+	decoder := json.NewDecoder(strings.NewReader(text[start[0]:]))
+	m = new(codemap)
+	decoder.Decode(m) // a field of another type costs that field alone
+	if m.Summary == "" && len(m.Nodes) == 0 {
+		return text, nil, ""
+	}
+	return text[:start[0]], m, text[start[0]+int(decoder.InputOffset()):]
+}
