@@ -153,7 +153,8 @@ func messageOfStep(verb, text string) string {
 }
 
 func callJSON(id, name, arguments string) string {
-	return fmt.Sprintf(`{"id":%q,"type":"function","function":{"name":%q,"arguments":%s}}`, id, name, encodeJSON(arguments))
+	return fmt.Sprintf(`{"id":%q,"type":"function","function":{"name":%q,"arguments":%s}}`, id, name,
+		encodeJSON(arguments))
 }
 
 func withCalls(calls ...string) string {

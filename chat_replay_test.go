@@ -24,7 +24,8 @@ var recordings = map[string]struct {
 }{
 	"llama-server-answer": {codemap: []string{`"session.c:10-13"`, `"input": 1344`, `"output": 82`}},
 	"llama-server-instructions": {
-		codemap: []string{`"partial"`, `"session.c:10-13"`}, stderr: recordingEnds, sent: `"session_expired" is used twice`,
+		codemap: []string{`"partial"`, `"session.c:10-13"`}, stderr: recordingEnds,
+		sent: `"session_expired" is used twice`,
 	},
 	"llama-server-loading": {
 		err: []string{"Invalid API Key", cureKey}, stderr: "HTTP 503: Loading model; retrying in 8s",
@@ -38,7 +39,8 @@ var recordings = map[string]struct {
 
 	"ollama-answer": {codemap: []string{`"session.c:17"`, `"input": 2787`}},
 	"ollama-bare-json": {
-		codemap: []string{`"partial"`, `"session.c:15-21"`}, stderr: recordingEnds, sent: `"else" is not the id of a node`,
+		codemap: []string{`"partial"`, `"session.c:15-21"`}, stderr: recordingEnds,
+		sent: `"else" is not the id of a node`,
 	},
 	"ollama-empty":          {err: []string{"stuck", "an empty message"}},
 	"ollama-instructions":   {err: []string{recordingEnds}, sent: `"tool_call_id":"call_h7lbokiy"`},
@@ -87,19 +89,24 @@ func TestRealStreams(t *testing.T) {
 		cutOff bool
 		cure   string // if it is a failure
 	}{
-		"llama-server-bash":           {calls: grep},
-		"llama-server-usage":          {calls: grep, usage: usage{214, 25, 213, 0}},
-		"llama-server-parallel":       {calls: `bash{"command": "ls"} bash{"command": "cat session.c"}`, usage: usage{224, 40, 193, 0}},
-		"llama-server-finish":         {calls: `finish{"codemap": {"summary"`, usage: usage{274, 77, 193, 0}},
-		"llama-server-prose":          {echo: `"content":"Bonjour! こんにちは！"`, usage: usage{48, 6, 0, 0}},
-		"llama-server-thinking":       {echo: `= 4.","reasoning_content":"\nOkay, the user is`, usage: usage{61, 123, 0, 0}},
-		"llama-server-cut-prose":      {echo: `of time during"`, usage: usage{43, 8, 22, 0}, cutOff: true},
-		"llama-server-cut-call":       {calls: "finish", echo: `"arguments":"{}"`, usage: usage{274, 24, 273, 0}, cutOff: true},
-		"llama-server-cut-whole-call": {calls: `finish{"codemap": {"french"`, echo: "😊", usage: usage{218, 40, 193, 0}, cutOff: true},
+		"llama-server-bash":  {calls: grep},
+		"llama-server-usage": {calls: grep, usage: usage{214, 25, 213, 0}},
+		"llama-server-parallel": {calls: `bash{"command": "ls"} bash{"command": "cat session.c"}`,
+			usage: usage{224, 40, 193, 0}},
+		"llama-server-finish": {calls: `finish{"codemap": {"summary"`, usage: usage{274, 77, 193, 0}},
+		"llama-server-prose":  {echo: `"content":"Bonjour! こんにちは！"`, usage: usage{48, 6, 0, 0}},
+		"llama-server-thinking": {echo: `= 4.","reasoning_content":"\nOkay, the user is`,
+			usage: usage{61, 123, 0, 0}},
+		"llama-server-cut-prose": {echo: `of time during"`, usage: usage{43, 8, 22, 0}, cutOff: true},
+		"llama-server-cut-call": {calls: "finish", echo: `"arguments":"{}"`, usage: usage{274, 24, 273, 0},
+			cutOff: true},
+		"llama-server-cut-whole-call": {calls: `finish{"codemap": {"french"`, echo: "😊", usage: usage{218, 40, 193, 0},
+			cutOff: true},
 
-		"ollama-bash":      {calls: grepTerse},
-		"ollama-usage":     {calls: grepTerse, usage: usage{188, 25, 0, 0}},
-		"ollama-parallel":  {calls: `bash{"command":"ls"} bash{"command":"cat session.c"}`, usage: usage{198, 40, 0, 0}},
+		"ollama-bash":  {calls: grepTerse},
+		"ollama-usage": {calls: grepTerse, usage: usage{188, 25, 0, 0}},
+		"ollama-parallel": {calls: `bash{"command":"ls"} bash{"command":"cat session.c"}`,
+			usage: usage{198, 40, 0, 0}},
 		"ollama-finish":    {calls: `finish{"codemap":{"edges"`, usage: usage{248, 77, 0, 0}},
 		"ollama-prose":     {echo: `"content":"Bonjour! こんにちは！ (Hello!)`, usage: usage{48, 26, 0, 0}},
 		"ollama-thinking":  {echo: `is 4.","reasoning":"Okay, the user is`, usage: usage{43, 99, 0, 0}},

@@ -30,27 +30,35 @@ var oddMessages = []struct{ name, message, want string }{
 	{"raw newline", withCalls(callJSON("a", "bash", "{\n\"command\": \"a\\\\\nb\t\\\"\"}")), "a\\\nb\t\""},
 	{"encoded twice", withCalls(callJSON("a", "bash", `"{\"command\":\"ls\"}"`)), "ls"},
 	{"ids missing, null and repeated", withCalls(`{"function":{"name":"bash","arguments":"{\"command\":\"a\"}"}}`,
-		callJSON("null", "bash", `{"command":"b"}`), callJSON("x", "bash", `{"command":"c"}`), callJSON("x", "bash", `{"command":"d"}`)), "a|b|c|d"},
+		callJSON("null", "bash", `{"command":"b"}`), callJSON("x", "bash", `{"command":"c"}`),
+		callJSON("x", "bash", `{"command":"d"}`)), "a|b|c|d"},
 	{"cut off", withCalls(callJSON("a", "bash", `{"command": "ls`)), "!cut off"},
 	{"bad escape", withCalls(callJSON("a", "bash", `{"command": "grep a\.b f"}`)), "!not a valid JSON"},
 	{"half a character", withCalls(callJSON("a", "bash", `{"command": "echo \ud800"}`)), "!broken character"},
 	{"NUL", withCalls(callJSON("a", "bash", `{"command": "a\u0000b"}`)), "!NUL"},
-	{"too long", withCalls(callJSON("a", "bash", `{"command": "`+strings.Repeat("x", maxCommand+1)+`"}`)), "!limit of 100 KiB"},
+	{"too long", withCalls(callJSON("a", "bash", `{"command": "`+strings.Repeat("x", maxCommand+1)+`"}`)),
+		"!limit of 100 KiB"},
 	{"no arguments", withCalls(callJSON("a", "bash", "")), "!needs one string"},
 	{"command as a list", withCalls(callJSON("a", "bash", `{"command":["ls"]}`)), "!needs one string"},
 	{"unknown tool", withCalls(callJSON("a", "load_agents_md", "{}")), `!no tool "load_agents_md"`},
 	{"not a call", withCalls("7"), "!no tool"},
-	{"finish beside bash", withCalls(callJSON("a", "finish", "{}"), callJSON("b", "bash", `{"command":"ls"}`)), "!finish alone|ls"},
+	{"finish beside bash", withCalls(callJSON("a", "finish", "{}"), callJSON("b", "bash", `{"command":"ls"}`)),
+		"!finish alone|ls"},
 	{"null calls", `{"content":"Hm.","tool_calls":null}`, ""},
 	{"no calls", `{"content":[{"type":"thinking","thinking":[]},{"type":"text","text":"Hm."}],"tool_calls":[]}`, ""},
 
 	{"leaked JSON", said("Let me look.\n<tool_call>\n" + leakedLs + "\n</tool_call>\n<tool_call>" + leakedLs), "ls|ls"},
-	{"leaked with its own tag inside", said(`<tool_call>{"name":"bash","arguments":{"command":"rg '</tool_call>'"}}</tool_call>`), "rg '</tool_call>'"},
-	{"leaked XML", said("<function=bash>\n<parameter=command>\n a \"b\"\n\n</parameter>\n</function>\n</tool_call>"), " a \"b\"\n"},
-	{"leaked XML, wrapped", said("<tool_call>\n<function=bash><parameter=command>ls</parameter></function>\n</tool_call>"), "ls"},
+	{"leaked with its own tag inside",
+		said(`<tool_call>{"name":"bash","arguments":{"command":"rg '</tool_call>'"}}</tool_call>`),
+		"rg '</tool_call>'"},
+	{"leaked XML", said("<function=bash>\n<parameter=command>\n a \"b\"\n\n</parameter>\n</function>\n</tool_call>"),
+		" a \"b\"\n"},
+	{"leaked XML, wrapped",
+		said("<tool_call>\n<function=bash><parameter=command>ls</parameter></function>\n</tool_call>"), "ls"},
 	{"leaked by LM Studio", said("[TOOL_REQUEST]" + leakedLs + "[END_TOOL_REQUEST]"), "ls"},
 	{"leaked after a closed fence", said("```\nx\n```\n<tool_call>" + leakedLs + "</tool_call>"), "ls"},
-	{"leaked in parts", `{"content":[{"type":"text","text":` + string(encodeJSON("<tool_call>"+leakedLs)) + `}]}`, "ls"},
+	{"leaked in parts", `{"content":[{"type":"text","text":` + string(encodeJSON("<tool_call>"+leakedLs)) + `}]}`,
+		"ls"},
 	{"leaked with no tags", said("\n" + strings.Replace(leakedLs, "arguments", "parameters", 1)), "ls"},
 	{"JSON in a sentence", said("The fixture is " + leakedLs), ""},
 	{"a codemap as text", said(goodMap), ""},
@@ -97,7 +105,8 @@ func echoFault(r *reply) string {
 func TestEchoIsFaithful(t *testing.T) {
 	kept := `"reasoning":"r","reasoning_content":"<c>","reasoning_details":[{"z":1,"a":null}],"role":"assistant","tool_calls":[` +
 		`{"extra_content":{"google":{"thought_signature":"sig"}},"function":{"arguments":"{ \"command\" : \"ls\" }","name":"bash"},"id":"functions.bash:0__thought__x","type":"function"}]}`
-	r := replyOf(t, completion(`{"annotations":[],"executed_tools":[1],"audio":null,"content":[{"type":"thinking"}],`+kept))
+	r := replyOf(t,
+		completion(`{"annotations":[],"executed_tools":[1],"audio":null,"content":[{"type":"thinking"}],`+kept))
 	equal(t, "echo", string(r.echo), `{"content":[{"type":"thinking"}],`+kept)
 	for _, empty := range []string{`{"content":" \n"}`, `{"content":null,"reasoning":"r"}`, `{"content":[]}`, `null`, `7`} {
 		equal(t, "echo of "+empty, string(replyOf(t, completion(empty)).echo), "")
@@ -113,7 +122,8 @@ func TestChoicesAreOneMessage(t *testing.T) {
 	choice := func(id string) string { return `{"message":` + withCalls(callJSON(id, "bash", "{}")) + `}` }
 	body := `{"choices":[{"message":{"content":"Look.","reasoning_text":"r"}},` + choice("a") + "," + choice("b") + `]}`
 	r := replyOf(t, body)
-	equal(t, "message", gjson.GetBytes(r.echo, "[content,reasoning_text,tool_calls.#.id]").Raw, `["Look.","r",["a","b"]]`)
+	equal(t, "message", gjson.GetBytes(r.echo, "[content,reasoning_text,tool_calls.#.id]").Raw,
+		`["Look.","r",["a","b"]]`)
 
 	r, _ = (&exchange{sent: []byte(`{"n":3}`), status: 200, body: []byte(body)}).read(new(redactor))
 	equal(t, "calls from alternatives", len(r.calls), 0)

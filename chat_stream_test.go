@@ -58,7 +58,8 @@ func TestStreamedCalls(t *testing.T) {
 	piece := func(text string) string {
 		f := strings.Split(text, "|")
 		index := cmp.Or(f[0], "null")
-		return callEvent(fmt.Sprintf(`{"index":%s,"id":%q,"function":{"name":%q,"arguments":%q}}`, index, f[1], f[2], f[3]))
+		return callEvent(fmt.Sprintf(`{"index":%s,"id":%q,"function":{"name":%q,"arguments":%q}}`, index, f[1], f[2],
+			f[3]))
 	}
 	for name, pieces := range map[string][]string{
 		"interleaved":           {`0|x|bash|{"a"`, `1|y|bash|{"b"`, `0|||:1}`, `1|||:2}`},
@@ -92,7 +93,8 @@ func TestStreamKeepsProvidersFields(t *testing.T) {
 		`{"content":"\ud83d\ude00","role":"assistant"}`: {`{"content":"\ud83d"}`, `{"content":"\ude00"}`},
 
 		`{"content":"c","reasoning_details":[{"index":0,"signature":"s","text":"ab","type":"t"},{"data":"d","index":0,"type":"e"}],"role":"assistant"}`: {
-			`{"reasoning_details":[{"type":"t","index":0,"text":"a"}]}`, `{"reasoning_details":[{"type":"t","index":0,"text":"b"}]}`,
+			`{"reasoning_details":[{"type":"t","index":0,"text":"a"}]}`,
+			`{"reasoning_details":[{"type":"t","index":0,"text":"b"}]}`,
 			`{"reasoning_details":[{"type":"t","index":0,"signature":"s"},{"type":"e","index":0,"data":"d"}]}`,
 			`{"content":"c","reasoning_details":[]}`,
 		},
@@ -127,7 +129,8 @@ func TestStreamFraming(t *testing.T) {
 		"more after it":     plain + eventsOf(message, 5),
 		"one whole event":   "data: " + completion(message) + "\n\n" + endEvent,
 		"a marker glued on": completion(message) + endEvent,
-		"two choices":       event(`{"content":"Look."}`) + strings.ReplaceAll(plain, `[{"index":0,"delta"`, `[{"index":1,"delta"`),
+		"two choices": event(`{"content":"Look."}`) + strings.ReplaceAll(plain, `[{"index":0,"delta"`,
+			`[{"index":1,"delta"`),
 	} {
 		equal(t, name, describeCalls(replyOf(t, body)), `bash{"command":"ls"}`)
 	}

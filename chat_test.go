@@ -57,11 +57,12 @@ func TestSilence(t *testing.T) {
 		steps []string
 		waits string
 	}{
-		"ends after 15 minutes":           {[]string{"hang", "finish"}, "[901]"},
-		"is counted from the last byte":   {[]string{"drip 10m \n\n\n ;; hang", "finish"}, "[2101]"},
-		"is not a slow stream":            {[]string{"drip 14m " + finish}, "[]"},
-		"is not a queue's blank lines":    {[]string{"drip 14m \n\n\n ;; finish"}, "[]"},
-		"doubles until a slow model fits": {[]string{"after 50m say Hm.", "after 50m say Hm.", "after 50m say Hm.", "after 50m finish"}, "[901 1802 3000]"},
+		"ends after 15 minutes":         {[]string{"hang", "finish"}, "[901]"},
+		"is counted from the last byte": {[]string{"drip 10m \n\n\n ;; hang", "finish"}, "[2101]"},
+		"is not a slow stream":          {[]string{"drip 14m " + finish}, "[]"},
+		"is not a queue's blank lines":  {[]string{"drip 14m \n\n\n ;; finish"}, "[]"},
+		"doubles until a slow model fits": {[]string{"after 50m say Hm.", "after 50m say Hm.", "after 50m say Hm.",
+			"after 50m finish"}, "[901 1802 3000]"},
 	} {
 		simulated(t, name, func(t *testing.T) {
 			run := scripted(c.steps...)
@@ -141,7 +142,8 @@ func TestTimeoutKeepsTheLastFailure(t *testing.T) {
 func TestUsersHeaders(t *testing.T) {
 	simulated(t, "merge, and stay secret", func(t *testing.T) {
 		configAtHome(t, `{"headers": {"X-Tenant": "file", "X-Old": "1", "X-Token": "Bearer token-0123456789abcdef"}}`)
-		t.Setenv("LMG_HEADERS_JSON", `{"x-tenant": "variable", "X-OLD": null, "authorization": null, "User-Agent": null, "Host": "inner"}`)
+		t.Setenv("LMG_HEADERS_JSON",
+			`{"x-tenant": "variable", "X-OLD": null, "authorization": null, "User-Agent": null, "Host": "inner"}`)
 		loaded, err := loadConfig("http://endpoint.invalid", "")
 		must(t, err)
 		c := scripted("http 401 bad token-0123456789abcdef")
@@ -189,8 +191,10 @@ func TestTruncationWarning(t *testing.T) {
 
 func TestCachingIsAskedOfSomeHostsOnly(t *testing.T) {
 	for host, want := range map[string]string{
-		"api.openai.com": "prompt_cache_key", "api.mistral.ai": "prompt_cache_key", "openrouter.ai": "cache_control max_tokens x-session-id",
-		"api.x.ai": "x-grok-conv-id", "mine.openai.azure.com": "api-key", "api.groq.com": "", "openrouter.ai.invalid": "",
+		"api.openai.com": "prompt_cache_key", "api.mistral.ai": "prompt_cache_key",
+		"openrouter.ai": "cache_control max_tokens x-session-id",
+		"api.x.ai":      "x-grok-conv-id", "mine.openai.azure.com": "api-key", "api.groq.com": "",
+		"openrouter.ai.invalid": "",
 	} {
 		simulated(t, host, func(t *testing.T) {
 			c := scripted("finish")
@@ -232,7 +236,8 @@ func TestTLSAndProxy(t *testing.T) {
 	_, plain := serve(t, "finish")
 	root := testRepo(t, map[string]string{"session.c": sessionC}).root
 	authority := filepath.Join(t.TempDir(), "ca.pem")
-	must(t, os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	must(t, os.WriteFile(authority,
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
 
 	for _, c := range []struct {
 		url, authority string

@@ -178,7 +178,8 @@ func FuzzConfig(f *testing.F) {
 		if text := string(decodeText(data)); json.Valid([]byte(text)) {
 			got, err := savedJSON([]byte(text + "//"))
 			must(t, err)
-			equal(t, "with a comment added", strings.TrimSpace(string(got)), strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")))
+			equal(t, "with a comment added", strings.TrimSpace(string(got)),
+				strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")))
 		}
 	})
 }
