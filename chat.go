@@ -8,7 +8,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,7 +36,6 @@ type client struct {
 	routeFailure *failure // that led to trying it; nil once a reply has come
 	capFailure   *failure // that changed max_tokens; the same
 
-	cacheKey   string // for requests that have none
 	maxSilence time.Duration
 	connected  atomic.Bool // ever
 	truncation truncationWatch
@@ -75,9 +73,8 @@ type retriesEnded struct {
 
 func (e retriesEnded) Unwrap() error { return e.error }
 
-// newClient sends nothing. Hosts that need it will be asked to cache under cacheKey.
-// If the network is forbidden, the error is a *failure.
-func newClient(cfg *config, con *console, cacheKey string) (*client, error) {
+// newClient sends nothing. If the network is forbidden, the error is a *failure.
+func newClient(cfg *config, con *console, _ string) (*client, error) {
 	transport, err := newTransport(cfg.url)
 	if err != nil {
 		return nil, err
@@ -92,7 +89,6 @@ func newClient(cfg *config, con *console, cacheKey string) (*client, error) {
 		url:        cfg.url,
 		wholeURL:   cfg.wholeURL,
 		maxSilence: firstMaxSilence,
-		cacheKey:   cacheKey,
 		optional:   optionalFields(cfg),
 	}, nil
 }
@@ -103,7 +99,6 @@ func (c *client) complete(ctx context.Context, req request) (*reply, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	req.cacheKey = cmp.Or(req.cacheKey, c.cacheKey)
 	header := requestHeader(c.cfg, req.cacheKey)
 	body := c.encode(req)
 	delays := retryDelays()

@@ -196,31 +196,46 @@ func historyFault(body string) string {
 	var unanswered []string
 	previous, users := "", 0
 	for i, m := range gjson.Get(body, "messages").Array() {
-		role, calls := m.Get("role").Str, m.Get("tool_calls")
+		role := m.Get("role").Str
+		repeated := role == previous && role != "tool"
+		interrupts := role == "user" && previous == "tool" && users > 0
 		switch {
-		case (role == "system") != (i == 0), role == previous && role != "tool", role == "user" && previous == "tool" && users > 0:
+		case (role == "system") != (i == 0), repeated, interrupts:
 			return fmt.Sprintf("message %d: %s after %s", i, role, previous)
 		case (role == "tool") != (len(unanswered) > 0), role == "tool" && m.Get("tool_call_id").Str != unanswered[0]:
 			return fmt.Sprintf("message %d: calls and results do not pair up", i)
-		case calls.Exists() && !calls.Get("0").Exists(), !calls.Exists() && strings.TrimSpace(m.Get("content").String()) == "":
-			return fmt.Sprintf("message %d: empty", i)
+		case messageFault(m) != "":
+			return fmt.Sprintf("message %d: %s", i, messageFault(m))
 		case role == "tool":
 			unanswered = unanswered[1:]
 		case role == "user":
 			users++
 		}
-		seen := map[string]bool{"": true}
-		for _, c := range calls.Array() {
-			id, arguments := c.Get("id").Str, c.Get("function.arguments").Str
-			if seen[id] || c.Get("type").Str != "function" || c.Get("function.name").Str == "" || !json.Valid([]byte(arguments)) || !gjson.Parse(arguments).IsObject() {
-				return fmt.Sprintf("message %d: a malformed call", i)
-			}
-			seen[id], unanswered = true, append(unanswered, id)
+		for _, id := range m.Get("tool_calls.#.id").Array() {
+			unanswered = append(unanswered, id.Str)
 		}
 		previous = role
 	}
 	if previous != "user" && previous != "tool" || len(unanswered) > 0 {
 		return "it is not the model's turn"
+	}
+	return ""
+}
+
+func messageFault(m gjson.Result) string {
+	calls := m.Get("tool_calls")
+	blank := strings.TrimSpace(m.Get("content").String()) == ""
+	if calls.Exists() && !calls.Get("0").Exists() || !calls.Exists() && blank {
+		return "empty"
+	}
+	seen := map[string]bool{"": true}
+	for _, c := range calls.Array() {
+		id, arguments := c.Get("id").Str, c.Get("function.arguments").Str
+		isObject := json.Valid([]byte(arguments)) && gjson.Parse(arguments).IsObject()
+		if seen[id] || c.Get("type").Str != "function" || c.Get("function.name").Str == "" || !isObject {
+			return "a malformed call"
+		}
+		seen[id] = true
 	}
 	return ""
 }

@@ -113,6 +113,11 @@ func TestEchoIsFaithful(t *testing.T) {
 	}
 }
 
+func TestModelsOwnURLIsNotRedacted(t *testing.T) {
+	const text = "As in https://user:invented-password@host/."
+	equal(t, "content", gjson.GetBytes(replyOf(t, completion(said(text))).echo, "content").Str, text)
+}
+
 func TestCompletionInsideAnArray(t *testing.T) {
 	r := replyOf(t, "["+completion(withCalls(callJSON("a", "bash", "{}")))+"]")
 	equal(t, "calls", len(r.calls), 1)

@@ -26,7 +26,8 @@ func (e *exchange) read(secrets *redactor) (*reply, *failure) {
 		return nil, f
 	}
 	// After a stream has joined a secret's pieces, and before anything can cut it in two.
-	text = strings.ToValidUTF8(secrets.redact(text), "\uFFFD")
+	// Only known secrets go: a pattern could change a command, or thinking that is signed.
+	text = strings.ToValidUTF8(secrets.redactKnown(text), "\uFFFD")
 	doc := parseResponse(text)
 	r, f := e.interpret(doc, text)
 	if f != nil {

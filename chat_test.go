@@ -200,7 +200,8 @@ func TestCachingIsAskedOfSomeHostsOnly(t *testing.T) {
 			c := scripted("finish")
 			c.url = "http://" + host // the connection is in memory
 			c.answers(t)
-			got := slices.DeleteFunc(strings.Fields("prompt_cache_key cache_control max_tokens x-session-id x-grok-conv-id api-key"), func(name string) bool {
+			names := strings.Fields("prompt_cache_key cache_control max_tokens x-session-id x-grok-conv-id api-key")
+			got := slices.DeleteFunc(names, func(name string) bool {
 				return gjson.Get(c.last(), name).String() == "" && c.headers[0].Get(name) == ""
 			})
 			equal(t, "asked", strings.Join(got, " "), want)
@@ -216,7 +217,8 @@ func TestTLSAndProxy(t *testing.T) {
 	server.StartTLS()
 	defer server.Close()
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, password, _ := r.BasicAuth(); r.URL.String() == "http://example.com/v1/chat/completions" && password == "password" {
+		_, password, _ := r.BasicAuth()
+		if r.URL.String() == "http://example.com/v1/chat/completions" && password == "password" {
 			e.ServeHTTP(w, r)
 			return
 		}

@@ -78,7 +78,7 @@ func quotableHeader(name string) string {
 	return clip(name, maxQuotedName)
 }
 
-// headerSecrets returns each value and then its parts, since the token of "Bearer TOKEN" may be echoed alone.
+// headerSecrets returns each value and its parts, since the token of "Bearer TOKEN" may be echoed alone.
 func (c *config) headerSecrets() (secrets []string) {
 	isSeparator := func(r rune) bool { return strings.ContainsRune(` ,;="`, r) }
 	for name, value := range c.headers {
