@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	maxCompared      = 1 * MiB // of a file
+	maxCompared      = 2 * MiB // for a file
 	maxComparedPairs = 2 << 20 // of a saved line and a line of the file
 )
 
@@ -45,7 +45,7 @@ type comparison struct {
 }
 
 func (c *checker) compare(ctx context.Context, n *savedNode, file string) comparison {
-	text, _ := c.repo.readText(file, maxCompared)
+	text := c.comparableText(file)
 	k := comparison{saved: n.excerptLines(), now: strings.Split(strings.TrimSuffix(text, "\n"), "\n")}
 	k.saved = k.saved[:min(len(k.saved), maxComparedPairs/len(k.now))]
 	k.declarations = declarationsOf(ctx, n.Symbol, file, k.now)
@@ -58,6 +58,20 @@ func (c *checker) compare(ctx context.Context, n *savedNode, file string) compar
 		k.place = location{file, paired[0] + 1, paired[len(paired)-1] + 1}
 	}
 	return k
+}
+
+// comparableText is empty for a file that cannot be read, or is too large.
+func (c *checker) comparableText(file string) string {
+	f, size, err := c.repo.open(file)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	if size > maxCompared {
+		return ""
+	}
+	data, _ := readUpTo(f, maxCompared)
+	return string(decodeText(data))
 }
 
 func (k *comparison) weigh(places []location, weight lineWeight) {
