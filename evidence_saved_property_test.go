@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -154,5 +155,27 @@ func TestEvidenceProperties(t *testing.T) {
 	}
 	if repaired < 40 || passed-repaired < 40 {
 		t.Errorf("only %d passed, %d of them repaired", passed, repaired)
+	}
+}
+
+func TestSearchFindsRunsAcrossBatches(t *testing.T) {
+	var lines []string
+	for i := range 3 * searchBatch {
+		lines = append(lines, strconv.Itoa(i))
+	}
+	var passages []passage
+	for _, size := range []int{1, 2, 7} {
+		for from := range len(lines) - size + 1 {
+			passages = append(passages, excerptPassage(location{"a", from + 1, from + size}, lines[from:from+size]))
+		}
+	}
+	search := newLineSearch("a", passages)
+	search.decode = false
+	for i, line := range lines {
+		search.feed(i+1, []byte(line))
+	}
+	search.flush()
+	for i, p := range passages {
+		equal(t, p.saved.String(), slices.Equal(search.found[i], []location{p.saved}), true)
 	}
 }

@@ -21,6 +21,7 @@ const (
 	hashBase         = 0x9E3779B97F4A7C15
 	maxCopiesTried   = 32 // of one passage; with more, it is too common to tell from its copies
 	binaryProbeLines = 8
+	searchBatch      = 1024 // lines
 )
 
 var hashTable = crc32.MakeTable(crc32.Castagnoli) // which processors compute themselves
@@ -36,7 +37,7 @@ type passage struct {
 	hash    uint64
 	shift   uint64 // hashBase to the power of lines
 	decoded bool   // the hash is of an excerpt, and so of UTF-8
-	stem    []byte // if not empty, a line that starts with it is a match too
+	stem    []byte // if not nil, the match is any line that starts with it
 }
 
 func newPassage(saved location, lines int, hash uint64) passage {
@@ -58,27 +59,26 @@ func excerptPassage(saved location, lines []string) passage {
 	}
 	p := newPassage(saved, len(lines), hash)
 	p.decoded = true
-	if stem, cut := strings.CutSuffix(lines[0], ellipsis); cut && len(lines) == 1 {
+	if stem, cut := strings.CutSuffix(lines[0], ellipsis); cut && stem != "" && len(lines) == 1 {
 		p.stem = []byte(stem)
 	}
 	return p
 }
 
-// rangeEndingOn returns the saved range as it would be if the passage ended on that line of a file.
-func (p *passage) rangeEndingOn(file string, line int) location {
-	first := line - p.lines + 1
-	return location{file, first, first + p.saved.last - p.saved.first}
-}
-
-// A lineSearch is fed the lines of one file. It finds, for each passage, the few places nearest to its saved line.
+// A lineSearch is fed the lines of one file, and then flushed. It finds, for each passage, the few places
+// that are nearest to its saved line.
 type lineSearch struct {
 	file     string
 	passages []passage
-	found    [][]location
-	matches  int      // in all, near or not
-	hashes   []uint64 // of the file up to each of the latest lines
-	longest  int      // of the passages, in lines
+	longest  int // of the passages, in lines
 	decode   bool
+
+	hashes  []uint64 // hashes[i] is of the file up to line dropped+i
+	dropped int
+	flushed int // the last line on which matches have been sought
+
+	found   [][]location
+	matches int // in all, near or not
 }
 
 func newLineSearch(file string, passages []passage) *lineSearch {
@@ -93,22 +93,45 @@ func newLineSearch(file string, passages []passage) *lineSearch {
 func (s *lineSearch) feed(number int, line []byte) bool {
 	if s.decode {
 		line = decodeText(line)
-	}
-	before := s.hashes
-	hash := hashLine(before[len(before)-1], line)
-	for i := range s.passages {
-		p := &s.passages[i]
-		isMatch := p.lines <= len(before) && hash-before[len(before)-p.lines]*p.shift == p.hash
-		if isMatch || len(p.stem) > 0 && bytes.HasPrefix(line, p.stem) {
-			s.found[i] = keepNearest(s.found[i], p.rangeEndingOn(s.file, number), p.saved.first)
-			s.matches++
+		for i := range s.passages {
+			if stem := s.passages[i].stem; stem != nil && bytes.HasPrefix(line, stem) {
+				s.add(i, number)
+			}
 		}
 	}
-	if len(before) > 2*s.longest {
-		before = slices.Delete(before, 0, s.longest)
+	s.hashes = append(s.hashes, hashLine(s.hashes[len(s.hashes)-1], line))
+	if number >= s.flushed+max(searchBatch, s.longest) {
+		s.flush()
 	}
-	s.hashes = append(before, hash)
 	return true
+}
+
+// flush seeks each passage on the lines that are new. It is the inner loop of --check.
+func (s *lineSearch) flush() {
+	hashes := s.hashes
+	for i, p := range s.passages {
+		if p.stem != nil {
+			continue
+		}
+		for end := max(s.flushed+1-s.dropped, p.lines); end < len(hashes); end++ {
+			if hashes[end]-hashes[end-p.lines]*p.shift == p.hash {
+				s.add(i, s.dropped+end)
+			}
+		}
+	}
+	s.flushed = s.dropped + len(hashes) - 1
+	needless := max(len(hashes)-s.longest, 0)
+	s.hashes = slices.Delete(hashes, 0, needless)
+	s.dropped += needless
+}
+
+// add records that a passage ends on a line. Its range may go further.
+func (s *lineSearch) add(index, line int) {
+	p := &s.passages[index]
+	first := line - p.lines + 1
+	place := location{s.file, first, first + p.saved.last - p.saved.first}
+	s.found[index] = keepNearest(s.found[index], place, p.saved.first)
+	s.matches++
 }
 
 // fileMatches are the places of a passage in its own file.
@@ -121,6 +144,7 @@ type fileMatches struct {
 func (c *checker) searchFile(ctx context.Context, p passage, symbol string) (fileMatches, error) {
 	search := newLineSearch(p.saved.path, []passage{p})
 	_, err := c.repo.scanLines(ctx, p.saved.path, search.feed)
+	search.flush()
 	m := fileMatches{nearest: search.found[0], held: c.holding(ctx, search.found[0], symbol)}
 	m.count = len(m.held)
 	if m.count == maxCopiesTried {
@@ -156,6 +180,7 @@ func (c *checker) searchTree(ctx context.Context, passages []passage) (found [][
 			isBinary := number <= binaryProbeLines && bytes.IndexByte(line, 0) >= 0
 			return !isBinary && search.feed(number, line)
 		})
+		search.flush()
 		mu.Lock()
 		defer mu.Unlock()
 		for i, places := range search.found {
