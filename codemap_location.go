@@ -4,16 +4,25 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 type location struct {
 	path        string
 	first, last int
 }
+
+// endOfFile is the last line of a location that was written with no lines.
+const endOfFile = math.MaxInt32
+
+func (l location) isWholeFile() bool { return l.last == endOfFile }
+
+func (l location) isRange() bool { return 1 <= l.first && l.first <= l.last }
 
 func (l location) String() string {
 	if l.first == l.last {
@@ -31,38 +40,50 @@ func (l location) spelling(written string) string {
 }
 
 var (
-	linesSuffix  = regexp.MustCompile(`(?s)^(.*?)(?:: *L?|#L?| +\(?lines? +)(\d{1,9})(?: *(?:\p{Pd}|−|\.\.) *L?(\d{1,9}))?\)?$`)
-	columnSuffix = regexp.MustCompile(`(:\d+):\d+$`)
+	locationLines = regexp.MustCompile(`(?s)^(.*?)(?::\pZ*L?|#L?|\pZ+\(?lines?\pZ+)(\d{1,9})` +
+		`(?:\pZ*(?:\p{Pd}|−|\.\.)\pZ*L?(\d{1,9}))?\)?$`)
+	locationColumn = regexp.MustCompile(`(:\d+):\d+$`)
 )
 
 func parseLocation(text string) (location, bool) {
-	m := linesSuffix.FindStringSubmatch(strings.Trim(text, " \t\n`"))
+	m := locationLines.FindStringSubmatch(trimLocation(text))
 	if m == nil || m[1] == "" {
 		return location{}, false
 	}
 	l := location{path: m[1]}
 	l.first, _ = strconv.Atoi(m[2])
-	if l.last = l.first; m[3] != "" {
+	l.last = l.first
+	if m[3] != "" {
 		l.last, _ = strconv.Atoi(m[3])
 	}
 	return l, true
 }
 
 // readings returns what the text may mean, the plainest first: a path may itself end in a colon
-// and a number, or hold a backslash.
+// and a number, or hold a backslash. A path alone means the whole file.
 func readings(text string) (all []location) {
-	for _, t := range []string{text, columnSuffix.ReplaceAllString(text, "$1"), strings.ReplaceAll(text, `\`, "/")} {
-		if l, ok := parseLocation(t); ok {
+	slashed := strings.ReplaceAll(text, `\`, "/")
+	for _, t := range []string{text, locationColumn.ReplaceAllString(text, "$1"), slashed} {
+		if l, ok := parseLocation(t); ok && !slices.Contains(all, l) {
 			all = append(all, l)
 		}
 	}
-	return all
+	if trimLocation(text) != "" {
+		all = append(all, location{trimLocation(text), 1, endOfFile}, location{trimLocation(slashed), 1, endOfFile})
+	}
+	return slices.Compact(all)
+}
+
+func trimLocation(text string) string { return trimBlanks(strings.Trim(trimBlanks(text), "`")) }
+
+// trimBlanks also trims the characters that have no width.
+func trimBlanks(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.In(r, unicode.White_Space, unicode.Cf) })
 }
 
 // cites reports whether any node's path satisfies is.
 func (m *codemap) cites(is func(path string) bool) bool {
 	return slices.ContainsFunc(m.Nodes, func(n node) bool {
-		l, _ := parseLocation(n.Location)
-		return is(l.path)
+		return slices.ContainsFunc(readings(n.Location), func(l location) bool { return is(l.path) })
 	})
 }

@@ -3,7 +3,7 @@
 // A citation is true if its file and lines exist, and its symbol is in those lines or names a
 // declaration around them. Refusing a true one costs a paid round, so doubt favours the citation.
 //
-// The room also offers addExcerpts; and recheck for a saved codemap, with its staleError and refreshAdvice.
+// The room also offers withShown; addExcerpts; and recheck for a saved codemap, with its staleError and refreshAdvice.
 
 package main
 
@@ -11,29 +11,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
-	"sync"
-	"time"
 )
+
+var errNoLocation = errors.New("a location is a file's path, a colon and its lines, such as src/auth.c:142-171")
 
 // A checker holds citations against one repository.
 type checker struct {
-	repo *repo
-	con  *console
+	repo    *repo
+	con     *console
+	shown   func(path string) bool // nil unless paths are to be completed
+	listing *listing               // nil until one is needed
 }
 
 func newChecker(r *repo, con *console) *checker { return &checker{repo: r, con: con} }
 
 // verify repairs the nodes' locations in place, and returns the false nodes, each with its Reason.
 func (c *checker) verify(ctx context.Context, nodes []node) (unverified []node) {
-	files := sync.OnceValue(func() []listed {
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		return c.repo.list(ctx).files
-	})
 	for i, n := range nodes {
-		if strings.TrimSpace(n.Location) == "" { // the schema's to report
+		if strings.Trim(n.Location, " \t\n\f\r") == "" { // the schema's to report, which knows only these blanks
 			continue
 		}
 		nodes[i].Reason = ""
@@ -43,7 +39,7 @@ func (c *checker) verify(ctx context.Context, nodes []node) (unverified []node) 
 		}
 		n.Reason = err.Error()
 		if errors.Is(err, errMissing) && len(unverified) < maxFaults {
-			n.Reason += suggestPath(l.path, files())
+			n.Reason += suggestPath(l.path, c.listFiles(ctx).files)
 		}
 		unverified = append(unverified, n)
 	}
@@ -60,21 +56,22 @@ func describeFaults(unverified []node) (faults []string) {
 
 func (c *checker) verifyNode(ctx context.Context, n *node) (location, error) {
 	l, err := c.locate(n.Location)
-	if err != nil {
-		return l, err
-	}
-	l, err = c.checkLines(ctx, l, n.Symbol)
+	asWritten := pathTrial{location: l, fault: err}
 	if err == nil {
-		n.Location = l.spelling(n.Location)
+		asWritten = c.try(ctx, l, n.Symbol)
 	}
-	return l, err
+	settled := c.settle(ctx, n, asWritten)
+	if settled.fault == nil {
+		n.Location = settled.spelling(n.Location)
+	}
+	return settled.location, settled.fault
 }
 
 // locate returns the first reading of the text that names a file.
 func (c *checker) locate(text string) (location, error) {
 	all := readings(text)
 	if all == nil {
-		return location{}, errors.New("a location is a file's path, a colon and its lines, such as src/auth.c:142-171")
+		return location{}, errNoLocation
 	}
 	for _, l := range all {
 		clean, _, err := c.repo.resolve(l.path)
@@ -82,34 +79,14 @@ func (c *checker) locate(text string) (location, error) {
 			continue
 		}
 		l.path = clean
-		if l.first < 1 || l.last < l.first {
+		if !l.isRange() {
 			return l, errors.New("lines count from 1, and the first comes before the last")
 		}
 		return l, nil
 	}
 	_, _, err := c.repo.resolve(all[0].path)
+	if all[0].isWholeFile() {
+		err = fmt.Errorf("%w (%w)", err, errNoLocation)
+	}
 	return all[0], err
 }
-
-// suggestPath names the files that were probably meant: those with the same name, or else
-// those with the same name but for its case or extension.
-func suggestPath(missing string, files []listed) string {
-	const maxSuggestions = 5
-	var same, similar []string
-	for _, f := range files {
-		if path.Base(f.path) == path.Base(missing) {
-			same = append(same, f.path)
-		} else if strings.EqualFold(fileStem(f.path), fileStem(missing)) {
-			similar = append(similar, f.path)
-		}
-	}
-	if same == nil {
-		same = similar
-	}
-	if same == nil {
-		return "; give a path from the repository's root"
-	}
-	return "; did you mean " + strings.Join(same[:min(len(same), maxSuggestions)], " or ") + "?"
-}
-
-func fileStem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

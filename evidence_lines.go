@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -20,16 +21,20 @@ const (
 
 // checkLines returns the location with its end inside the file, and widened if it just missed the symbol.
 func (c *checker) checkLines(ctx context.Context, l location, symbol string) (location, error) {
-	s := symbolSearch{cited: l, names: lastNames(symbol), offset: max(l.first-reachAbove, 1)}
+	s := symbolSearch{cited: l, symbol: readSymbol(symbol), offset: max(l.first-reachAbove, 1)}
 	count, err := c.repo.scanLines(ctx, l.path, s.read)
 	if err != nil {
 		return l, err
+	}
+	if count == 0 && (l.last == 1 || l.isWholeFile()) { // editors show an empty file as one line
+		count = 1
+		s.read(1, nil)
 	}
 	if l.first > count {
 		return l, fmt.Errorf("the file has only %d lines%s", count, s.whereItIs())
 	}
 	l.last = min(l.last, count)
-	if s.inRange || s.encloses() {
+	if s.inRange || s.encloses() || s.namesFile() || s.spansLines() {
 		return l, nil
 	}
 	if widened, ok := s.widen(l); ok {
@@ -37,17 +42,18 @@ func (c *checker) checkLines(ctx context.Context, l location, symbol string) (lo
 	}
 	if s.mentions == nil {
 		const cure = "give a name from these lines or the declaration around them, or no symbol"
-		return l, fmt.Errorf("%q is not in this file; %s", clip(s.names[0], 100), cure)
+		return l, fmt.Errorf("%q is not in this file; %s", clip(s.symbol.name, 100), cure)
 	}
 	return l, fmt.Errorf("the symbol is neither in these lines nor declared around them%s", s.whereItIs())
 }
 
 // A symbolSearch is what one pass over a file learns of a citation.
 type symbolSearch struct {
-	cited location
-	names []string
+	cited  location
+	symbol citedSymbol
 
 	inRange  bool
+	declared bool     // somewhere in the file
 	mentions []int    // the numbers of the first few lines with the symbol
 	offset   int      // the number of near's first line
 	near     []string // the lines within reach
@@ -56,7 +62,7 @@ type symbolSearch struct {
 
 // read takes the file's next line, and reports whether it needs more.
 func (s *symbolSearch) read(number int, line []byte) bool {
-	if s.inRange || s.names == nil {
+	if s.inRange || s.symbol.name == "" {
 		s.inRange = true
 		return number < s.cited.last
 	}
@@ -64,9 +70,10 @@ func (s *symbolSearch) read(number int, line []byte) bool {
 	if inReach {
 		s.near = append(s.near, string(line[:min(len(line), reachWidth)]))
 	}
-	if !slices.ContainsFunc(s.names, func(name string) bool { return hasWord(line, name) }) {
+	if !s.symbol.isIn(line) {
 		return true
 	}
+	s.declared = s.declared || s.isDeclaredBy(line)
 	s.inRange = s.cited.first <= number && number <= s.cited.last
 	if inReach || s.cited.last < number && number <= s.cited.last+maxLineDrift {
 		s.hits = append(s.hits, number-s.offset)
@@ -79,6 +86,29 @@ func (s *symbolSearch) read(number int, line []byte) bool {
 
 func (s *symbolSearch) encloses() bool {
 	return newSource(s.cited.path, s.near).encloses(s.hits, s.cited.first-s.offset)
+}
+
+func (s *symbolSearch) isDeclaredBy(line []byte) bool {
+	name, _ := declaredName(string(bytes.TrimSpace(decodeText(line[:min(len(line), reachWidth)]))), true)
+	return name == s.symbol.name
+}
+
+// namesFile holds for a component or module that has no name but its file's.
+func (s *symbolSearch) namesFile() bool { return !s.declared && s.symbol.namesFile(s.cited.path) }
+
+// spansLines reports whether a title's words come in order, a run to a line, in the lines around the range
+// and then in the range. So a test's title may start with its group's, and a method's name with its class.
+func (s *symbolSearch) spansLines() bool {
+	words := s.symbol.title
+	near := newSource(s.cited.path, s.near)
+	first, last := s.cited.first-s.offset, s.cited.last-s.offset
+	for i := 0; i <= last && i < len(s.near) && len(words) > 0; i++ {
+		n := wordsInLine(words, []byte(s.near[i]))
+		if n > 0 && (i >= first || near.encloses([]int{i}, first)) {
+			words = words[n:]
+		}
+	}
+	return len(s.symbol.title) > 0 && len(words) == 0
 }
 
 // widen takes in the nearest line with the symbol, if that is within drift.
@@ -106,5 +136,5 @@ func (s *symbolSearch) whereItIs() string {
 	if len(numbers) > maxMentions {
 		numbers[maxMentions] = ellipsis
 	}
-	return fmt.Sprintf("; %q is on line %s", clip(s.names[0], 100), strings.Join(numbers, ", "))
+	return fmt.Sprintf("; %q is on line %s", clip(s.symbol.name, 100), strings.Join(numbers, ", "))
 }

@@ -1,3 +1,5 @@
+// Locations and symbols, held against files.
+
 package main
 
 import (
@@ -7,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/txtar"
 )
@@ -44,9 +47,14 @@ func TestCitations(t *testing.T) {
 		{"src/session.c (lines 8-15)", "", whole}, {"src/session.c:8:5", "", "src/session.c:8"}, {"src/session.c:18-99", "drop", "src/session.c:18-23"},
 		{"src/session.c:4-5", "validate_session", "src/session.c:4-8"}, {"src/session.c:15", "expired", "src/session.c:12-15"},
 
+		{"src/session.c", "", "src/session.c:1-23"}, {"`./src/session.c`", "drop", "src/session.c:1-23"}, {"empty", "", "empty:1"}, {"empty:1", "", same},
+		{"\u00A0src/session.c:\u202F8\u2009-\u200915\u200B", "", whole}, {whole, "\u00A0", same},
+		{"src/session.c", "absent", "!not in this file"}, {"empty", "absent", "!not in this file"}, {"src", "", "!not a regular file"},
+		{"\u00A0", "", "!such as"}, {"\u3000\v", "", "!such as"}, {"\u200B", "", "!such as"}, {"\u2003:1", "", "!such as"},
+
 		{"src/session.c:3-4", "validate_session", `!"validate_session" is on line 8`}, {"src/session.c:20-22", "validate_session", "!neither in these lines"},
-		{whole, "validate", `!"validate" is not in this file`}, {"src/session.c:90", "drop", `!only 23 lines; "drop" is on line 18`}, {"empty:1", "", "!only 0 lines"},
-		{"src/session.c:0-3", "", "!count from 1"}, {"src/session.c:15-8", "", "!first comes before"}, {"src/session.c", "", "!such as"}, {"8-15", "", "!such as"},
+		{whole, "validate", `!"validate" is not in this file`}, {"src/session.c:90", "drop", `!only 23 lines; "drop" is on line 18`}, {"empty:1-2", "", "!only 0 lines"},
+		{"src/session.c:0-3", "", "!count from 1"}, {"src/session.c:15-8", "", "!first comes before"}, {"8-15", "", "!such as"},
 		{"lib/session.c:1", "", "!did you mean src/session.c?"}, {"src/Session.cpp:1", "", "!did you mean src/session.c?"}, {"nothing.c:1", "", "!no such file"},
 		{"src:1", "", "!not a regular file"}, {"fifo:1", "", "!not a regular file"}, {"loop:1", "", "!no such file"}, {"huge:1", "", "!limit of 256 MiB"},
 		{"../x.c:1", "", "!outside"}, {outside + "/x.c:1", "", "!outside"}, {"out.c:1", "", "!outside"},
@@ -90,18 +98,18 @@ func TestEnclosingDeclarations(t *testing.T) {
 
 // FuzzLocation holds that what lmg writes reads back the same, and that a symbol always has a name.
 func FuzzLocation(f *testing.F) {
-	for _, seed := range []string{"a.c:1-2", "a:1:2", "a#L1–L2", "a (lines 1-2)", "(*T[K]).f(x) error"} {
+	for _, seed := range []string{"a.c:1-2", "a:1:2", "a#L1–L2", "a (lines 1-2)", "(*T[K]).f(x) error", `it("a b")`, "A#[]=(k)"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, l := range readings(text) {
 			again, ok := parseLocation(l.String())
-			if !ok || again != l {
+			if !l.isWholeFile() && (!ok || again != l) {
 				t.Errorf("%q reads back as %q", l, again)
 			}
 		}
-		for _, name := range lastNames(text) {
-			equal(t, "the name is found in itself", name != "" && hasWord([]byte(name), name), true)
+		if s := readSymbol(text); s.name != "" && utf8.ValidString(text) {
+			equal(t, "the name is found in itself", s.isIn([]byte(s.name)), true)
 		}
 	})
 }

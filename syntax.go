@@ -34,7 +34,7 @@ type scannedLine struct {
 // scan reads lines first to last. The first must not start inside a comment or string.
 func (s *source) scan(first, last int) []scannedLine {
 	lines := make([]scannedLine, last-first+1)
-	if s.language.heading != "" {
+	if s.language.heading != nil {
 		return lines
 	}
 	x := lexer{source: s}

@@ -1,11 +1,15 @@
 // Where a declaration ends, in any language.
 //
 // A declaration goes on while a bracket or a string is open, while lines are indented deeper
-// than its first, and over the few kinds of line that continue it at its own depth.
+// than its first, while its last statement is unfinished, and over the few kinds of line that
+// continue it at its own depth. In a file of sections, it goes on to the next heading.
 
 package main
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 const maxSignature = 30 // lines
 
@@ -14,11 +18,15 @@ var (
 		begin then do BEGIN AS IS`)
 	accessKeywords = wordSet("private protected public")
 	endKeywords    = wordSet("end fi done esac END End endif endfunction endfunc endmodule endmacro")
+
+	// statementKeywords start a statement of a free-form language, even if the last had no semicolon.
+	statementKeywords = wordSet("CREATE ALTER DROP GO DELIMITER")
+	procedureStart    = regexp.MustCompile(`^(?i:CREATE|ALTER)(?i: OR \w+)? (?i:PROC|PACKAGE)`)
 )
 
 // extent returns the last line of the declaration that starts on line first, looking no further than limit.
 func (s *source) extent(first, limit int) int {
-	if s.language.heading != "" {
+	if s.language.heading != nil {
 		return s.sectionEnd(first, limit)
 	}
 	x := lexer{source: s}
@@ -26,7 +34,8 @@ func (s *source) extent(first, limit int) int {
 	if code == "" && !x.inString(first+1) {
 		return first
 	}
-	b := codeBlock{first: first, last: first, indent: indentOf(s.lines[first]), header: code, previous: code}
+	b := codeBlock{language: s.language, first: first, last: first, header: code, previous: code}
+	b.indent = indentOf(s.lines[first])
 	b.brace = s.openingBrace(first, code)
 	for i := first + 1; i < limit; i++ {
 		line := blockLine{index: i, indent: indentOf(s.lines[i]), inString: x.inString(i), inBrackets: x.depth > 0}
@@ -35,6 +44,9 @@ func (s *source) extent(first, limit int) int {
 		case s.trimmed(i) == "":
 		case line.code == "":
 			b.addText(line)
+			if line.inString && !x.inString(i+1) { // code may follow the string's end
+				b.previous = s.trimmed(i)
+			}
 		case b.goesOn(line):
 			b.addCode(line)
 		default:
@@ -46,6 +58,7 @@ func (s *source) extent(first, limit int) int {
 
 // A codeBlock is a declaration as far as it has been read.
 type codeBlock struct {
+	language    *language
 	first, last int
 	indent      int    // of the first line
 	header      string // its code
@@ -70,13 +83,13 @@ func (b *codeBlock) goesOn(line blockLine) bool {
 		return true
 	case b.closed && (!line.inBrackets || line.index > b.last+1 && !b.flat):
 		return false // after a gap, layout outranks a miscounted bracket
-	case line.inBrackets, b.isUnfinished(), strings.HasPrefix(line.code, "<<"): // Ruby puts a here-document at the margin
+	case line.inBrackets, b.isUnfinished(line.code), strings.HasPrefix(line.code, "<<"): // Ruby puts a here-document at the margin
 		return true
 	case line.indent < b.indent:
 		return false
 	}
 	wasStatement := b.last == b.first && strings.HasSuffix(b.previous, ";")
-	return continuesBlock(line.code) || endsBlock(line.code) && !wasStatement
+	return continuesBlock(line.code) || isListItem(line.code) && b.hasList() || endsBlock(line.code) && !wasStatement
 }
 
 func (b *codeBlock) addCode(line blockLine) {
@@ -85,7 +98,7 @@ func (b *codeBlock) addCode(line blockLine) {
 		b.flat = line.indent <= b.indent && !endsBlock(line.code)
 	}
 	reopens := strings.ContainsAny(line.code[len(line.code)-1:], "{([:")
-	b.closed = line.indent <= b.indent && endsBlock(line.code) && !reopens
+	b.closed = line.indent <= b.indent && endsBlock(line.code) && !reopens && !b.language.freeForm
 	b.previous = line.code
 	b.last = line.index
 	b.trailing = false
@@ -101,18 +114,32 @@ func (b *codeBlock) addText(line blockLine) {
 	}
 }
 
-// isUnfinished reports whether the latest code needs the next line, however that is indented.
-func (b *codeBlock) isUnfinished() bool {
+// isUnfinished reports whether the latest code needs the next, however that is indented.
+func (b *codeBlock) isUnfinished(next string) bool {
+	if b.language.freeForm {
+		// A procedure's statements need not stand between BEGIN and END.
+		inProcedure := procedureStart.MatchString(b.header) && !strings.EqualFold(firstWord(b.previous), "END")
+		ended := strings.HasSuffix(b.previous, ";") && !inProcedure
+		return !ended && !statementKeywords[strings.ToUpper(firstWord(next))]
+	}
 	onlyTemplate := firstWord(b.header) == "template" && !b.entered && strings.HasSuffix(b.previous, ">")
 	return onlyTemplate || strings.HasSuffix(b.previous, `\`)
 }
 
+// hasList reports whether the block is a key, whose list may stand at the key's own depth.
+func (b *codeBlock) hasList() bool {
+	key, value, found := strings.Cut(b.header, ":")
+	return found && !isListItem(key) && (value == "" || strings.HasSuffix(value, ":") || strings.HasPrefix(value, " &"))
+}
+
+func isListItem(code string) bool { return code == "-" || strings.HasPrefix(code, "- ") }
+
 // continuesBlock reports whether the code, at a declaration's own depth, is more of it.
 func continuesBlock(code string) bool {
 	word := firstWord(code)
-	isVariable := strings.HasPrefix(strings.TrimSpace(code[len(word):]), "=")
-	cannotStart := strings.ContainsAny(code[:1], "|>;") // another case of a type, or the end of its parameters
-	return cannotStart || continuingKeywords[word] && !isVariable || accessKeywords[code]
+	isStatement := strings.IndexAny(strings.TrimSpace(code[len(word):]), "=;") == 0 // when = 1, BEGIN;
+	cannotStart := strings.ContainsAny(code[:1], "|>;")                             // another case of a type, or the end of its parameters
+	return cannotStart || continuingKeywords[word] && !isStatement || accessKeywords[code]
 }
 
 func endsBlock(code string) bool { return code[0] == '}' || endKeywords[firstWord(code)] }
@@ -146,7 +173,7 @@ func (s *source) sectionEnd(first, limit int) int {
 			fenced = !fenced
 		}
 		rank := s.headingRank(i)
-		nextSection := rank > 0 && !fenced && (rank <= own || s.language.heading == "[")
+		nextSection := rank > 0 && !fenced && rank <= own
 		nextEntry := own == 0 && indentOf(s.lines[i]) <= indentOf(s.lines[first])
 		if nextSection || nextEntry {
 			return i - 1
@@ -155,7 +182,7 @@ func (s *source) sectionEnd(first, limit int) int {
 	return limit - 1
 }
 
-// headingRank is 1 for the highest heading, and 0 for a line that is none.
+// headingRank is least for the highest heading, and 0 for a line that is none.
 func (s *source) headingRank(i int) int {
-	return len(s.lines[i]) - len(strings.TrimLeft(s.lines[i], s.language.heading))
+	return len(s.language.heading.FindString(s.lines[i]))
 }

@@ -4,6 +4,8 @@ package main
 
 import (
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,8 +15,13 @@ type language struct {
 	longQuotes string // those whose strings may span lines, as any tripled quote's may
 	directives bool   // a line that starts with # is the preprocessor's
 	heredocs   bool
-	regexps    bool   // /.../ literals
-	heading    string // in a file of sections, what starts one
+	regexps    bool // /.../ literals
+
+	// Layout means nothing: a statement goes on until its semicolon, BEGIN and END are brackets, and $$ is a quote.
+	freeForm bool
+
+	// In a file of sections, what starts one. A longer match is a lower rank.
+	heading *regexp.Regexp
 }
 
 var languagesByExtension = map[string]*language{
@@ -33,24 +40,29 @@ var languagesByExtension = map[string]*language{
 	"rb rake gemspec cr pl pm": {comment: "#", quotes: `"'`, longQuotes: `"`, heredocs: true, regexps: true},
 	"sh bash zsh bats":         {comment: "#", quotes: `"'`, longQuotes: `"'`, heredocs: true},
 	"ex exs tf hcl nix ps1":    {comment: "#", quotes: `"`, longQuotes: `"`, heredocs: true},
-	"lua sql":                  {comment: "--", quotes: `"'`},
+	"sql psql pgsql plsql ddl": {comment: "--", quotes: `"'`, longQuotes: "'", freeForm: true},
+	"lua":                      {comment: "--", quotes: `"'`},
 	"hs elm adb ads vhd":       {comment: "--", quotes: `"`},
 	"lisp el clj cljs scm rkt": {comment: ";", quotes: `"`, longQuotes: `"`},
 	"erl hrl tex":              {comment: "%", quotes: `"`},
-	"md markdown mdx":          {heading: "#"},
-	"ini toml cfg":             {heading: "["},
+
+	"md markdown mdx":          {heading: regexp.MustCompile(`^#+`)},
+	"dockerfile containerfile": {heading: regexp.MustCompile(`^(?i)FROM\s`)},
+	"ini toml cfg service timer socket desktop editorconfig gitconfig gitmodules": {heading: regexp.MustCompile(`^\[`)},
 }
 
 var unknownLanguage = &language{comment: "#", quotes: `"'`, heredocs: true}
 
+// languageOf goes by the extension, and then by the first name of a Dockerfile.dev.
 func languageOf(file string) *language {
-	extension := strings.ToLower(strings.TrimPrefix(path.Ext(file), "."))
+	names := strings.Split(strings.ToLower(path.Base(file)), ".")
 	for extensions, language := range languagesByExtension {
-		for known := range strings.FieldsSeq(extensions) {
-			if known == extension {
-				return language
-			}
+		if slices.Contains(strings.Fields(extensions), names[len(names)-1]) {
+			return language
 		}
+	}
+	if strings.HasPrefix(names[0], "dockerfile") {
+		return languageOf("dockerfile")
 	}
 	return unknownLanguage
 }

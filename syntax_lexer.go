@@ -22,7 +22,12 @@ const blockCommentEnd = "*/"
 
 var (
 	heredocStart     = regexp.MustCompile(`^<<<?[-~]?(?: ?['"\\])?([A-Za-z_]\w*)|^<<-? ([A-Z]+)\b`)
+	dollarQuote      = regexp.MustCompile(`^\$(?:[A-Za-z_]\w*)?\$`)
 	characterLiteral = regexp.MustCompile(`^'(?:\\.[^']{0,9}|[^\\])'`)
+
+	// blockWords takes the next word too where that makes it no bracket: BEGIN TRANSACTION, END IF.
+	blockWords = regexp.MustCompile(`^(?i:BEGIN\s*(?:;|TRAN\w*)|BEGIN\b|CASE\b|` +
+		`END\b(?:\s*\$\$|\s+(?:IF|LOOP|WHILE|REPEAT|FOR|CASE)\b)?)`)
 )
 
 // inString reports whether line i, the next to be scanned, starts inside a string.
@@ -70,7 +75,7 @@ func (x *lexer) skipSpace(line string, at int) int {
 		return at + 1
 	case strings.HasPrefix(rest, comment) && (comment != "#" || startsWord): // not the shell's $#
 		return len(line)
-	case comment == "//" && strings.HasPrefix(rest, "/*"):
+	case (comment == "//" || x.language.freeForm) && strings.HasPrefix(rest, "/*"):
 		return x.openText(line, at+2, blockCommentEnd, false)
 	}
 	return at
@@ -78,6 +83,11 @@ func (x *lexer) skipSpace(line string, at int) int {
 
 // skipToken returns the end of the token at line[at].
 func (x *lexer) skipToken(i int, line string, at int) int {
+	if x.language.freeForm {
+		if end := x.skipFreeFormBracket(line, at); end > at {
+			return end
+		}
+	}
 	switch line[at] {
 	case '(', '[', '{':
 		x.depth++
@@ -95,6 +105,21 @@ func (x *lexer) skipToken(i int, line string, at int) int {
 		x.heredoc(i, line[at:])
 	}
 	return at + max(len(firstWord(line[at:])), 1)
+}
+
+// skipFreeFormBracket returns the end of the $$ string or the BEGIN, CASE or END at line[at], or else at.
+func (x *lexer) skipFreeFormBracket(line string, at int) int {
+	if quote := dollarQuote.FindString(line[at:]); quote != "" {
+		return x.openText(line, at+len(quote), quote, false)
+	}
+	words := blockWords.FindString(line[at:])
+	switch strings.ToUpper(oneLine(strings.TrimSuffix(words, "$$"))) { // after END, that is MySQL's delimiter
+	case "BEGIN", "CASE":
+		x.depth++
+	case "END", "END CASE":
+		x.depth = max(x.depth-1, 0)
+	}
+	return at + len(words)
 }
 
 func (x *lexer) skipString(line string, at int) int {

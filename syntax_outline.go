@@ -52,7 +52,7 @@ func (o *outliner) split(ctx context.Context, from, to int) []definition {
 			return o.found
 		}
 		code := o.trimmed(i)
-		if o.language.heading == "" {
+		if o.language.heading == nil {
 			code = x.scan(i)
 		}
 		if code != "" || o.trimmed(i) == "" && !x.inString(i) {
@@ -162,9 +162,9 @@ func (s *source) isOnlyAnEnd(first, last int) bool {
 func (s *source) declaration(start, last int) definition {
 	const maxLinesBeforeName = 3 // a return type, modifiers
 	d := definition{first: start, last: last, header: start}
-	if s.language.heading != "" {
-		if s.headingRank(start) > 0 {
-			d.name = strings.Trim(s.lines[start], "#[] ")
+	if s.language.heading != nil {
+		if rank := s.headingRank(start); rank > 0 {
+			d.name = strings.Trim(s.lines[start][rank:], "#[] ")
 		}
 		d.container = true
 		return d
@@ -207,7 +207,7 @@ func (s *source) skipTemplate(start, last int) int {
 // body returns the first line after a declaration's signature.
 func (s *source) body(header, last int) int {
 	x := lexer{source: s}
-	for i := header; s.language.heading == "" && i < min(last, header+maxSignature); i++ {
+	for i := header; s.language.heading == nil && i < min(last, header+maxSignature); i++ {
 		code := x.scan(i)
 		goesOn := x.depth > 0 || strings.HasSuffix(code, "<") || strings.HasSuffix(code, ",")
 		if strings.HasSuffix(code, "{") || !goesOn && s.openingBrace(i, code) == i {
@@ -219,7 +219,7 @@ func (s *source) body(header, last int) int {
 
 // preamble returns the first of the comments, decorators and return types that stand directly above line i.
 func (s *source) preamble(i, floor int) int {
-	if s.language.heading != "" {
+	if s.language.heading != nil {
 		return i
 	}
 	floor = max(floor, i-maxDefinitionLines)

@@ -1,0 +1,205 @@
+// Which file a citation means, when its path is not simply that of one.
+//
+// A model may write only the end of a path. The files that end so are told apart by whether the
+// citation holds in them, and then by which the conversation has shown. What is still in doubt is a fault.
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	checkerListTime   = time.Second
+	maxNamesakesTried = 500 // of those that were never shown
+	maxPathsListed    = 8   // in one fault
+)
+
+// withShown returns a checker that completes paths. shown says whether the conversation has shown a file.
+func (c *checker) withShown(shown func(path string) bool) *checker {
+	completing := *c
+	completing.shown = shown
+	return &completing
+}
+
+// listFiles lists the tree when a path first needs it.
+func (c *checker) listFiles(ctx context.Context) *listing {
+	if c.listing == nil {
+		ctx, cancel := context.WithTimeout(ctx, checkerListTime)
+		defer cancel()
+		c.listing = new(c.repo.list(ctx))
+	}
+	return c.listing
+}
+
+// A pathTrial is a citation held against one of the files that it may mean.
+type pathTrial struct {
+	location
+	repaired bool
+	fault    error
+}
+
+func (c *checker) try(ctx context.Context, l location, symbol string) pathTrial {
+	checked, err := c.checkLines(ctx, l, symbol)
+	return pathTrial{location: checked, repaired: checked != l && !l.isWholeFile(), fault: err}
+}
+
+func (c *checker) tryEach(ctx context.Context, l location, files []string, symbol string) (trials []pathTrial) {
+	for _, file := range files {
+		trials = append(trials, c.try(ctx, location{file, l.first, l.last}, symbol))
+	}
+	return trials
+}
+
+// settle returns the citation in the one file that it can mean. asWritten is its trial at the path as written.
+func (c *checker) settle(ctx context.Context, n *node, asWritten pathTrial) pathTrial {
+	if asWritten.fault == nil && (c.shown == nil || c.shown(asWritten.path)) {
+		return asWritten
+	}
+	l, namesakes := c.namesakes(ctx, n.Location, asWritten)
+	if namesakes == nil {
+		return asWritten
+	}
+	shown, unshown := c.divideByShown(namesakes)
+	tried := c.tryEach(ctx, l, shown, n.Symbol)
+	held := trialsHeld(tried)
+	allKnown := c.listing.complete && len(unshown) <= maxNamesakesTried
+	if held == nil && asWritten.fault != nil && allKnown {
+		others := c.tryEach(ctx, l, unshown, n.Symbol)
+		held = trialsHeld(others)
+		if tried == nil {
+			tried = others
+		}
+	}
+	switch {
+	case len(held) == 1:
+		return held[0]
+	case asWritten.fault == nil:
+		return asWritten
+	case held != nil:
+		return inDoubt(trialPaths(held))
+	}
+	return likeliestFault(asWritten, tried, namesakes)
+}
+
+func (c *checker) divideByShown(files []string) (shown, unshown []string) {
+	for _, file := range files {
+		if c.shown != nil && c.shown(file) {
+			shown = append(shown, file)
+		} else {
+			unshown = append(unshown, file)
+		}
+	}
+	return shown, unshown
+}
+
+// namesakes returns the other files that a location may mean, and the reading of it by which they do.
+func (c *checker) namesakes(ctx context.Context, text string, asWritten pathTrial) (location, []string) {
+	for _, l := range readings(text) {
+		// A path that says where it starts is whole, and so is any in a saved map.
+		whole := c.shown == nil || strings.HasPrefix(l.path, "./")
+		if !l.isRange() || whole && (isOnlyASCII(l.path) || !errors.Is(asWritten.fault, errMissing)) {
+			continue
+		}
+		ending := path.Clean(l.path)
+		files := slices.DeleteFunc(filesEndingIn(ending, c.listFiles(ctx).files), func(file string) bool {
+			isWritten := file == asWritten.path && !errors.Is(asWritten.fault, errMissing)
+			return isWritten || whole && decompose(file) != decompose(ending)
+		})
+		if len(files) > 0 {
+			return l, files
+		}
+	}
+	return location{}, nil
+}
+
+// filesEndingIn matches whole names, however Unicode spells them.
+func filesEndingIn(ending string, files []listed) (found []string) {
+	ending = decompose(ending)
+	plain := isOnlyASCII(ending)
+	for _, f := range files {
+		file := f.path
+		if !plain {
+			file = decompose(file)
+		}
+		if folder, ok := strings.CutSuffix(file, ending); ok && (folder == "" || strings.HasSuffix(folder, "/")) {
+			found = append(found, f.path)
+		}
+	}
+	return found
+}
+
+// trialsHeld returns those that hold as they were cited, or else those that hold once repaired.
+func trialsHeld(trials []pathTrial) []pathTrial {
+	var exact, repaired []pathTrial
+	for _, t := range trials {
+		switch {
+		case t.fault != nil:
+		case t.repaired:
+			repaired = append(repaired, t)
+		default:
+			exact = append(exact, t)
+		}
+	}
+	if exact == nil {
+		return repaired
+	}
+	return exact
+}
+
+// likeliestFault is the fault of the file that was most likely meant, since none is known to hold.
+func likeliestFault(asWritten pathTrial, tried []pathTrial, namesakes []string) pathTrial {
+	switch {
+	case !errors.Is(asWritten.fault, errMissing):
+		return asWritten
+	case len(tried) == 1:
+		return pathTrial{fault: fmt.Errorf("in %s, %w", tried[0].path, tried[0].fault)}
+	case len(tried) == 0:
+		return inDoubt(namesakes)
+	}
+	return pathTrial{fault: fmt.Errorf("it holds in none of the files that end so; give the whole path: %s",
+		listPaths(trialPaths(tried)))}
+}
+
+func inDoubt(files []string) pathTrial {
+	return pathTrial{fault: fmt.Errorf("the path does not tell which file; give all of it: %s", listPaths(files))}
+}
+
+func trialPaths(trials []pathTrial) (files []string) {
+	for _, t := range trials {
+		files = append(files, t.path)
+	}
+	return files
+}
+
+func listPaths(files []string) string {
+	if len(files) > maxPathsListed {
+		return fmt.Sprintf("%s or one of %d more", listPaths(files[:maxPathsListed]), len(files)-maxPathsListed)
+	}
+	return strings.Join(files, " or ")
+}
+
+// suggestPath names the files that were probably meant: those with the same name, or else
+// those with the same name but for its case or extension.
+func suggestPath(missing string, files []listed) string {
+	similar := filesEndingIn(path.Base(missing), files)
+	if similar == nil {
+		for _, f := range files {
+			if strings.EqualFold(fileStem(f.path), fileStem(missing)) {
+				similar = append(similar, f.path)
+			}
+		}
+	}
+	if similar == nil {
+		return "; give a path from the repository's root"
+	}
+	return "; did you mean " + listPaths(similar) + "?"
+}
+
+func fileStem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
