@@ -101,21 +101,12 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 		inquiry:      t.inquiry,
 		instructions: instructions,
 		setting:      a.box.describe() + describePart(t.repo),
-		survey:       func(budget int) string { return surveyed().describe(budget) },
+		survey:       a.surveyText(ctx, surveyed),
 		surveyBudget: budget,
 		secrets:      t.con.secrets,
 		trace:        a.trace,
 	}
 	return a, nil
-}
-
-// describePart names no folder above the root, which the model is not to know of.
-func describePart(r *repo) string {
-	if r.top == r.root {
-		return ""
-	}
-	return "You see only one folder of a larger repository. " +
-		"If the answer is not here, or may go on elsewhere, say that only this part was searched.\n"
 }
 
 // cacheKey is the same for all runs that start with the same messages.

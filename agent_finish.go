@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"regexp"
 	"strings"
 )
 
@@ -12,7 +13,7 @@ const maxFinishes = 3 // with false citations, before lmg prints the rest
 // finish returns the codemap to print, or else every fault that the model has to mend.
 func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refusal string) {
 	a.con.doing("round %d: checking the citations", a.rounds)
-	evidence := newChecker(a.box.view(), a.con)
+	evidence := newChecker(a.box.view(), a.con).withShown(a.wasShown)
 	d := parseDraft(arguments)
 	unverified := evidence.verify(ctx, d.Nodes)
 	if len(d.faults) == 0 {
@@ -39,7 +40,7 @@ func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refus
 func (a *agent) complete(ctx context.Context, evidence *checker, m *codemap) *codemap {
 	m.Usage = &a.usage
 	if a.excerpts {
-		m.Question = a.question
+		m.Question = a.typed()
 		evidence.addExcerpts(ctx, m)
 	}
 	return m
@@ -57,4 +58,16 @@ func (a *agent) refuse(d *draft, unverified []node) string {
 	refusal := "Invalid codemap:\n- " + strings.Join(firstFaults(faults), "\n- ")
 	a.con.debug("round %d: %s", a.rounds, refusal)
 	return clip(refusal, maxResult-2*noticeRoom) + "\nMend these and call finish again with the whole codemap."
+}
+
+// wasShown reports whether the opening, a command or its output has named the file.
+func (a *agent) wasShown(file string) bool {
+	const before, after = `(^|[^\pL\pN_./-])`, `($|[^\pL\pN_./])` // so that it is not part of a longer path
+	root := `(\./|` + regexp.QuoteMeta(a.repo.root) + `/)?`
+	named, err := regexp.Compile(before + root + regexp.QuoteMeta(file) + after)
+	if err != nil { // the path is not UTF-8
+		return false
+	}
+	names := func(text string) bool { return strings.Contains(text, file) && named.MatchString(text) }
+	return names(a.history.userMessage()) || a.progress.sawAny(names)
 }

@@ -79,6 +79,8 @@ func (h *history) open() {
 	h.opening = append(h.opening, h.own(message{Role: "user", Content: user}, ""))
 }
 
+func (h *history) userMessage() string { return h.opening[len(h.opening)-1].Content }
+
 // own encodes one of lmg's messages, once.
 func (h *history) own(m message, notice string) historyEntry {
 	sent := m

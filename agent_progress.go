@@ -56,3 +56,15 @@ func (p *progress) stuck() string {
 	}
 	return ""
 }
+
+// sawAny reports whether a command, or a line of output, satisfies is.
+func (p *progress) sawAny(is func(text string) bool) bool {
+	for _, texts := range []map[string]bool{p.commands, p.lines} {
+		for text := range texts {
+			if is(text) {
+				return true
+			}
+		}
+	}
+	return false
+}

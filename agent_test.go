@@ -251,3 +251,22 @@ func TestRepliesThatFailedAreCounted(t *testing.T) {
 		equal(t, "output", scripted(thought, "finish").answers(t).Usage.Output, 905)
 	})
 }
+
+func TestNamesakesAreSettledByWhatWasShown(t *testing.T) {
+	const view = "def refund():\n    pass\n"
+	for command, want := range map[string]string{
+		"cat ./shop/views.py": "shop/views.py:1-2", "grep -rl refund old": "old/shop/views.py:1-2",
+		"echo shop/views.pyc workshop/views.py": "", "cat shop/views.py old/shop/views.py": "",
+	} {
+		simulated(t, command, func(t *testing.T) {
+			c := scripted("bash "+command, `finish {"summary":"s","nodes":["views.py:1-2 refund: Refunds."]}`)
+			c.repo = testRepo(t, map[string]string{"shop/views.py": view, "old/shop/views.py": view})
+			if m := c.answers(t); want != "" {
+				equal(t, "location", m.Nodes[0].Location, want)
+			} else {
+				equal(t, "nodes", len(m.Nodes), 0)
+				contains(t, c.results(3)[0], `node 1, "views.py:1-2 refund"`, " shop/views.py", "old/shop/views.py")
+			}
+		})
+	}
+}
