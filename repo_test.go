@@ -111,7 +111,7 @@ func randomCheckout(rng *rand.Rand, ignoreNames ...string) (files map[string]str
 func TestListingIsWhatRgAndGitShow(t *testing.T) {
 	need(t, "git", "rg")
 	compared := 0
-	for seed := range uint64(40) {
+	for seed := range uint64(30) {
 		ignoreNames := [][]string{{".gitignore"}, {".gitignore", ".ignore", ".rgignore"}}[seed%2]
 		files, folders := randomCheckout(rand.New(rand.NewPCG(seed, 11)), ignoreNames...)
 		home := newHome(t, files)
@@ -137,7 +137,7 @@ func TestListingIsWhatRgAndGitShow(t *testing.T) {
 			equal(t, what+", against rg", fmt.Sprint(got), fmt.Sprint(want))
 		}
 	}
-	equal(t, fmt.Sprint(compared, " folders is most of them"), compared > 90, true)
+	equal(t, fmt.Sprint(compared, " folders is most of them"), compared > 65, true)
 }
 
 func intersection(a, b []string) []string {

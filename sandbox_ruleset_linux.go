@@ -47,10 +47,13 @@ func buildRuleset(ctx context.Context, abi int, p *policy) (*ruleset, error) {
 	for _, path := range p.readable() {
 		rules.allowExcept(ctx, path, denied)
 	}
-	for _, path := range []string{"/dev/null", "/dev/zero", "/dev/random", "/dev/urandom", realPath(ownProgram())} {
+	for _, path := range []string{"/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"} {
 		rules.allow(path, landlockRead)
 	}
 	rules.allow("/dev/null", landlockWrite)
+	if confiner, err := unix.Open(ownProgram(), unix.O_PATH|unix.O_CLOEXEC, 0); err == nil {
+		rules.add(confiner, landlockRead&landlockFileRights)
+	}
 	rules.allow(p.writable(), rules.handled&^landlockDevices)
 	if ctx.Err() != nil {
 		rules.release()
@@ -118,13 +121,18 @@ func (r *ruleset) allowAt(dir int, name string, isDir bool, access uint64) {
 	if err != nil {
 		return
 	}
+	if !isDir {
+		access &= landlockFileRights
+	}
+	r.add(fd, access)
+}
+
+// add takes over the descriptor.
+func (r *ruleset) add(fd int, access uint64) {
 	if r.pins {
 		r.pinned = append(r.pinned, fd)
 	} else {
 		defer unix.Close(fd)
-	}
-	if !isDir {
-		access &= landlockFileRights
 	}
 	attr := unix.LandlockPathBeneathAttr{Allowed_access: access & r.handled, Parent_fd: int32(fd)}
 	const kind = unix.LANDLOCK_RULE_PATH_BENEATH

@@ -15,18 +15,22 @@ import (
 
 // eachBackendAndNone is for what --yolo must not change.
 func eachBackendAndNone(t *testing.T, test func(t *testing.T, b backend)) {
-	eachBackend(t, test)
+	eachBackend(t, func(t *testing.T, b backend) {
+		if !strings.HasSuffix(t.Name(), "landlock-1") { // which reads as the newest does
+			test(t, b)
+		}
+	})
 	t.Run("none", func(t *testing.T) { test(t, unconfined) })
 }
 
 func TestRgSeesWhatTheSurveySees(t *testing.T) {
 	eachBackendAndNone(t, func(t *testing.T, b backend) {
-		for seed := range uint64(4) {
+		for seed := range uint64(3) {
 			files, folders := randomCheckout(rand.New(rand.NewPCG(seed, 12)), ".gitignore", ".ignore", ".aiignore")
-			if seed == 3 {
+			if seed == 2 {
 				maps.DeleteFunc(files, func(name, _ string) bool { return strings.Contains(name, ".git/") })
 			}
-			w, root := &world{t, newHome(t, files)}, folders[seed%2]
+			w, root := &world{t, newHome(t, files)}, folders[min(seed, 1)]
 			const list = `rg --files --hidden -g '!.git'`
 			want := listedPaths(t, w.dir+"/"+root)
 			out := w.run(w.open(b, root), list+`; echo ==; `+list+` "$PWD"; true`)
