@@ -22,3 +22,11 @@ func BenchmarkIgnoreRules(b *testing.B) {
 	t := race(9, runs(b, ruled, built(b), "--leads", question), runs(b, plain, built(b), "--leads", question))
 	b.ReportMetric(t[0]/t[1], "x-no-rules")
 }
+
+func BenchmarkListing(b *testing.B) {
+	r := repoAt(b, goSource(b))
+	b.ReportAllocs()
+	for b.Loop() {
+		r.list(b.Context())
+	}
+}

@@ -17,6 +17,7 @@ type pathPattern struct {
 	globs             []string // one for each name of a path
 	anchored          bool     // it matches from the start of the path, and not at any depth
 	negated, onlyDirs bool
+	trigram           string // that it is filed under, if any
 }
 
 // A patternSet finds the last pattern that matches a path without trying them all: each is filed
@@ -46,7 +47,7 @@ func parsePatterns(text string) *patternSet {
 
 var (
 	globBraces   = regexp.MustCompile(`\{[^{}]*,[^{}]*\}`)
-	globWildcard = regexp.MustCompile(`\[.*\]|\\.|[*?]`)
+	globWildcard = regexp.MustCompile(`\[(\\.|[^\]\\])*\]|\\.|[*?]`)
 
 	// globClasses turns git's classes into those of path.Match.
 	globClasses = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^", "-]", `\-]`, "[-", `[\-`,
@@ -97,6 +98,7 @@ func newPatternSet(patterns []pathPattern) *patternSet {
 			for at := range len(letters) - 2 {
 				if slot := s.slot(letters[at:]); emptiest == &s.unfiled || len(*slot) <= len(*emptiest) {
 					emptiest = slot
+					patterns[i].trigram = letters[at : at+3]
 				}
 			}
 		}
@@ -119,10 +121,10 @@ func (s *patternSet) slot(text string) *[]int32 {
 
 // last returns the last pattern that matches, or nil.
 func (s *patternSet) last(file string, isDir bool) *pathPattern {
-	best := s.lastAmong(s.unfiled, -1, file, isDir)
+	best := s.lastAmong(s.unfiled, -1, file, 0, isDir)
 	for at := range len(file) - 2 {
 		if slot := *s.slot(file[at:]); slot != nil {
-			best = s.lastAmong(slot, best, file, isDir)
+			best = s.lastAmong(slot, best, file, at, isDir)
 		}
 	}
 	if best < 0 {
@@ -131,9 +133,11 @@ func (s *patternSet) last(file string, isDir bool) *pathPattern {
 	return &s.patterns[best]
 }
 
-func (s *patternSet) lastAmong(indexes []int32, best int32, file string, isDir bool) int32 {
+// lastAmong improves on best with the patterns whose trigram stands in file at the given place.
+func (s *patternSet) lastAmong(indexes []int32, best int32, file string, at int, isDir bool) int32 {
 	for _, i := range slices.Backward(indexes) {
-		if i > best && s.patterns[i].matches(file, isDir) {
+		p := &s.patterns[i]
+		if i > best && strings.HasPrefix(file[at:], p.trigram) && p.matches(file, isDir) {
 			return i
 		}
 	}

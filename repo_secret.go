@@ -56,8 +56,8 @@ func isSecretName(path string) bool {
 }
 
 var (
-	copyEnding = regexp.MustCompile(`^\.(bak|backup|bk|old|orig|save|tmp|copy|sw[a-p]|[\d_-]+)$`)
-	copyMarks  = regexp.MustCompile(`^(\.?#|copy of )|( -)? (copy( \d+)?|\((\d+|copy)\)|\d+)|(\.~\d+)?~$|#$`)
+	copyEndings = wordSet(".bak .backup .bk .old .orig .save .tmp .copy .swp .swo .swn")
+	copyMarks   = regexp.MustCompile(`^(\.?#|copy of )|( -)? (copy( \d+)?|\((\d+|copy)\)|\d+)|(\.~\d+)?~$|#$`)
 )
 
 // isCopyOfSecret knows the names that editors, file managers and people give to copies.
@@ -68,7 +68,7 @@ func isCopyOfSecret(path string) bool {
 		original = copyMarks.ReplaceAllString(name, "")
 	}
 	ending := filepath.Ext(original)
-	if copyEnding.MatchString(ending) {
+	if copyEndings[ending] || strings.Trim(ending, ".0123456789_-") == "" { // a number or a date
 		original = strings.TrimSuffix(original, ending)
 	}
 	if original == name {

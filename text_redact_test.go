@@ -3,7 +3,7 @@
 package main
 
 import (
-	"encoding/json"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -29,15 +29,21 @@ func TestURLCredentials(t *testing.T) {
 	}
 }
 
-func FuzzRedact(f *testing.F) {
-	f.Add(strings.NewReplacer("«", "", "»", "").Replace(redactions), "b@c")
-	f.Add("a://u:p", "@h")
-	f.Fuzz(func(t *testing.T, a, b string) {
-		r := new(redactor)
-		once := r.redact(string(encodeJSON([]string{a, b})))
-		var both []string
-		must(t, json.Unmarshal([]byte(once), &both))
-		equal(t, "strings", len(both), 2)
-		equal(t, "a second pass", r.redact(once), once)
-	})
+func TestRedactionKeepsJSONAndSettles(t *testing.T) {
+	parts := strings.Split(`a://|a://|:|:|@|@|/|u|hunter2|0123456789abcdef|?token=|&|"|\| |[redacted]|sha256:|80|,|é`, "|")
+	rng, r, changed := rand.New(rand.NewPCG(5, 6)), new(redactor), 0
+	for range 8000 {
+		var texts [2]string
+		for i := range 24 {
+			texts[i%2] += parts[rng.IntN(len(parts))]
+		}
+		whole := string(encodeJSON(texts))
+		once := r.redact(whole)
+		equal(t, "as JSON", once, string(encodeJSON([]string{r.redact(texts[0]), r.redact(texts[1])})))
+		equal(t, "a second pass over "+whole, r.redact(once), once)
+		if once != whole {
+			changed++
+		}
+	}
+	equal(t, "many were changed", changed > 200, true)
 }
