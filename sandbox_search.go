@@ -17,7 +17,7 @@ import (
 // rg puts every --iglob above the command's own --glob, but compiles each to a regular expression.
 const maxFirmGlobs = 200
 
-// rgWrapper keeps only the barred paths out if the command turns ignoring off. rg reads globs from
+// rgWrapper keeps only the barred and hidden paths out if the command turns ignoring off. rg reads globs from
 // its working folder, so in any other than the root they are spelt again, in each way that leads to them.
 const rgWrapper = `config=$support/rg-ignored
 unrestricted='^(-[acFhHiIlnNosSvw.]*u|--unrestricted$|--no-ignore(-vcs)?$)'
@@ -61,12 +61,12 @@ func (p *policy) fitSearch() error {
 			forGit = append(forGit, glob)
 		}
 	}
-	for _, s := range p.secret {
+	firm := min(len(barred), maxFirmGlobs)
+	for _, s := range p.secret { // rg could only complain of these
 		if s.under == "" {
-			ignored = append(ignored, exactGlob(s.path))
+			barred = append(barred, exactGlob(s.path))
 		}
 	}
-	firm := min(len(barred), maxFirmGlobs)
 	always := prefixLines("--iglob=!", barred[:firm]) + prefixLines("--glob=!", barred[firm:])
 	usual := p.rgFlags() + always + prefixLines("--glob=!", ignored)
 	return errors.Join(
