@@ -111,7 +111,7 @@ func openRegular(path string) (*os.File, int64, error) {
 		return nil, 0, err
 	}
 	var stat syscall.Stat_t
-	if err = syscall.Fstat(fd, &stat); err != nil || stat.Mode&syscall.S_IFMT != syscall.S_IFREG {
+	if syscall.Fstat(fd, &stat) != nil || stat.Mode&syscall.S_IFMT != syscall.S_IFREG {
 		syscall.Close(fd)
 		return nil, 0, errNotRegular
 	}
@@ -187,9 +187,9 @@ type listed struct {
 	mode fs.FileMode
 }
 
-// openListed opens a file that a listing found, which spares it the search for symlinks.
+// openListed opens a file that a listing found, which has no symlink on its way and no secret's name.
 func (r *repo) openListed(file listed) (f *os.File, size int64, err error) {
-	if r.hides(file.path) {
+	if r.hidden.covers(file.path) && !r.tracked[file.path] {
 		return nil, 0, errHidden
 	}
 	return openRegular(r.root + "/" + file.path)
@@ -253,6 +253,22 @@ func (r *repo) list(ctx context.Context) (l listing) {
 	l.complete = len(l.files) <= maxListed && ctx.Err() == nil
 	l.files = slices.DeleteFunc(l.files, func(f listed) bool { return linked.covers(f.path) })
 	return l
+}
+
+// lists reports whether a listing would have a path as resolve returns it. It reads only the folders on its way.
+func (r *repo) lists(path string) bool {
+	scope, _ := r.rootScope()
+	for dir := (treeFolder{scope: scope}); ; {
+		entries := r.readFolder(context.Background(), &dir)
+		i := slices.IndexFunc(entries, func(e treeEntry) bool { return within(path, e.path) })
+		switch {
+		case i < 0 || entries[i].ignored != notIgnored:
+			return false
+		case !entries[i].mode.IsDir() || isVCSFolder(entries[i].name()):
+			return entries[i].isSource() && entries[i].path == path && !r.hides(path)
+		}
+		dir = dir.child(entries[i])
+	}
 }
 
 // rootNames returns the names in the root, sorted.

@@ -73,7 +73,8 @@ func readGitConfigs(files ...string) (settings []gitSetting) {
 		for line := range strings.Lines(readMetadata(realPath(files[i]))) {
 			m := gitConfigLine.FindStringSubmatch(line)
 			section = cmp.Or(m[1], section)
-			s := gitSetting{files[i], strings.ToLower(section + "." + m[3]), strings.Trim(cmp.Or(m[4], m[2]), "\" \t\n")}
+			s := gitSetting{file: files[i], key: strings.ToLower(section + "." + m[3])}
+			s.value = strings.Trim(cmp.Or(m[4], m[2]), "\" \t\n")
 			if s.key == "include.path" || s.key == "includeif.path" {
 				files = append(files, s.path(filepath.Dir(s.file)))
 			}

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// within reports whether path is dir or lies under it. Both are clean and absolute.
+// within reports whether path is dir or lies under it. Both are clean, and start from the same folder.
 func within(path, dir string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
 	return ok && (rest == "" || rest[0] == '/')

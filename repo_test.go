@@ -106,8 +106,8 @@ func randomCheckout(rng *rand.Rand, ignoreNames ...string) (files map[string]str
 	return files, folders
 }
 
-// Before version 15, rg run in a subfolder misplaces the anchored patterns from above it.
-// So it is run at the top, and asked what it found under each folder.
+// rg is run at the top and asked what it found under each folder, because in a subfolder
+// some versions misplace the anchored patterns from above.
 func TestListingIsWhatRgAndGitShow(t *testing.T) {
 	need(t, "git", "rg")
 	compared := 0
@@ -128,6 +128,9 @@ func TestListingIsWhatRgAndGitShow(t *testing.T) {
 			}
 			compared++
 			what, got := fmt.Sprint("seed ", seed, " in ", dir), listedPaths(t, home+"/"+dir)
+			if seed < 6 {
+				checkLists(t, repoAt(t, home+"/"+dir), dir, files, got)
+			}
 			if seed%2 == 0 {
 				equal(t, what+", against git", fmt.Sprint(got), fmt.Sprint(toolPaths(t, home+"/"+dir, gitsFiles)))
 			} else if dir != "repo" { // what a rule above lets back in, the rules inside must allow too
@@ -138,6 +141,14 @@ func TestListingIsWhatRgAndGitShow(t *testing.T) {
 		}
 	}
 	equal(t, fmt.Sprint(compared, " folders is most of them"), compared > 65, true)
+}
+
+func checkLists(t *testing.T, r *repo, dir string, files map[string]string, listed []string) {
+	for file := range files {
+		if inside, ok := strings.CutPrefix(file, dir+"/"); ok {
+			equal(t, "lists "+file, r.lists(inside), slices.Contains(listed, inside))
+		}
+	}
 }
 
 func intersection(a, b []string) []string {

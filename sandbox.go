@@ -133,7 +133,8 @@ func (s *sandbox) run(ctx context.Context, command string, limit time.Duration) 
 	}
 	switch {
 	case err == errTimedOut:
-		r.note("time ran out after %v, and the command was stopped; narrow it", max(limit, 0).Round(100*time.Millisecond))
+		limit = max(limit, 0).Round(100 * time.Millisecond)
+		r.note("time ran out after %v, and the command was stopped; narrow it", limit)
 	case errors.Is(err, errTreeChanging):
 		r.note("the command did not run, because files were being deleted as it started; run it again")
 	case err != nil:

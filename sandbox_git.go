@@ -53,7 +53,8 @@ func verifiedCommonFolder(root, dir string) string {
 	if dir == "" || !exists(dir+"/HEAD") {
 		return ""
 	}
-	worktree := gitWorktreeSetting.FindStringSubmatch(readMetadata(dir+"/config") + readMetadata(dir+"/config.worktree"))
+	settings := readMetadata(dir+"/config") + readMetadata(dir+"/config.worktree")
+	worktree := gitWorktreeSetting.FindStringSubmatch(settings)
 	isSubmodule := worktree != nil && resolvePointer(dir, worktree[1]) == root
 	if isSubmodule || within(dir, root) {
 		return dir
@@ -171,6 +172,8 @@ case $dir in
 exec "$program" "$@"
 `
 
+const gitWrapperCase = `%s) export GIT_DIR=%s GIT_WORK_TREE="$dir" ;;` + "\n"
+
 // shadowGit is for back ends with no mounts. They can only refuse a config, and git dies without
 // one, so each such checkout gets a shadow folder: the clean config, and symlinks to the rest.
 func (p *policy) shadowGit() error {
@@ -186,10 +189,10 @@ func (p *policy) shadowGit() error {
 		shadow := p.support("shadows", strconv.Itoa(i))
 		errs = append(errs, p.git.shadow(own, shadow))
 		if common != own {
-			pointer := []byte(shadow + "-common")
-			errs = append(errs, p.git.shadow(common, shadow+"-common"), os.WriteFile(shadow+"/commondir", pointer, 0o400))
+			shared := shadow + "-common"
+			errs = append(errs, p.git.shadow(common, shared), os.WriteFile(shadow+"/commondir", []byte(shared), 0o400))
 		}
-		fmt.Fprintf(&cases, "%s) export GIT_DIR=%s GIT_WORK_TREE=\"$dir\" ;;\n", shellQuote(checkout), shellQuote(shadow))
+		fmt.Fprintf(&cases, gitWrapperCase, shellQuote(checkout), shellQuote(shadow))
 	}
 	if cases.Len() > 0 {
 		errs = append(errs, p.wrapProgram("git", fmt.Sprintf(gitWrapper, &cases)))

@@ -33,13 +33,15 @@ func capture(from io.Reader, s *redactor) (r result, endless bool) {
 	var kept strings.Builder
 	for kept.Len() < maxResult {
 		chunk, err := in.ReadSlice('\n')
-		line, rest := s.redact(string(decodeText(chunk))), 0
+		line := s.redact(string(decodeText(chunk)))
+		rest := 0
 		for err == bufio.ErrBufferFull {
 			chunk, err = in.ReadSlice('\n')
 			rest += len(chunk)
 		}
-		if head := prefix(line, maxOutputLine); len(line)-len(head)+rest > 1 {
-			line = fmt.Sprintf("%s [line truncated: %d more bytes; use rg -o or cut -c]\n", head, len(line)-len(head)+rest)
+		head := prefix(line, maxOutputLine)
+		if cut := len(line) - len(head) + rest; cut > 1 {
+			line = fmt.Sprintf("%s [line truncated: %d more bytes; use rg -o or cut -c]\n", head, cut)
 		}
 		kept.WriteString(line)
 		if err != nil {

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -110,12 +109,13 @@ func (s *sandbox) probeScript() string {
 	lines := []string{
 		"cd . && true <" + shellQuote("./"+p.tree.sample) + " && echo ok || exit",
 		"[ $BASH_VERSINFO -gt 3 ] || echo bash3",
-		shellQuote(cmp.Or(p.programs["rg"], "rg")) + " --version >/dev/null && echo rg",
+		"rg --version >/dev/null && echo rg",
 	}
 	if s.backend.name == unconfined.name { // any more of git would run what the repository's config names
 		return strings.Join(append(lines, "git rev-parse -q --verify HEAD >/dev/null && echo history"), "\n")
 	}
-	lines = append(lines, "[ -e .git ] && git rev-list -1 HEAD >/dev/null && echo history", "echo files", "exec 2>/dev/null")
+	lines = append(lines, "[ -e .git ] && git rev-list -1 HEAD >/dev/null && echo history")
+	lines = append(lines, "echo files", "exec 2>/dev/null")
 	for _, dir := range checkoutsWithSuspects(p.tree) {
 		lines = append(lines, fmt.Sprintf(`printf '/%%s\0' %[1]s; git -C %[1]s ls-files -z`, shellQuote("./"+dir)))
 	}

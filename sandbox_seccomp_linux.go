@@ -121,8 +121,11 @@ func compileSeccomp(rules []seccompRule) []unix.SockFilter {
 	}
 
 	// Another architecture's table would sidestep the rules, and so might a call newer than they are (or an x32 one).
-	program := []op{load(archAt), jump(unix.BPF_JEQ, auditArch, 1, 0), answer(unix.SECCOMP_RET_KILL_PROCESS),
-		load(numberAt), jump(unix.BPF_JGT, unix.SYS_FILE_SETATTR, 0, 1), answer(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS))}
+	program := []op{
+		load(archAt), jump(unix.BPF_JEQ, auditArch, 1, 0), answer(unix.SECCOMP_RET_KILL_PROCESS),
+		load(numberAt), jump(unix.BPF_JGT, unix.SYS_FILE_SETATTR, 0, 1),
+		answer(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)),
+	}
 	for _, r := range rules {
 		// The body is built from its end, where a failed condition lands and loads the number again.
 		body := []op{answer(unix.SECCOMP_RET_ERRNO | uint32(r.errno))}

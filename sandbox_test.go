@@ -151,7 +151,7 @@ var abilities = []struct{ name, setup, root, command, want string }{
 	{name: "a tracked secret name", setup: "echo old >.env; echo shown >.env.example; git add .env; git commit -qm env; echo new >.env; echo x >.env.local; ln -s nowhere .env.link",
 		command: "git diff && git status --short && cat .env.example", want: "+new .env.local shown"},
 	{name: "a cleaned config", setup: withSubmodule + withCredential, command: "git remote -v; git status && git blame file; git -C sub log; cd sub; git log --format=in-%s", want: "https://example.com/r.git clean code lib-commit in-lib-commit"},
-	{name: "tracked secret names in and beside a submodule", command: "cat a.pem sub/b.pem; git status; git -C sub log --format=%s", want: "outer inner clean lib-commit",
+	{name: "tracked secret names in and beside a submodule", command: "cat a.pem sub/b.pem; git status 2>/dev/null; git -C sub log --format=%s", want: "outer inner clean lib-commit",
 		setup: withSubmodule + "echo outer >a.pem; echo inner >sub/b.pem; (cd sub; git add .; git commit -qm b; git config a.b c); git add .; git commit -qm a"},
 	{name: "SHA-256", setup: "rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm wide;" + withCredential, command: "git log --oneline", want: "wide"},
 	{name: "a linked worktree", setup: "git worktree add -q ../linked", root: "linked", command: "git log --oneline; git status", want: "first-commit clean"},
