@@ -70,7 +70,7 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 	if err != nil {
 		return nil, err
 	}
-	a.client, err = newClient(t.cfg, t.con, "")
+	a.client, err = newClient(t.cfg, t.con)
 	if err != nil {
 		return nil, err
 	}

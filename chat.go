@@ -74,7 +74,7 @@ type retriesEnded struct {
 func (e retriesEnded) Unwrap() error { return e.error }
 
 // newClient sends nothing. If the network is forbidden, the error is a *failure.
-func newClient(cfg *config, con *console, _ string) (*client, error) {
+func newClient(cfg *config, con *console) (*client, error) {
 	transport, err := newTransport(cfg.url)
 	if err != nil {
 		return nil, err

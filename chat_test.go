@@ -83,7 +83,7 @@ func (c *conversation) direct(t *testing.T, change func(*config)) *client {
 	task := c.task(t)
 	change(task.cfg)
 	task.con.secrets.add(task.cfg.secrets()...)
-	client, err := newClient(task.cfg, task.con, "key")
+	client, err := newClient(task.cfg, task.con)
 	must(t, err)
 	client.transport.Proxy = nil
 	client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) {
