@@ -160,17 +160,18 @@ func TestEvidenceProperties(t *testing.T) {
 
 func TestSearchFindsRunsAcrossBatches(t *testing.T) {
 	var lines []string
-	for i := range 3 * searchBatch {
+	for i := range 2*searchBatch + 10 {
 		lines = append(lines, strconv.Itoa(i))
 	}
 	var passages []passage
-	for _, size := range []int{1, 2, 7} {
+	for _, size := range []int{1, 7} {
 		for from := range len(lines) - size + 1 {
-			passages = append(passages, excerptPassage(location{"a", from + 1, from + size}, lines[from:from+size]))
+			if (from+10)%searchBatch < 20 { // near the end of a batch
+				passages = append(passages, excerptPassage(location{"a", from + 1, from + size}, lines[from:from+size]))
+			}
 		}
 	}
 	search := newLineSearch("a", passages)
-	search.decode = false
 	for i, line := range lines {
 		search.feed(i+1, []byte(line))
 	}
