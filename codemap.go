@@ -3,7 +3,8 @@
 //
 // The room also offers:
 //   - reading: parseDraft, whose draft has describe and salvage; parseSaved; and firstFaults
-//   - a location: parseLocation, readings, String, spelling, isRange, isWholeFile and trimBlanks; and which files a map cites
+//   - a location: parseLocation, readings, String, spelling, isRange, isWholeFile and trimBlanks
+//   - which files a map cites
 //   - other forms: renderText, renderMarkdown and renderMermaid; and dedentExcerpt
 
 package main

@@ -110,8 +110,8 @@ func (c *checker) recheck(ctx context.Context, m *codemap) error {
 // followInFile moves the node to the nearest place in its own file that has its lines and its symbol.
 func (c *checker) followInFile(ctx context.Context, n *savedNode) error {
 	l, err := c.locate(n.Location)
-	isRange := 1 <= l.first && l.first <= l.last
-	if err != nil && !(errors.Is(err, errMissing) && isRange) {
+	mayHaveMoved := errors.Is(err, errMissing) && l.isRange()
+	if err != nil && !mayHaveMoved {
 		return err
 	}
 	if n.Hash == "" && n.Excerpt == "" {

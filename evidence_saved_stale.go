@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 const (
@@ -53,9 +52,12 @@ func (e *staleError) refreshAdvice(root, file string) string {
 func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNode) *staleError {
 	lines := []string{fmt.Sprintf("the codemap is stale: %d of %d nodes no longer hold", len(stale), len(m.Nodes))}
 	shown := stale[:min(len(stale), maxFaults)]
-	c.giveReasons(ctx, shown)
 	for i, file := range c.likelyFiles(ctx, shown) {
 		n := shown[i]
+		n.Reason = n.fault.Error()
+		if n.fault == errMissing { // with no more said of it
+			n.Reason += suggestPath(n.passage.saved.path, c.listFiles(ctx).files)
+		}
 		lines = append(lines, describeFaults([]node{*n.node})...)
 		for _, line := range c.describeChange(ctx, n, file) {
 			lines = append(lines, "  "+line)
@@ -68,35 +70,18 @@ func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNo
 	return &staleError{strings.Join(lines, "\n  "), m.Question, !slices.ContainsFunc(stale, hasFile)}
 }
 
-// giveReasons leaves it to verify to suggest a path, where there is no more to say than that the file is missing.
-func (c *checker) giveReasons(ctx context.Context, stale []*savedNode) {
-	var missing []node
-	byID := map[string]*savedNode{}
-	for _, n := range stale {
-		n.Reason = n.fault.Error()
-		if n.fault == errMissing {
-			missing = append(missing, *n.node)
-			byID[n.ID] = n
-		}
-	}
-	for _, n := range c.verify(ctx, missing) {
-		byID[n.ID].Reason = n.Reason
-	}
-}
-
 // likelyFiles returns the file in which each node's code now is: its own, unless that has little of it left.
 // Then it is the one other that has the node's most telling line, or else the one that has a missing file's name.
 func (c *checker) likelyFiles(ctx context.Context, stale []*savedNode) []string {
 	ctx, cancel := context.WithTimeout(ctx, followSearchTime)
 	defer cancel()
-	tree := sync.OnceValue(func() []listed { return c.repo.list(ctx).files })
 	files := make([]string, len(stale))
 	var sought []int
 	var passages []passage
 	for i, n := range stale {
 		files[i] = n.passage.saved.path
 		if errors.Is(n.fault, errMissing) {
-			files[i] = onlyNamesake(files[i], tree())
+			files[i] = onlyNamesake(files[i], c.listFiles(ctx).files)
 		}
 		if !n.isLost() || n.Excerpt == "" {
 			continue
