@@ -51,8 +51,12 @@ var secretPatterns = sync.OnceValue(func() *patternSet { return parsePatterns(se
 // isSecretName reports whether a file is hidden unless git tracks it.
 func isSecretName(path string) bool {
 	path = strings.ToLower(path)
+	return inSecretTable(path) || isCopyOfSecret(path)
+}
+
+func inSecretTable(path string) bool {
 	p := secretPatterns().last(path, false)
-	return p != nil && !p.negated || isCopyOfSecret(path)
+	return p != nil && !p.negated
 }
 
 var (
@@ -75,7 +79,7 @@ func isCopyOfSecret(path string) bool {
 		return false
 	}
 	isSwap := strings.HasPrefix(ending, ".sw") // vim also puts a dot in front
-	return isSecretName(dir+original) || isSwap && isSecretName(dir+strings.TrimPrefix(original, "."))
+	return isSecretName(dir+original) || isSwap && inSecretTable(dir+strings.TrimPrefix(original, "."))
 }
 
 // A pathSet holds files and folders, relative to the root and in lower case.

@@ -24,6 +24,7 @@ func TestSecretNames(t *testing.T) {
 	const plain = `.env.example|.env.local.sample|example.env|.env.example.bak|.dev.vars.example|example.tfvars|env.go|
 		environment|.env/bin/activate|app.env.py|id_rsa.pub|id_rsa.go|id_map|key.go|ssh/config|main.go.bak|secrets.py|
 		chart/templates/secrets.yaml|notes copy.txt|docker/config.json|main.tf|~|#|.bak`
+	equal(t, "a copy of many copies", isSecretName(strings.Repeat(".", 60)+"a"+strings.Repeat(".swp", 45)), false)
 	for names, want := range map[string]bool{secret: true, plain: false} {
 		for name := range strings.SplitSeq(names, "|") {
 			equal(t, name, isSecretName(strings.TrimSpace(name)), want)
