@@ -96,15 +96,19 @@ func (s *symbolSearch) isDeclaredBy(line []byte) bool {
 // namesFile holds for a component or module that has no name but its file's.
 func (s *symbolSearch) namesFile() bool { return !s.declared && s.symbol.namesFile(s.cited.path) }
 
-// spansLines reports whether a title's words come in order, a run to a line, in the lines around the range
-// and then in the range. So a test's title may start with its group's, and a method's name with its class.
+// spansLines reports whether a title's words come in order, a run to a line, in the first lines of blocks
+// around the range or in it. So a test's title may start with its group's, and a method's name with its class.
 func (s *symbolSearch) spansLines() bool {
 	words := s.symbol.title
 	near := newSource(s.cited.path, s.near)
 	first, last := s.cited.first-s.offset, s.cited.last-s.offset
 	for i := 0; i <= last && i < len(s.near) && len(words) > 0; i++ {
 		n := wordsInLine(words, []byte(s.near[i]))
-		if n > 0 && (i >= first || near.encloses([]int{i}, first)) {
+		if n == 0 {
+			continue
+		}
+		name, _ := declaredName(strings.TrimSpace(s.near[i]), false) // of a block on one line
+		if near.encloses([]int{i}, max(first, i+1)) || i >= first && name != "" {
 			words = words[n:]
 		}
 	}

@@ -99,12 +99,13 @@ func signatureName(text string) (name string, ok bool) {
 	if end := symbolHeadEnd.FindStringIndex(head); end != nil {
 		head, tail = head[:end[0]], head[end[0]:]
 	}
-	maxTerms := 1
+	maxTerms, maxWordsAfter := 1, 1
 	if strings.IndexAny(tail, "("+parameterList) == 0 && !strings.HasSuffix(head, " ") {
-		maxTerms++ // a return type
+		maxTerms++ // a return type may stand on either side
+		maxWordsAfter++
 	}
 	terms := symbolTerms(head)
-	if len(terms) > maxTerms || hasSentence(tail) {
+	if len(terms) > maxTerms || countPlainWords(tail) > maxWordsAfter {
 		return "", false
 	}
 	if len(terms) > 0 {
@@ -145,13 +146,14 @@ func symbolTerms(text string) []string {
 	})
 }
 
-// hasSentence tells the rest of a title from a return type or a value.
-func hasSentence(text string) bool {
-	const minWords = 3
-	words := slices.DeleteFunc(symbolTerms(text), func(term string) bool {
-		return strings.TrimFunc(term, unicode.IsLower) != ""
-	})
-	return len(words) >= minWords
+// countPlainWords tells the rest of a title from a type or a value, which has few.
+func countPlainWords(text string) (n int) {
+	for _, term := range symbolTerms(text) {
+		if strings.TrimFunc(term, unicode.IsLower) == "" {
+			n++
+		}
+	}
+	return n
 }
 
 // lastNameIn prefers a name to a number.
@@ -246,7 +248,9 @@ func (s citedSymbol) namesFile(file string) bool {
 	}
 	letters := func(text string) string { return strings.Join(titleWords(text), "") }
 	names := []string{letters(stem), letters(fileStem(file)), letters(path.Base(file))}
-	return letters(s.name) != "" && (slices.Contains(names, letters(s.name)) || slices.Contains(names, letters(s.written)))
+	return slices.ContainsFunc(names, func(name string) bool {
+		return name != "" && (name == letters(s.name) || name == letters(s.written))
+	})
 }
 
 // lastNames is the symbol's name, if it has one.

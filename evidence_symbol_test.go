@@ -60,11 +60,11 @@ const titledTests = `describe("UserService", () => {
 func TestEveryWordOfATitleCounts(t *testing.T) {
 	r := testRepo(t, map[string]string{
 		"a.ts": titledTests,
-		"A.kt": "class UserTest {\n  fun `creates a user`() {\n    make(user)\n  }\n}\n",
+		"A.kt": "class UserTest {\n  fun `creates a user`() {\n    make(user)\n  }\n  fun size() = 1\n}\n",
 	})
 	for _, c := range []struct {
-		location    string
-		true, false []string
+		location      string
+		held, refused []string
 	}{
 		{"a.ts:2-7", []string{
 			"creates a user", `"creates a user"`, `it("creates a user")`, "test('Creates a user', () => {", "it creates a user",
@@ -72,19 +72,21 @@ func TestEveryWordOfATitleCounts(t *testing.T) {
 		}, []string{
 			"rejects an expired token for a user", "deletes user", "creates an admin", `it("deletes a user")`, `it("fails")`,
 			`it.each([1, 2])("deletes a user")`, "never creates a user", "Billing > creates a user", "creates: a new admin user",
-			"check() throws for every user", "`deletes a user`", "works",
+			"check() throws for every user", "`deletes a user`", "works", "creates token",
+			"user: rejects tokens",
 		}},
 		{"a.ts:6", []string{"creates a user", "UserService › creates a user"}, []string{"deletes a user"}},
 		{"a.ts:8-9", []string{"doesn't call save() for a non admin"}, []string{"doesn't call save() for a admin"}},
 		{"a.ts:10-11", []string{"works", `it("works")`}, []string{"creates a user"}},
+		{"A.kt:5", []string{"UserTest size"}, []string{"OtherTest size"}},
 		{"A.kt:2-4",
 			[]string{"`creates a user`", "fun `creates a user`()", "UserTest.`creates a user`", "UserTest creates a user"},
 			[]string{"`deletes a user`", "fun `deletes user`()", "UserTest.`deletes user`()", "deletes a user()"}},
 	} {
-		for _, symbol := range c.true {
+		for _, symbol := range c.held {
 			equal(t, c.location+" "+symbol, holdsAsCited(t, r, c.location, symbol), true)
 		}
-		for _, symbol := range c.false {
+		for _, symbol := range c.refused {
 			equal(t, c.location+" "+symbol, holdsAsCited(t, r, c.location, symbol), false)
 		}
 	}

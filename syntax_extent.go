@@ -63,9 +63,9 @@ type codeBlock struct {
 	indent      int    // of the first line
 	header      string // its code
 	brace       int    // the line of a brace that opens the body from a line of its own
-	previous    string // the latest code
 	entered     bool   // a brace has opened the body
 	flat        bool   // that body is not indented, as in a C++ namespace
+	previous    string // the latest code
 	closed      bool   // that code was the end, unless something continues it
 	trailing    bool   // a comment has begun that may be the next declaration's
 }
@@ -83,7 +83,9 @@ func (b *codeBlock) goesOn(line blockLine) bool {
 		return true
 	case b.closed && (!line.inBrackets || line.index > b.last+1 && !b.flat):
 		return false // after a gap, layout outranks a miscounted bracket
-	case line.inBrackets, b.isUnfinished(line.code), strings.HasPrefix(line.code, "<<"): // Ruby puts a here-document at the margin
+	case line.inBrackets, b.isUnfinished(line.code):
+		return true
+	case strings.HasPrefix(line.code, "<<"): // Ruby may start a here-document at the margin
 		return true
 	case line.indent < b.indent:
 		return false
@@ -138,7 +140,8 @@ func isListItem(code string) bool { return code == "-" || strings.HasPrefix(code
 func continuesBlock(code string) bool {
 	word := firstWord(code)
 	isStatement := strings.IndexAny(strings.TrimSpace(code[len(word):]), "=;") == 0 // when = 1, BEGIN;
-	cannotStart := strings.ContainsAny(code[:1], "|>;")                             // another case of a type, or the end of its parameters
+	// These lead another case of a type, end its parameters, or end a statement.
+	cannotStart := strings.ContainsAny(code[:1], "|>;")
 	return cannotStart || continuingKeywords[word] && !isStatement || accessKeywords[code]
 }
 
@@ -150,7 +153,9 @@ func (s *source) openingBrace(first int, code string) int {
 	x := lexer{source: s}
 	for i := first + 1; i < min(first+maxSignature, len(s.lines)); i++ {
 		isStatement := strings.HasSuffix(code, ");") || i == first+1 && strings.HasSuffix(code, ";")
-		if isStatement || strings.HasSuffix(code, "}") || strings.Count(code, "{") != strings.Count(code, "}") {
+		// An empty pair of braces may be a parameter's default.
+		hasBody := strings.HasSuffix(code, "}") || strings.ContainsAny(strings.ReplaceAll(code, "{}", ""), "{}")
+		if isStatement || hasBody {
 			break
 		}
 		inBrackets := x.depth > 0

@@ -33,7 +33,7 @@ var languagesByExtension = map[string]*language{
 	"go":                               {comment: "//", quotes: "\"`", longQuotes: "`"},
 	"rs":                               {comment: "//", quotes: `"`, longQuotes: `"`},
 	"dart groovy gradle css scss less": {comment: "//", quotes: `"'`},
-	"php":                              {comment: "//", quotes: `"'`, longQuotes: `"`, directives: true, heredocs: true},
+	"php":                              {comment: "//", quotes: `"'`, longQuotes: `"`, heredocs: true},
 
 	"py pyi pyx bzl yaml yml r jl nim cmake mk gd": {comment: "#", quotes: `"'`},
 

@@ -15,9 +15,9 @@ var (
 	typeKeywords = wordSet("struct enum union object")
 	// namelessKeywords stand before a parenthesis, as a name does.
 	namelessKeywords = wordSet("func function const var type decltype")
-	controlKeywords  = wordSet(`if else elif elsif unless for foreach while until switch case when match try catch except
-		with return yield await throw raise new do go defer assert import from use using require include package delete
-		in not and or`)
+	controlKeywords  = wordSet(`if else elif elsif unless for foreach while until switch case when match try catch
+		except with return yield await throw raise new do go defer assert import from use using require include
+		package delete in not and or`)
 )
 
 // declaredName returns the name that a trimmed line declares, and whether that may hold other definitions.

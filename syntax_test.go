@@ -18,7 +18,9 @@ func TestDeclaredNames(t *testing.T) {
 		"pub(crate) async fn spawn<F: Fn(u8)>(f: F)": "spawn", "impl<T> Future for Sleep<T> {": "Sleep", "macro_rules! select {": "select",
 		"public static <T> List<T> copyOf(T[] a) {": "copyOf", "static struct conn *conn_new(int fd)": "conn_new", "Box<T>::open(int a) const": "open",
 		"class FMT_API file {": "file", "#define CHECK(x) \\": "CHECK", "export const parse = (a) => {": "parse", "res.send = function send(body) {": "send",
-		"export default function App() {": "App", "deploy() {": "deploy", "if (ready(a)) {": "", "return new Thing(": "", "@app.route(": "", "// see parse(": "",
+		"export default function App() {": "App", "override suspend fun <T> Repo<T>.load(id: Int) {": "load", "enum class Kind {": "Kind", "API_FUNC(int) open(int a)": "open",
+		"@Input() set value(v: string) {": "value", "public object Convert(int a)": "Convert", "(defun walk (a)": "walk",
+		"deploy() {": "deploy", "if (ready(a)) {": "", "return new Thing(": "", "@app.route(": "", "// see parse(": "",
 	} {
 		got, _ := declaredName(line, true)
 		equal(t, line, got, want)
