@@ -72,12 +72,16 @@ func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 
 func (s *survey) findLeads(ctx context.Context, k *ranker) {
 	s.best = k.rankDefinitions(ctx)
+	s.confidence = k.confidence()
+	if s.hasPlaces() {
+		k.scaleWorth(s.confidence) // beside a place, a weak match of words is only noise
+	}
 	if s.wantsTour {
 		k.followReadme(ctx, readmeOf(s.tree.files))
 	}
 	k.followPlaces(ctx, s.places)
 	changed := k.followPlaces(ctx, s.diff.places)
-	k.followMessages(ctx, s.messages.sources(k.words))
+	k.followMessages(ctx, s.messages.sources(k.asked))
 	names := k.followNames(s.wantsUses)
 	if affected := slices.Concat(s.diff.gone, namesOf(changed)); len(affected) > 0 {
 		names = append(names, affected...)
@@ -86,13 +90,15 @@ func (s *survey) findLeads(ctx context.Context, k *ranker) {
 		names = append(names, k.usedThrough(names)...)
 	}
 	s.uses = k.listUses(ctx, names, s.wantsUses)
-	k.markEntries()
+	k.markRelevantLines()
 	k.followHops(ctx)
 
 	s.leads = k.leads()
 	s.clues = k.clues
 	s.absent = k.absentNames()
-	s.confidence = k.confidence()
+	if len(s.clues) > 0 {
+		s.confidence = 1
+	}
 }
 
 // describe writes the survey for the model. The less the leads say, the more the overview does.

@@ -19,17 +19,10 @@ func (k *ranker) point(f *rankedFile, first, last int) []*lead {
 }
 
 func (k *ranker) addClue(l *lead) {
-	if !slices.Contains(k.clues, l) {
+	if !l.clue {
+		l.clue = true
 		k.clues = append(k.clues, l)
 		l.worth = 1 + 1/float64(len(k.clues))
-	}
-}
-
-func (l *lead) mark(first, last int) {
-	for line := first; line <= last; line++ {
-		if !slices.Contains(l.marks, line) {
-			l.marks = append(l.marks, line)
-		}
 	}
 }
 
@@ -81,7 +74,7 @@ func (k *ranker) followMessages(ctx context.Context, sources []mention) {
 			allKeys = append(allKeys, keys[source]...)
 		}
 	}
-	mentions := k.findMentions(ctx, allKeys, k.production(k.files))
+	mentions := k.findMentions(ctx, allKeys, k.productionFiles())
 	for _, source := range sources {
 		for _, key := range keys[source] {
 			uses := slices.DeleteFunc(slices.Clone(mentions[key]), source.isAt)
@@ -101,11 +94,6 @@ func (l *lead) stores(line int) bool {
 	return l.isTable() || l.header == line
 }
 
-func (f *rankedFile) isData() bool {
-	marks := pathMarks(f.path)
-	return dataFiles.isIn(marks) || isBoilerplate(marks)
-}
-
 func (k *ranker) pointAt(ctx context.Context, mentions []mention) {
 	k.outline(ctx, filesOf(mentions))
 	for _, m := range mentions {
@@ -113,21 +101,6 @@ func (k *ranker) pointAt(ctx context.Context, mentions []mention) {
 	}
 }
 
-func (k *ranker) production(files []*rankedFile) []*rankedFile {
-	return slices.DeleteFunc(slices.Clone(files), func(f *rankedFile) bool { return !k.isProduction(f) })
-}
-
-func (k *ranker) isProduction(f *rankedFile) bool {
-	return f.pathWeight == 1 || !f.generated && isProduction(f.path, k.words)
-}
-
-// markStatement marks a line, and the lines indented under it.
-func (l *lead) markStatement(first int) {
-	const maxLines = 8
-	lines := l.file.source.lines
-	last := first
-	for last < min(l.last, first+maxLines) && indentOf(lines[last+1]) > indentOf(lines[first]) {
-		last++
-	}
-	l.mark(first, last)
+func (k *ranker) productionFiles() []*rankedFile {
+	return slices.DeleteFunc(slices.Clone(k.files), func(f *rankedFile) bool { return !f.isProduction(k.asked) })
 }

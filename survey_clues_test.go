@@ -73,7 +73,8 @@ func TestPlacesInEveryForm(t *testing.T) {
 
 func TestInnermostFrameComesFirst(t *testing.T) {
 	r := testRepo(t, map[string]string{"steps.py": stepsFile()})
-	python := "Traceback (most recent call last):\n  File \"steps.py\", line 2\n  File \"steps.py\", line 402\nKeyError: 1\n"
+	python := "Traceback (most recent call last):\n  File \"steps.py\", line 2\n" +
+		"  File \"steps.py\", line 402\nKeyError: 1\n"
 	for _, trace := range []string{python, "Error: x\n    at steps.py:402:1\n    at steps.py:2:1\n"} {
 		report := reportOn(t, r, "Why?", trace)
 		equal(t, trace, firstLead(report), "steps.py:401-402 step_100")
@@ -88,15 +89,19 @@ func TestDiffsBringTheUsesOfWhatTheyChange(t *testing.T) {
 		"shop/q.sql":  "select 1;\n",
 	})
 	const hunk = "@@ -1,2 +1,3 @@\n def refund(bill):\n+    bill.open = False\n     return 1\n" // its lines have moved
-	for diff, want := range map[string]string{
-		"diff --git a/shop/pay.py b/shop/pay.py\nindex 1a..2b\n--- a/shop/pay.py\n+++ b/shop/pay.py\n" + hunk:     "refund(row)",
-		"--- old/pay.py\t2024-01-01 10:00\n+++ new/pay.py\t2024-01-02 10:00\n" + hunk:                             "refund(row)",
-		"--- a/shop/pay.py\n+++ b/shop/pay.py\n@@ -1,2 +1,2 @@\n def refund(bill):\n+    unapplied()\n":           "refund(row)",
-		"--- a/shop/pay.py\n+++ b/shop/pay.py\n@@ -8 +8 @@\n-def pay_back(bill):\n+def refund(bill):\n":           "pay_back(row)",
-		"--- a/gone.py\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-def pay_back(bill):\n-    pass\n":                        "pay_back(row)",
-		"diff --git a/ledger.py b/shop/pay.py\nsimilarity index 100%\nrename from ledger.py\nrename to pay.py\n":  "import ledger",
-		"--- a/q.sql\n+++ b/q.sql\n@@ -1,2 +1 @@\n--- a comment\n select 1;\n--- a/pay.py\n+++ b/pay.py\n" + hunk: "refund(row)",
+	const header = "--- a/shop/pay.py\n+++ b/shop/pay.py\n"
+	const comment = "--- a/q.sql\n+++ b/q.sql\n@@ -1,2 +1 @@\n--- a comment\n select 1;\n"
+	for _, c := range [][2]string{
+		{"diff --git a/shop/pay.py b/shop/pay.py\nindex 1a..2b\n" + header + hunk, "refund(row)"},
+		{"--- old/pay.py\t2024-01-01 10:00\n+++ new/pay.py\t2024-01-02 10:00\n" + hunk, "refund(row)"},
+		{"\x1b[1m" + strings.ReplaceAll(header+hunk, "\n", "\x1b[m\n"), "refund(row)"},
+		{comment + header + hunk, "refund(row)"},
+		{header + "@@ -1 +1,2 @@\n def refund(bill):\n+    not_yet_applied()\n", "refund(row)"},
+		{header + "@@ -8 +8 @@\n-def pay_back(bill):\n+def refund(bill):\n", "pay_back(row)"},
+		{"--- a/gone.py\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-def pay_back(bill):\n-    pass\n", "pay_back(row)"},
+		{"diff --git a/ledger.py b/pay.py\nrename from ledger.py\nrename to pay.py\n", "import ledger"},
 	} {
+		diff, want := c[0], c[1]
 		inEachForm(t, r, "What else must change?", diff, func(report string) { contains(t, report, want, "Complete:") })
 	}
 }
@@ -138,7 +143,7 @@ func TestMessagesLeadToTheCodeThatRaisesThem(t *testing.T) {
 			"guard.py": raise(`t("pay.title")`), "other.py": strings.Repeat("title\n", 20),
 			"locales/en.yml": "en:\n  pay:\n    title:\n      other: " + stored + "\n",
 		},
-		"Android": {"guard.py": raise("R.string.no_pay"), "res/strings.xml": `<string name="no_pay">` + stored + "</string>\n"},
+		"Android": {"guard.py": raise("R.string.nope"), "a.xml": `<string name="nope">` + stored + "</string>\n"},
 		"gettext": {"guard.py": raise(`_("Abgelehnt!")`), "en.po": "msgid \"Abgelehnt!\"\nmsgstr \"" + stored + "\"\n"},
 	} {
 		files["card_declined.py"] = "def card_declined(minutes):\n    return try_again(minutes)\n"

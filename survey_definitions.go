@@ -15,18 +15,8 @@ const (
 	poolBytes    = 3 * MiB
 )
 
-// A lead is a definition, with the reasons to show it.
-type lead struct {
-	definition
-	file  *rankedFile
-	match float64 // how well its words answer the question, whatever its file
-	worth float64 // of showing it whole: 1 for the best match, and more for a clue
-	named string  // the identifier of the question that it defines
-	marks []int   // the lines that something points at, which stand for it where it is not shown whole
-}
-
 // rankDefinitions gives the definitions of the best files their worth by the question's words.
-// It returns the best match among them, before that is scaled to 1.
+// It returns the best, which is worth 1, or nil if nothing matches.
 func (k *ranker) rankDefinitions(ctx context.Context) (best *lead) {
 	pool := k.pool()
 	k.outline(ctx, pool)
@@ -42,12 +32,7 @@ func (k *ranker) rankDefinitions(ctx context.Context) (best *lead) {
 		return nil
 	}
 	k.strength = best.match
-	scale := best.worth
-	for _, f := range pool {
-		for _, l := range f.leads {
-			l.worth /= scale
-		}
-	}
+	k.scaleWorth(1 / best.worth)
 	return best
 }
 
@@ -136,30 +121,9 @@ func (k *ranker) scoreDefinition(l *lead, counts termCounts, size int) float64 {
 		score += surveyWeights.DefinitionName * ofQuestion * (1 + ofName)
 	}
 	if firstWord(l.owner) == "tests" { // as Rust keeps them, in the file that they test
-		score *= pathWeight("tests/", false, k.words)
+		score *= fileKinds{testFile: true}.weight(k.asked)
 	}
 	return score
-}
-
-// leadsIn returns the definitions that reach into a range of lines.
-func (f *rankedFile) leadsIn(first, last int) []*lead {
-	from, _ := slices.BinarySearchFunc(f.leads, first, func(l *lead, line int) int { return l.last - line })
-	to := from
-	for to < len(f.leads) && f.leads[to].first <= last {
-		to++
-	}
-	return f.leads[from:to]
-}
-
-// isTable reports whether it holds declarations that stand each by itself, rather than one body.
-func (l *lead) isTable() bool { return l.name == "" || l.container || l.file.isData() }
-
-func (l *lead) isMemberOf(name string) bool { return strings.HasSuffix(" "+l.owner, " "+name) }
-
-// opensNamespace reports a line that every file of a project may start with.
-func (l *lead) opensNamespace() bool {
-	word := firstWord(strings.TrimSpace(l.file.source.lines[l.header]))
-	return l.last == l.header && (word == "module" || word == "namespace")
 }
 
 // leads returns the definitions that are worth anything, the worthiest first.
@@ -174,12 +138,13 @@ func (k *ranker) leads() (leads []*lead) {
 	return byWorth(leads)
 }
 
-// markEntries marks the lines of the best tables that have the question's words, so that the rest can be left out.
-func (k *ranker) markEntries() {
-	const maxTried, minLines, nearBest = 60, 12, 0.6
+// markRelevantLines marks where the best leads have the question's words, so that the rest can be left out:
+// the best entries of a table, and the best line of a long function.
+func (k *ranker) markRelevantLines() {
+	const maxTried, minTableLines, nearBest = 60, 12, 0.6
 	leads := k.leads()
 	for _, l := range leads[:min(len(leads), maxTried)] {
-		if !l.isTable() || l.last-l.first < minLines || l.isNamed() || l.isClue() && l.file.isData() {
+		if l.length() <= minTableLines || l.isNamed() || l.clue && l.file.isData() {
 			continue
 		}
 		var relevance []float64
@@ -187,21 +152,31 @@ func (k *ranker) markEntries() {
 			ofQuestion, _ := k.overlap(line)
 			relevance = append(relevance, ofQuestion)
 		}
-		least := slices.Max(relevance) * nearBest
+		best := slices.Max(relevance)
 		for offset := range relevance {
-			if relevance[offset] > least {
-				l.markStatement(l.first + offset)
+			switch line := l.first + offset; {
+			case relevance[offset] <= best*nearBest:
+			case l.isTable():
+				l.markStatement(line)
+			case relevance[offset] == best && len(l.marks) == 0:
+				l.mark(line, line)
 			}
 		}
 	}
 }
 
-// confidence grows with the best definition's match, and is high if there is a clue.
+// confidence grows with the best definition's match, and with how many of the words the tree knows.
 func (k *ranker) confidence() float64 {
-	if len(k.clues) > 0 {
-		return 1
-	}
 	return min(max((k.strength*k.knownShare()-weakMatch)/(strongMatch-weakMatch), weakConfidence), 1)
+}
+
+// scaleWorth multiplies the worth of every definition.
+func (k *ranker) scaleWorth(factor float64) {
+	for _, f := range k.outlined {
+		for _, l := range f.leads {
+			l.worth *= factor
+		}
+	}
 }
 
 // knownShare is the share of the question's words that some file holds.
@@ -218,8 +193,3 @@ func (k *ranker) knownShare() float64 {
 	}
 	return known / words
 }
-
-func (l *lead) isClue() bool { return l.worth > 1 }
-
-// isNamed reports whether the question names the definition itself, and not just an entry in it.
-func (l *lead) isNamed() bool { return l.named != "" && l.named == strings.TrimLeft(l.name, "$") }

@@ -23,6 +23,7 @@ const (
 // A hop is a line that a seed leads to.
 type hop struct {
 	mention
+	from *lead
 	pull float64
 }
 
@@ -30,30 +31,21 @@ func (k *ranker) followHops(ctx context.Context) {
 	leads := k.leads()
 	seeds := leads[:min(len(leads), hopSeeds)]
 	pulls := map[*lead]map[string]float64{}
-	distinctive := map[string]float64{}
 	for _, seed := range seeds {
 		pulls[seed] = k.dependencies(seed)
-		for name, pull := range pulls[seed] {
-			if isCompound(name) {
-				distinctive[name] = max(distinctive[name], pull)
-			}
-		}
 	}
-	names := slices.SortedFunc(maps.Keys(distinctive), func(a, b string) int {
-		return cmp.Or(cmp.Compare(distinctive[b], distinctive[a]), strings.Compare(a, b))
-	})
-	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(namesOf(seeds), name) })
-	mentions := k.findMentions(ctx, slices.Concat(namesOf(seeds), names), k.nearFiles())
+	names := firstDistinct(slices.Concat(namesOf(seeds), distinctiveNames(pulls)), maxTerms)
+	mentions := k.findMentions(ctx, names, k.nearFiles())
 
 	var hops []hop
 	for _, seed := range seeds {
 		for _, name := range slices.Sorted(maps.Keys(pulls[seed])) {
 			for _, m := range seed.definitionsOf(name, mentions[name]) {
-				hops = append(hops, hop{m, pulls[seed][name]})
+				hops = append(hops, hop{m, seed, pulls[seed][name]})
 			}
 		}
 		for _, m := range seed.callers(mentions[seed.name]) {
-			hops = append(hops, hop{m, surveyWeights.Caller * min(seed.worth, 1)})
+			hops = append(hops, hop{m, seed, surveyWeights.Caller * min(seed.worth, 1)})
 		}
 	}
 	k.takeHops(ctx, hops)
@@ -62,10 +54,25 @@ func (k *ranker) followHops(ctx context.Context) {
 	}
 }
 
+// distinctiveNames returns the names that are worth a search in other files, the strongest pull first.
+func distinctiveNames(pulls map[*lead]map[string]float64) []string {
+	strongest := map[string]float64{}
+	for _, byName := range pulls {
+		for name, pull := range byName {
+			if isCompound(name) {
+				strongest[name] = max(strongest[name], pull)
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Keys(strongest), func(a, b string) int {
+		return cmp.Or(cmp.Compare(strongest[b], strongest[a]), strings.Compare(a, b))
+	})
+}
+
 func (k *ranker) nearFiles() (files []*rankedFile) {
 	size := 0
-	for _, f := range k.files {
-		if size < hopBytes && k.isProduction(f) && !f.isData() {
+	for _, f := range k.productionFiles() {
+		if size < hopBytes && !f.isData() {
 			files = append(files, f)
 			size += f.size
 		}
@@ -74,12 +81,12 @@ func (k *ranker) nearFiles() (files []*rankedFile) {
 }
 
 // dependencies returns how much a definition's code depends on each name in it: more on a line that
-// has the question's words, or that a clue marks.
+// has the question's words, or that is marked.
 func (k *ranker) dependencies(l *lead) map[string]float64 {
 	pulls := map[string]float64{}
 	for offset, scanned := range l.file.source.scan(l.first, l.last) {
 		relevance, _ := k.overlap(scanned.code)
-		relevance = min(relevance/max(k.strength, 0.1), 1)
+		relevance = min(relevance/max(k.strength, weakMatch), 1)
 		if slices.Contains(l.marks, l.first+offset) {
 			relevance = 1
 		} else if l.isShownInPart() {
@@ -143,7 +150,7 @@ func (k *ranker) takeHops(ctx context.Context, hops []hop) {
 	taken := map[*lead]bool{}
 	for _, h := range hops {
 		for _, l := range h.file.leadsIn(h.line, h.line) {
-			if l.worth >= 1 || !h.reaches(l) {
+			if l.clue || !h.reaches(l) {
 				continue
 			}
 			if !taken[l] {
@@ -151,6 +158,9 @@ func (k *ranker) takeHops(ctx context.Context, hops []hop) {
 			}
 			if h.line != l.header || l.name == "" {
 				l.markStatement(h.line)
+			}
+			if h.defines {
+				h.from.needs = append(h.from.needs, l)
 			}
 			taken[l] = true
 		}
@@ -162,8 +172,8 @@ func (h hop) reaches(l *lead) bool {
 	if h.defines {
 		return l.isTable() || l.header == h.line
 	}
-	line := l.file.source.lines[h.line]
-	return !importLine.MatchString(line) && !commentLine.MatchString(line)
+	at := leadLine{l, h.line}
+	return !at.isImport() && !at.isComment()
 }
 
 // pullParts raises the other parts of a long definition, and the members of a container.
@@ -173,9 +183,4 @@ func (l *lead) pullParts() {
 			other.raise(surveyWeights.Part * min(l.worth, 1))
 		}
 	}
-}
-
-// raise adds to a lead's worth, which never takes it past the best match.
-func (l *lead) raise(pull float64) {
-	l.worth += pull * max(1-l.worth, 0)
 }

@@ -23,17 +23,20 @@ type reading struct {
 }
 
 var (
-	asksForUses = regexp.MustCompile(`(?i)\b(?:callers?|call ?sites?|usages?|(?:who|what)(?: else)? (?:calls|uses)` +
-		`|(?:every|all)\b.{0,30}\b(?:places?|uses?|calls?|references)|have to implement|implementations of` +
+	asksForUses = regexp.MustCompile(`(?i)\b(?:callers?|call ?sites?|usages?` +
+		`|(?:who|what)(?: else)? (?:calls|uses|reads|sets|implements|depends)` +
+		`|(?:every|all)\b.{0,30}\b(?:places?|uses?|calls?|references)|implementations of|(?:classes|types).{0,20} implement` +
 		`|where (?:is|are)\b.{0,40}\b(?:called|used|referenced|sent from))\b`)
 	asksForHistory = regexp.MustCompile(`(?i)\b(?:why|when (?:did|was|were)|since when|and when|used to|history` +
 		`|who (?:added|changed|wrote)|any ?more|no longer)\b`)
-	asksForProject = regexp.MustCompile(`(?i)\b(?:projects?|repo|repository|codebase|app|application|library|tool` +
-		`|overview|architecture|organi[sz]ed|structured?|layout|laid|main|parts|components|modules|folders|high|level` +
-		`|summari[sz]e|summary|describe|tour|give|start|reading)\b`)
+	asksForProject = regexp.MustCompile(`(?i)\b(?:(?:main |high.level )?(?:parts|components|modules|folders|architecture)` +
+		`|project|repo|repository|codebase|this (?:app|application|library|tool|program|service)|overview|tour` +
+		`|organi[sz]ed|structured?|laid out|summari[sz]e|describe)\b`)
 )
 
 func (asked inquiry) read(paths pathIndex, projectNames []string) reading {
+	asked.question = terminalColour.ReplaceAllString(asked.question, "")
+	asked.attachment = terminalColour.ReplaceAllString(asked.attachment, "")
 	typed, pasted := asked.separate()
 	r := reading{
 		places:       slices.Concat(writtenPlaces(typed), namedFiles(typed)),
@@ -53,21 +56,31 @@ func (asked inquiry) read(paths pathIndex, projectNames []string) reading {
 	r.diff.places = paths.locate(r.diff.places)
 	r.messages = newMessageFinder(typed, log)
 
-	words := withoutPaths(typed, paths)
+	words := withoutPaths(clipQuery(typed), paths)
 	r.query = parseQuery(words, projectNames)
-	if len(r.places) == 0 && log != "" && !r.query.hasSubject() { // "why?" can only mean what was pasted
-		r.query = parseQuery(words+"\n"+withoutPaths(log, paths), projectNames)
-	}
-	aboutProject := asksForProject.MatchString(words) || slices.ContainsFunc(r.query.terms, term.isProjectName)
-	rest := parseQuery(asksForProject.ReplaceAllString(words, " "), projectNames)
-	r.wantsTour = aboutProject && !rest.hasSubject() && pasted == "" && len(r.places) == 0
-	if r.wantsTour {
-		r.query = parseQuery("", nil)
+	r.wantsTour = pasted == "" && !r.hasPlaces() && asksForTour(words, projectNames)
+	switch {
+	case r.wantsTour, r.hasPlaces() && !r.query.hasSubject():
+		r.query = new(query)
+	case !r.query.hasSubject(): // "why?" can only mean what was pasted
+		r.query = parseQuery(words+"\n"+withoutPaths(clipQuery(log), paths), projectNames)
 	}
 	return r
 }
 
-var writtenURL = regexp.MustCompile(`\w+://[!-~]+`)
+func (r *reading) hasPlaces() bool { return len(r.places)+len(r.diff.places)+len(r.diff.gone) > 0 }
+
+// asksForTour reports a question that speaks of the project as a whole, and of nothing else.
+func asksForTour(question string, projectNames []string) bool {
+	rest := parseQuery(asksForProject.ReplaceAllString(question, " "), projectNames)
+	namesProject := slices.ContainsFunc(rest.terms, func(t term) bool { return t.project })
+	return (namesProject || asksForProject.MatchString(question)) && !rest.hasSubject()
+}
+
+var (
+	writtenURL     = regexp.MustCompile(`\w+://[!-~]+`)
+	terminalColour = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
+)
 
 // withoutPaths drops links, and leaves of a file's path only the words of its name.
 func withoutPaths(text string, paths pathIndex) string {

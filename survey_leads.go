@@ -1,4 +1,4 @@
-// Spending the budget: which leads are shown whole, which by a few lines, and which by name.
+// Spending the budget: which leads are shown whole, which by a few lines, and which by name alone.
 
 package main
 
@@ -14,6 +14,8 @@ const (
 	minLeadFiles = 10
 	maxPointers  = 24
 	smallBudget  = 5000 // bytes; it is for a model that much code would only mislead
+
+	weakNote = "Weak match: the code probably uses other words than the question.\n"
 )
 
 // A leadPage is what has been chosen so far.
@@ -33,7 +35,7 @@ func (s *survey) choose(budget int) *leadPage {
 	}
 	share := func(part float64) int { return min(p.used+int(part*float64(budget)), budget) }
 	if s.isWeak() {
-		p.addNote("Weak match: the code uses other words than the question. These may show which.\n", share(pointersShare))
+		p.addNote(weakNote, share(pointersShare))
 	}
 	if s.wantsUses {
 		p.addUses(share(askedUsesShare))
@@ -47,11 +49,14 @@ func (s *survey) choose(budget int) *leadPage {
 		p.addNote("In no file: "+s.clean(strings.Join(s.absent, " "), maxShownLine)+"\n", budget)
 	}
 	p.addPointers(share(pointersShare))
-	least := minShownWorth
-	if budget < smallBudget {
-		least = 2 * least
+	switch {
+	case s.isWeak():
+		p.addMatches(int(float64(budget)*s.confidence), minShownWorthIfTight)
+	case budget < smallBudget:
+		p.addMatches(budget/2, minShownWorthIfTight)
+	default:
+		p.addMatches(int(float64(budget)*s.confidence), minShownWorth)
 	}
-	p.addMatches(int(float64(budget)*s.confidence), least)
 	return p
 }
 
@@ -79,16 +84,29 @@ func (p *leadPage) show(l *lead, lines []int, limit int) bool {
 	return true
 }
 
-// addHeadliners shows the first clue and the best match, cut if they must be.
+// addHeadliners shows the first clue and the best match, and the constants and one-liners that they need.
 func (p *leadPage) addHeadliners(limit int) {
-	for _, l := range slices.Compact([]*lead{p.leads[0], p.best}) {
-		if l == nil || p.show(l, l.due(), limit) {
-			continue
+	const fewLines, maxNeeds = 4, 6
+	headliners := slices.DeleteFunc([]*lead{p.leads[0], p.best}, func(l *lead) bool { return l == nil })
+	for _, l := range headliners {
+		p.showOrCut(l, limit)
+	}
+	for _, l := range headliners {
+		short := slices.DeleteFunc(slices.Clone(l.needs), func(need *lead) bool { return len(need.gist()) > fewLines })
+		for _, need := range short[:min(len(short), maxNeeds)] {
+			p.show(need, need.gist(), limit)
 		}
-		half := p.used + (limit-p.used)*2/3
-		for reach := l.last - l.first; reach >= 0 && !p.show(l, l.around(reach), half); {
-			reach = reach*3/4 - 1
-		}
+	}
+}
+
+// showOrCut leaves a third of the room free if it has to cut.
+func (p *leadPage) showOrCut(l *lead, limit int) {
+	if p.show(l, l.due(), limit) {
+		return
+	}
+	limit -= (limit - p.used) / 3
+	for reach := l.last - l.first; reach > 0 && !p.show(l, l.around(reach), limit); {
+		reach = reach * 3 / 4
 	}
 }
 
@@ -104,9 +122,10 @@ func (p *leadPage) addClues(limit int) {
 }
 
 func (p *leadPage) addUses(limit int) {
-	const noteSize, fewUses = 100, 12
+	const noteSize, fewUses = 120, 12
 	for _, list := range p.uses {
-		if p.used+noteSize > limit || !p.wantsUses && (len(list.uses) > fewUses || len(list.uses) == 0) {
+		isShort := len(list.uses) <= fewUses && !list.partial
+		if p.used+noteSize > limit || !p.wantsUses && !isShort {
 			continue
 		}
 		shown := 0
@@ -120,24 +139,26 @@ func (p *leadPage) addUses(limit int) {
 }
 
 func (p *leadPage) describeUses(list useList, shown int) string {
+	const scope = "outside tests, docs and generated code"
 	name := p.clean(list.name, maxShownTitle)
-	if shown < len(list.uses) || len(list.uses) == 0 || p.cutShort != "" {
-		return fmt.Sprintf("Incomplete: %s is in %d files outside tests and docs. Search for the rest.\n", name, list.files)
+	if shown < len(list.uses) || list.partial || p.cutShort != "" {
+		return fmt.Sprintf("Incomplete: %s is in %d files %s.\n", name, list.files, scope)
 	}
-	return fmt.Sprintf("Complete: all lines that use %s outside tests and docs are shown (%d).\n", name, shown)
+	return fmt.Sprintf("Complete: all lines that use %s %s are shown (%d).\n", name, scope, shown)
 }
 
 // addPointers names the best definition of each of the best files, and then the next best of any.
 func (p *leadPage) addPointers(limit int) {
+	const leastForFile, leastForMore = 0.05, 0.3 // of worth
 	files := map[*rankedFile]bool{}
 	for _, l := range p.leads {
-		if !files[l.file] && len(files) < minLeadFiles && l.worth > 0.05 {
+		if !files[l.file] && len(files) < minLeadFiles && l.worth > leastForFile {
 			files[l.file] = true
 			p.show(l, nil, limit)
 		}
 	}
 	for _, l := range p.leads[:min(len(p.leads), maxPointers)] {
-		if l.worth > 0.3 {
+		if l.worth > leastForMore {
 			p.show(l, nil, limit)
 		}
 	}
@@ -145,7 +166,7 @@ func (p *leadPage) addPointers(limit int) {
 
 // addMatches shows the leads that are worth the most for their length.
 func (p *leadPage) addMatches(limit int, least float64) {
-	const maxTried = 200
+	const maxTried, usualLines, titleLines = 200, 25, 5
 	type offer struct {
 		*lead
 		lines []int
@@ -153,10 +174,9 @@ func (p *leadPage) addMatches(limit int, least float64) {
 	}
 	var offers []offer
 	for _, l := range p.leads[:min(len(p.leads), maxTried)] {
-		for _, lines := range [][]int{l.due(), l.marks} {
-			const usualLines = 25
-			cost := math.Pow(float64(len(lines)+5)/usualLines, surveyWeights.Brevity)
-			if len(lines) > 0 && l.worth/cost > least {
+		for _, lines := range [][]int{l.due(), l.gist()} {
+			cost := math.Pow(float64(len(lines)+titleLines)/usualLines, surveyWeights.Brevity)
+			if l.worth/cost > least {
 				offers = append(offers, offer{l, lines, min(l.worth, 1) / cost})
 			}
 		}
@@ -165,36 +185,4 @@ func (p *leadPage) addMatches(limit int, least float64) {
 	for _, o := range offers {
 		p.show(o.lead, o.lines, limit)
 	}
-}
-
-// isShownInPart reports a table in which only the marked entries matter.
-func (l *lead) isShownInPart() bool {
-	return len(l.marks) > 0 && l.isTable() && !l.isNamed()
-}
-
-// due returns the lines that do a lead justice.
-func (l *lead) due() []int {
-	if l.isShownInPart() {
-		return l.around(1)
-	}
-	return l.around(l.last - l.first)
-}
-
-// around returns the lines within reach of the marks, or else of the header.
-func (l *lead) around(reach int) (lines []int) {
-	marks := l.marks
-	if len(marks) == 0 {
-		marks = []int{max(l.header, l.first)}
-	}
-	for line := l.first; line <= l.last; line++ {
-		if slices.ContainsFunc(marks, func(mark int) bool { return mark-reach <= line && line <= mark+reach }) {
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-// byWorth returns the leads sorted, the worthiest first.
-func byWorth(leads []*lead) []*lead {
-	return slices.SortedStableFunc(slices.Values(leads), func(a, b *lead) int { return cmp.Compare(b.worth, a.worth) })
 }

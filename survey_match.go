@@ -18,10 +18,16 @@ func (s termSet) has(term int) bool { return s>>term&1 == 1 }
 func (s termSet) size() int         { return bits.OnesCount64(uint64(s)) }
 func (s *termSet) add(term int)     { *s |= 1 << term }
 
-const sieveDepth = 4
+const (
+	sieveDepth = 4  // bytes at the start of a term
+	sieveLane  = 16 // bits for each of them, which the terms share in turn
+)
 
-// A termSieve says which terms may have a given byte as their first, second, third and fourth.
-type termSieve [sieveDepth][256]termSet
+// A termSieve searches by the shift-and method, for the starts of all terms at once.
+type termSieve struct {
+	lanes   [256]uint64  // for a byte, which terms may have it at each depth
+	byFirst [256]termSet // the terms that may start with a byte
+}
 
 func newTermSieve(terms []term) (sieve termSieve) {
 	for i, t := range terms {
@@ -30,31 +36,39 @@ func newTermSieve(terms []term) (sieve termSieve) {
 			spellings = append(spellings, strings.ToUpper(t.stem))
 		}
 		for _, spelling := range spellings {
-			for depth := range sieveDepth {
-				for c := range 256 {
-					if depth >= len(spelling) || spelling[depth] == byte(c) {
-						sieve[depth][c].add(i)
-					}
-				}
-			}
+			sieve.add(i, spelling)
 		}
 	}
 	return sieve
 }
 
-// next returns the first place from at where some terms may start, and those terms, or none.
-func (s *termSieve) next(text []byte, at int) (int, termSet) {
-	for rest := text[at:]; len(rest) >= sieveDepth; rest = rest[1:] {
-		if terms := s[0][rest[0]] & s[1][rest[1]] & s[2][rest[2]] & s[3][rest[3]]; terms != 0 {
-			return len(text) - len(rest), terms
+func (s *termSieve) add(term int, spelling string) {
+	s.byFirst[spelling[0]].add(term)
+	for depth := range sieveDepth {
+		bit := uint64(1) << (depth*sieveLane + term%sieveLane)
+		for c := range s.lanes {
+			if depth >= len(spelling) || spelling[depth] == byte(c) {
+				s.lanes[c] |= bit
+			}
 		}
 	}
-	for at = max(at, len(text)-sieveDepth+1); at < len(text); at++ {
-		if terms := s[0][text[at]]; terms != 0 {
-			return at, terms
+}
+
+// next returns the first place from at where a term may start, or the text's length.
+// It is kept out of line so that its loop stays in registers.
+//
+//go:noinline
+func (s *termSieve) next(text []byte, at int) int {
+	const firstLane, lastLaneStart = 1<<sieveLane - 1, 1 << ((sieveDepth - 1) * sieveLane)
+	lanes := &s.lanes
+	var state uint64 // each lane has the terms that fit the last one, two, three and four bytes
+	for i, c := range text[at:] {
+		state = (state<<sieveLane | firstLane) & lanes[c]
+		if state >= lastLaneStart {
+			return at + i - (sieveDepth - 1)
 		}
 	}
-	return len(text), 0
+	return max(at, len(text)-(sieveDepth-1)) // a short term may stand at the very end
 }
 
 // termCounts says how much of each term a text holds.
@@ -63,8 +77,8 @@ type termCounts []float32
 // count adds up the terms in text. If exact is not nil, it is told of each identifier found.
 func (q *query) count(text []byte, exact func(term, at int)) termCounts {
 	counts := make(termCounts, len(q.terms))
-	for at, terms := q.sieve.next(text, 0); terms != 0; at, terms = q.sieve.next(text, at+1) {
-		for ; terms != 0; terms &= terms - 1 {
+	for at := q.sieve.next(text, 0); at < len(text); at = q.sieve.next(text, at+1) {
+		for terms := q.sieve.byFirst[text[at]]; terms != 0; terms &= terms - 1 {
 			i := bits.TrailingZeros64(uint64(terms))
 			match := q.terms[i].match(text, at)
 			counts[i] += float32(match)

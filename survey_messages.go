@@ -19,11 +19,13 @@ const (
 )
 
 var (
-	quotedMessage = regexp.MustCompile(`"([^"]+)"|“([^”]+)”|„([^“]+)“|«([^»]+)»|「([^」]+)」|‘([^’]+)’|` +
+	quotedMessage = regexp.MustCompile(`"([^"]+)"|“([^”]+)”|„([^“]+)“|` +
+		`«([^»]+)»|「([^」]+)」|‘([^’]+)’|` +
 		"`([^`]+)`" + `|(?:^|\s)'(.+?)'(?:$|[\s.,?:;)])`)
 	loggedMessage = regexp.MustCompile(`(?i)(?:error|exception|panic|fatal|warn(?:ing)?)\b[\]:]* +(.+)`)
 	// A word with a digit, or with punctuation inside it, is probably a variable part.
-	messageWord = regexp.MustCompile(`[` + unspacedScripts + `\p{Hiragana}]|\pL[\pL\pM]*(?:'\pL+)?|[\pN_]+|\S*[/\\=@]\S*`)
+	messageWord = regexp.MustCompile(`[` + unspacedScripts + `\p{Hiragana}]` +
+		`|\pL[\pL\pM]*(?:'\pL+)?|[\pN_]+|\S*[/\\=@]\S*`)
 )
 
 // A messageFinder collects the lines that may have written the messages, as the files are read.
@@ -97,8 +99,10 @@ func (line termSet) echoes(message termSet) bool {
 }
 
 // sources returns the lines that best explain each message, and then those that explain what is left of it.
-func (m *messageFinder) sources(questionWords map[string]bool) (sources []mention) {
-	lines := slices.DeleteFunc(m.lines, func(at mention) bool { return !mayWriteMessages(at.file.path, questionWords) })
+func (m *messageFinder) sources(asked fileKinds) (sources []mention) {
+	lines := slices.DeleteFunc(m.lines, func(at mention) bool {
+		return !at.file.isProduction(asked) && !at.file.kinds[boilerplateFile]
+	})
 	slices.SortFunc(lines, func(a, b mention) int {
 		return cmp.Or(cmp.Compare(b.file.pathWeight, a.file.pathWeight), cmp.Compare(b.file.score, a.file.score),
 			strings.Compare(a.file.path, b.file.path), a.line-b.line)
@@ -132,17 +136,13 @@ func bestEchoes(lines []mention, pairs termSet) (best []mention) {
 		if shared < most {
 			continue
 		}
-		translation := isBoilerplate(pathMarks(at.file.path))
+		translation := at.file.kinds[boilerplateFile]
 		if !translation || !translated {
 			best = append(best, at)
 		}
 		translated = translated || translation
 	}
 	return best
-}
-
-func mayWriteMessages(file string, questionWords map[string]bool) bool {
-	return isProduction(file, questionWords) || isBoilerplate(pathMarks(file))
 }
 
 var (

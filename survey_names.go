@@ -16,8 +16,9 @@ func (k *ranker) followNames(wantsUses bool) (names []string) {
 	const nearBest = 0.8 // a definition in a test or the like is otherwise a namesake
 	isName := map[string]bool{}
 	for i, t := range k.terms {
-		defined := k.tree.definers[i] > 0
-		if t.subject && k.tree.holders[i] > 0 || t.identifier && !t.owner && defined && wantsUses {
+		held := t.subject && k.tree.holders[i] > 0
+		defined := t.identifier && !t.owner && k.tree.definers[i] > 0
+		if held || defined && wantsUses {
 			isName[t.word] = true
 			names = append(names, t.word)
 		}
@@ -25,7 +26,7 @@ func (k *ranker) followNames(wantsUses bool) (names []string) {
 	for _, l := range k.leads() {
 		if isName[l.named] && (l.file.pathWeight == 1 || l.worth > nearBest) {
 			delete(isName, l.named)
-			k.markDefinition(l, l.named)
+			l.markDefinition(l.named)
 			k.addClue(l)
 		}
 	}
@@ -33,7 +34,7 @@ func (k *ranker) followNames(wantsUses bool) (names []string) {
 }
 
 // markDefinition marks the statement in a table that defines a name, so that the rest can be left out.
-func (k *ranker) markDefinition(l *lead, name string) {
+func (l *lead) markDefinition(name string) {
 	lines := l.file.source.lines
 	for i := l.first; i <= l.last && l.name != name; i++ {
 		if strings.Contains(lines[i], name) && entryDefines(lines[i], name) {
@@ -45,9 +46,10 @@ func (k *ranker) markDefinition(l *lead, name string) {
 
 // A useList is where production code mentions a name.
 type useList struct {
-	name  string
-	uses  []leadLine // the worthiest first; none if they are too many to list
-	files int        // that have a use
+	name    string
+	uses    []leadLine // the worthiest first
+	files   int        // that have a use
+	partial bool       // some are not among uses
 }
 
 type leadLine struct {
@@ -55,21 +57,17 @@ type leadLine struct {
 	line int
 }
 
-// listUses returns the names' uses, the shortest list first.
+// listUses returns the names' uses, the shortest list first. They gain worth if they are few, or wanted.
 func (k *ranker) listUses(ctx context.Context, names []string, wanted bool) (lists []useList) {
-	const maxNames, maxUseFiles = 12, 60
-	const fewUses = 4 // each of so few may decide the question
+	const maxNames, fewUses = 12, 4
 	names = firstDistinct(names, maxNames)
 	mentions := k.findMentions(ctx, names, k.holders(names))
 	for _, name := range names {
-		uses := slices.DeleteFunc(mentions[name], func(m mention) bool { return !k.isProduction(m.file) })
-		files := filesOf(uses)
-		list := useList{name: name, files: len(files)}
-		if len(files) <= maxUseFiles {
-			k.outline(ctx, files)
-			list.uses = usesInCode(uses)
-			slices.SortStableFunc(list.uses, func(a, b leadLine) int { return cmp.Compare(b.lead.worth, a.lead.worth) })
+		list := k.newUseList(ctx, name, mentions[name])
+		if list.files == 0 {
+			continue
 		}
+		lists = append(lists, list)
 		pull := surveyWeights.Use
 		if !wanted {
 			pull /= float64(max(len(list.uses)-fewUses, 1))
@@ -77,12 +75,51 @@ func (k *ranker) listUses(ctx context.Context, names []string, wanted bool) (lis
 		for _, use := range list.uses {
 			use.lead.raise(pull * use.lead.file.pathWeight)
 		}
-		if len(files) > 0 {
-			lists = append(lists, list)
-		}
 	}
 	slices.SortStableFunc(lists, func(a, b useList) int { return a.files - b.files })
 	return lists
+}
+
+// newUseList leaves out comments, and an import that only serves the uses after it.
+func (k *ranker) newUseList(ctx context.Context, name string, mentions []mention) useList {
+	const maxFiles = 60 // that are outlined
+	mentions = slices.DeleteFunc(mentions, func(m mention) bool { return !m.file.isProduction(k.asked) })
+	files := filesOf(mentions)
+	k.outline(ctx, files[:min(len(files), maxFiles)])
+	list := useList{name: name, files: len(files)}
+	for i, m := range mentions {
+		leads := m.file.leadsIn(m.line, m.line)
+		if len(leads) == 0 {
+			list.partial = true
+			continue
+		}
+		use := leadLine{leads[0], m.line}
+		isFirst := i == 0 || mentions[i-1].file != m.file
+		isLast := i+1 == len(mentions) || mentions[i+1].file != m.file
+		if !use.isComment() && !(isFirst && !isLast && use.isImport()) {
+			list.uses = append(list.uses, use)
+		}
+	}
+	slices.SortStableFunc(list.uses, func(a, b leadLine) int { return cmp.Compare(b.lead.worth, a.lead.worth) })
+	return list
+}
+
+var (
+	importLine  = regexp.MustCompile(`^\s*(?:import|from|use|using|#include)\s[^(=]*\(?$|^\s*(?:type )?\w+,$`)
+	commentLine = regexp.MustCompile(`^\s*(?://|/\*|\* |# |-- )`)
+)
+
+func (at leadLine) isImport() bool {
+	return at.lead.name == "" && at.lead.owner == "" && importLine.MatchString(at.lead.file.source.lines[at.line])
+}
+
+// isComment is false inside a long string, which may be a template or a query.
+func (at leadLine) isComment() bool {
+	source := at.lead.file.source
+	if !commentLine.MatchString(source.lines[at.line]) {
+		return false
+	}
+	return source.scan(at.lead.first, at.line)[at.line-at.lead.first].prose
 }
 
 func firstDistinct(names []string, n int) (kept []string) {
@@ -115,43 +152,21 @@ func (k *ranker) holders(names []string) []*rankedFile {
 	})
 }
 
-var (
-	importLine  = regexp.MustCompile(`^\s*(?:import|from|use|using|#include)\s[^(=]*\(?$|^\s*(?:type )?\w+,$`)
-	commentLine = regexp.MustCompile(`^\s*(?://|/\*|\* |# |-- )`)
-)
-
-// usesInCode drops comments, and a file's first mention if that only imports the name for the others.
-func usesInCode(mentions []mention) (uses []leadLine) {
-	for i, m := range mentions {
-		leads := m.file.leadsIn(m.line, m.line)
-		if len(leads) == 0 {
-			continue
-		}
-		line := m.file.source.lines[m.line]
-		opens := (i == 0 || mentions[i-1].file != m.file) && i+1 < len(mentions) && mentions[i+1].file == m.file
-		imports := opens && leads[0].name == "" && leads[0].owner == "" && importLine.MatchString(line)
-		if !imports && !commentLine.MatchString(line) {
-			uses = append(uses, leadLine{leads[0], m.line})
-		}
-	}
-	return uses
-}
-
-// usedThrough returns the other names by which code uses what a question is about: the members of a
-// container that it names, and the best definitions, unless it names them outright.
+// usedThrough returns the other names by which code may use what a question is about: those of the
+// best definitions, and of the members of a container that it names.
 func (k *ranker) usedThrough(names []string) []string {
+	const bestLeads, maxOthers = 2, 3
 	leads := k.leads()
 	if len(names) == 0 {
-		return namesOf(leads[:min(len(leads), 2)])
+		return namesOf(leads[:min(len(leads), bestLeads)])
 	}
-	var through []*lead
+	var others []*lead
 	for i, l := range leads {
-		member := slices.ContainsFunc(k.clues, func(clue *lead) bool { return clue.file == l.file && clue.named != "" && l.isMemberOf(clue.named) })
-		if isCompound(l.name) && (member || i < 2) && len(through) < 3 {
-			through = append(through, l)
+		if (i < bestLeads || slices.ContainsFunc(names, l.isMemberOf)) && isCompound(l.name) {
+			others = append(others, l)
 		}
 	}
-	return namesOf(through)
+	return namesOf(others[:min(len(others), maxOthers)])
 }
 
 // namesOf returns the names of some definitions.

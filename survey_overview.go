@@ -15,7 +15,8 @@ import (
 type overviewFolder struct {
 	path    string
 	total   int      // files at any depth
-	names   []string // of its own files
+	main    int      // of those, the ones that are no test, doc or the like
+	names   []string // of its own main files, or of all in the root
 	passage bool     // it holds one other folder and nothing else
 	line    string
 }
@@ -25,7 +26,7 @@ func overview(tree listing, budget int) string {
 	files := tree.files
 	notes := overviewNotes(tree, budget/3)
 
-	const longestHeading = len("The main 999 of 99999 folders, with the files under each:\n")
+	const longestHeading = len("The main 999 of 99999 folders, each with its number of files:\n")
 	text := fmt.Sprintf("%d files: %s. ", len(files), commonExtensions(files))
 	budget -= len(text) + longestHeading + len(notes)
 
@@ -49,9 +50,9 @@ func overview(tree listing, budget int) string {
 	}
 
 	if len(shown) < len(folders) {
-		text += fmt.Sprintf("The main %d of %d folders, with the files under each:\n", len(shown), len(folders))
+		text += fmt.Sprintf("The main %d of %d folders, each with its number of files:\n", len(shown), len(folders))
 	} else {
-		text += "Folders, with the files under each:\n"
+		text += "Folders, each with its number of files:\n"
 	}
 	slices.SortFunc(shown, func(a, b *overviewFolder) int { return strings.Compare(a.path, b.path) })
 	for _, f := range shown {
@@ -113,13 +114,19 @@ func overviewFolders(files []listed) []*overviewFolder {
 	}
 	for _, file := range files {
 		f := folderAt(path.Dir(file.path))
-		if name := path.Base(file.path); name[0] != '.' {
+		name := path.Base(file.path)
+		isMain := kindsOf(name).weight(fileKinds{}) == 1
+		if name[0] != '.' && (isMain || f.path == ".") {
 			f.names = append(f.names, name)
 		}
-		f.total++
-		for f.path != "." {
-			f = folderAt(path.Dir(f.path))
+		for ; ; f = folderAt(path.Dir(f.path)) {
 			f.total++
+			if isMain {
+				f.main++
+			}
+			if f.path == "." {
+				break
+			}
 		}
 	}
 	for dir, f := range byPath {
@@ -148,7 +155,7 @@ func mainFolders(folders []*overviewFolder) []*overviewFolder {
 func (f *overviewFolder) worth() float64 {
 	const perLevel, perOwnFile, ifMinor = 1.0 / 8, 1.0 / 8, 1.0 / 20
 	depth := float64(strings.Count(f.path, "/"))
-	worth := float64(f.total)*math.Pow(perLevel, depth) + float64(len(f.names))*perOwnFile
+	worth := float64(f.main)*math.Pow(perLevel, depth) + float64(len(f.names))*perOwnFile
 	if isMinorFolder(f.path) {
 		worth *= ifMinor
 	}
@@ -156,5 +163,5 @@ func (f *overviewFolder) worth() float64 {
 }
 
 func isMinorFolder(dir string) bool {
-	return dir != "." && (dir[0] == '.' || pathWeight(dir+"/", false, nil) < 1)
+	return dir != "." && (dir[0] == '.' || kindsOf(dir+"/").weight(fileKinds{}) < 1)
 }

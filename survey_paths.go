@@ -45,7 +45,8 @@ func (index pathIndex) locate(places []place) (located []place) {
 		if _, known := found[key]; !known {
 			found[key] = index.find(p)
 		}
-		for _, p.path = range found[key] {
+		for _, file := range found[key] {
+			p.path = file
 			hasRoom := inFile[p.path] < maxFilePlaces && (inFile[p.path] > 0 || len(inFile) < maxClueFiles)
 			if hasRoom && len(located) < maxPlaces {
 				inFile[p.path]++

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	maxShownLine    = 240 // bytes
-	maxShownTitle   = 100
-	maxShownComment = 8 // lines
+	maxShownLine      = 240 // bytes
+	maxShownParagraph = 720
+	maxShownTitle     = 100
+	maxShownComment   = 8 // lines
 )
 
 // ranked writes the page best first.
@@ -68,12 +69,16 @@ func (s *survey) writeLead(l *lead, path string, lines []int) string {
 	text := l.file.source.lines
 	margin := commonIndent(text, lines)
 	wordy := l.wordyLines()
+	width := maxShownLine
+	if l.file.isProse() {
+		width = maxShownParagraph
+	}
 	leftOut := false
 	for i := lines[0]; i <= l.last; i++ {
 		switch {
 		case strings.TrimSpace(text[i]) == "":
 		case slices.Contains(lines, i) && (!wordy[i] || len(lines) < maxShownComment || slices.Contains(l.marks, i)):
-			fmt.Fprintf(&b, " %d\t%s\n", i+1, s.clean(strings.TrimPrefix(text[i], margin), maxShownLine))
+			fmt.Fprintf(&b, " %d\t%s\n", i+1, s.clean(strings.TrimPrefix(text[i], margin), width))
 			leftOut = false
 		case !leftOut && len(lines) > 1:
 			b.WriteString(" " + ellipsis + "\n")
@@ -100,7 +105,7 @@ func (l *lead) title(hasCode bool) string {
 // wordyLines returns the lines that are too far into a comment or string.
 func (l *lead) wordyLines() map[int]bool {
 	limit := maxShownComment
-	if l.worth >= 1 {
+	if l.clue || l.worth > 0.9 {
 		limit *= 3
 	}
 	wordy := map[int]bool{}

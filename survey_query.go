@@ -28,7 +28,7 @@ type term struct {
 
 type query struct {
 	terms []term
-	words map[string]bool // the asker's own, as written, even those that are no term
+	asked fileKinds // that the question asks about
 	sieve termSieve
 }
 
@@ -43,12 +43,13 @@ var queryStopWords = wordSet(`a about across after again against all also an and
 	e g eg etc s t`)
 
 // fillerWords are how people talk, but may also be the names of things.
-var fillerWords = wordSet(`actually add anything away back bit call called caller callers calls cause change changed
-	changing come comes correct decide decides doesn don earth end even ever every everything exactly fine fix give
-	given gives go goes going got handled instead isn keep know let list ll long look looks lot make makes many mean
-	means moment need needed needs never new nothing now old one ones part people person place places put re really
-	remember right say says see seem seems someone something still sure take takes thing things think time trace try
-	trying two ve walk want way well went wrong yet`)
+var fillerWords = wordSet(`actually add affect affected anything away back bit break breaks broken bug call called
+	caller callers calls cause caused change changed changes changing come comes correct crash decide decides doesn don
+	earth end even ever every everything exactly fail failing fails fine fix give given gives go goes going got handled
+	isn keep know let list ll long look looks lot make makes many mean means moment need needed needs never new nothing
+	now old one ones part people person place places put re really remember review right say says see seem seems
+	someone something still sure take takes thing things think time trace try trying two ve walk want way well went
+	wrong yet`)
 
 const unspacedScripts = `\p{Han}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`
 
@@ -58,16 +59,21 @@ var (
 	queryWord       = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\pM]+\d*|\p{Lu}+\d*`)
 	queryAcronymEnd = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
 	queryOwner      = regexp.MustCompile(`([\pL_0-9]+)(?:\.|#|::|->)[\pL_]`)
-	queryExclusion  = regexp.MustCompile(`(?i)\b(?:non-?|(?:outside|except|excluding|ignoring|not in|other than|apart from)` +
+	queryExclusion  = regexp.MustCompile(`(?i)\b(?:non-?|(?:outside|except|excluding|ignoring|not in|other than)` +
 		`(?: of| for| in)?(?: the)? )(?:tests?|specs?|docs)\b(?: (?:and|or) (?:old )?\w+)?`)
 	queryUnspaced = regexp.MustCompile(`[` + unspacedScripts + `]+|\p{Hiragana}+`)
 )
 
-func parseQuery(question string, projectNames []string) *query {
-	if len(question) > maxQueryText { // a pasted log, with the question at one end
-		question = prefix(question, maxQueryText/2) + " " + question[len(question)-maxQueryText/2:]
+// clipQuery keeps the ends of a long text, since its question is at one of them.
+func clipQuery(text string) string {
+	if len(text) <= maxQueryText {
+		return text
 	}
-	q := &query{words: map[string]bool{}}
+	return prefix(text, maxQueryText/2) + " " + text[len(text)-maxQueryText/2:]
+}
+
+func parseQuery(question string, projectNames []string) *query {
+	q := new(query)
 	for _, run := range queryUnspaced.FindAllString(question, -1) {
 		q.addUnspaced(run)
 	}
@@ -76,9 +82,7 @@ func parseQuery(question string, projectNames []string) *query {
 		owners[match[1]] = true
 	}
 	question = queryExclusion.ReplaceAllString(question, " ")
-	for _, word := range queryWord.FindAllString(quotedMessage.ReplaceAllString(question, " "), -1) {
-		q.words[word] = true
-	}
+	q.asked = kindsAskedFor(queryWord.FindAllString(quotedMessage.ReplaceAllString(question, " "), -1))
 	tokens := queryToken.FindAllString(queryUnspaced.ReplaceAllString(question, " "), -1)
 	for i, token := range tokens {
 		name := strings.Trim(token, "`.(")
@@ -97,8 +101,6 @@ func parseQuery(question string, projectNames []string) *query {
 	q.sieve = newTermSieve(q.terms)
 	return q
 }
-
-func (t term) isProjectName() bool { return t.project }
 
 // hasSubject reports whether the question is about anything in particular.
 func (q *query) hasSubject() bool {

@@ -15,7 +15,7 @@ import (
 type rankedFile struct {
 	listed
 	counts     termCounts // nil if it holds no term
-	generated  bool
+	kinds      fileKinds
 	size       int
 	defines    termSet // the identifiers of the question that it seems to define
 	pathWeight float64
@@ -47,7 +47,10 @@ func (k *ranker) rankFiles(ctx context.Context, files []listed, inspect func(*ra
 	readers := make([]surveyReader, workers())
 	inParallel(ctx, len(files), func(worker, i int) {
 		if text, generated := readers[worker].read(k.repo, files[i]); len(text) > 0 {
-			k.files[i] = &rankedFile{listed: files[i], size: len(text), generated: generated}
+			k.files[i] = &rankedFile{listed: files[i], size: len(text), kinds: kindsOf(files[i].path)}
+			if generated {
+				k.files[i].kinds[boilerplateFile] = true
+			}
 			k.scanFile(k.files[i], text)
 			inspect(k.files[i], text)
 		}
@@ -77,7 +80,7 @@ func (k *ranker) scanFile(f *rankedFile, text []byte) {
 	if slices.ContainsFunc(counts, func(n float32) bool { return n > 0 }) {
 		f.counts = counts
 	}
-	f.pathWeight = pathWeight(f.path, f.generated, k.words)
+	f.pathWeight = f.kinds.weight(k.asked)
 }
 
 func (k *ranker) countTree() treeCounts {

@@ -12,8 +12,10 @@ import (
 func misranked(t *testing.T, r *repo, labels string) string {
 	for line := range strings.Lines(labels) {
 		line = strings.TrimSpace(line)
-		if question, want, found := strings.Cut(line, " +> "); found && !strings.Contains(reportOn(t, r, question, ""), want) {
-			return line
+		if question, want, found := strings.Cut(line, " +> "); found {
+			if !strings.Contains(reportOn(t, r, question, ""), want) {
+				return line
+			}
 		}
 		if question, want, found := strings.Cut(line, " => "); found {
 			leads := takeSurvey(t.Context(), r, inquiry{question: question}).leads

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,98 +16,122 @@ func TestWordsAreMatchedAsCodeWritesThem(t *testing.T) {
 		word, text string
 		want       float32
 	}{
-		{"session", "session getSession SESSION_ID HTTPSession", 4}, {"session", "obsession POSSESSION", 0}, {"expired", "expires_at", 0.8},
-		{"mapping", "map", 0.8}, {"log", "logger logic", 0.8}, {"configuration", "config", 0.5}, {"cookie", "cookiejar", 0.3}, {"io", "io ion bio io", 2}, {"größe", "Größe", 1},
+		{"session", "session getSession SESSION_ID HTTPSession", 4},
+		{"session", "obsession POSSESSION", 0},
+		{"expired", "expires_at", 0.8},
+		{"mapping", "map", 0.8},
+		{"log", "logger logic", 0.8},
+		{"configuration", "config", 0.5},
+		{"cookie", "cookiejar", 0.3},
+		{"io", "io ion bio io", 2},
+		{"größe", "Größe", 1},
+		{"скидку", "РассчитатьСкидку СКИДКУ", 2},
+		{"返金は", "請求書の返金を", 1},
+		{"환불을", "주문 환불", 1},
 	} {
-		q := parseQuery("the "+c.word, nil)
-		equal(t, c.word+" in "+c.text, q.countIn(c.text)[0], c.want)
+		equal(t, c.word+" in "+c.text, parseQuery("the "+c.word, nil).countIn(c.text)[0], c.want)
 	}
+}
+
+func TestLongQuestionKeepsItsEndsAndItsNames(t *testing.T) {
 	var long []string
 	for i := range 3000 {
 		long = append(long, fmt.Sprint("word", i))
 	}
-	q := parseQuery("first "+strings.Join(long, " ")+" last", nil)
-	equal(t, "both ends of a long question", fmt.Sprint(len(q.terms), q.terms[0].word, " ", q.terms[maxTerms-1].word), fmt.Sprint(maxTerms, "first last"))
-	named := parseQuery(strings.Join(long[:40], " ")+" the_name "+strings.Join(long[40:80], " "), nil)
-	equal(t, "an identifier in the middle", slices.ContainsFunc(named.terms, func(t term) bool { return t.word == "the_name" }), true)
+	q := parseQuery(clipQuery("first "+strings.Join(long, " ")+" last"), nil)
+	equal(t, "its terms", len(q.terms), maxTerms)
+	equal(t, "its first term", q.countIn("at first")[0], 1)
 	equal(t, "its last term", q.countIn("at last")[maxTerms-1], 1)
+	q = parseQuery(strings.Join(long[:80], " ")+" the_name "+strings.Join(long[80:160], " "), nil)
+	equal(t, "a name in the middle", slices.ContainsFunc(q.terms, func(t term) bool { return t.subject }), true)
 }
 
-func leadsFor(t *testing.T, r *repo, question string) (text string, files []string) {
-	text, _ = takeSurvey(t.Context(), r, inquiry{question: question}).report(surveyBudget)
-	for _, m := range regexp.MustCompile(`(?m)^(\S.*?):\d+-\d+`).FindAllStringSubmatch(text, -1) {
+func TestKindsOfFile(t *testing.T) {
+	for file, want := range map[string]bool{
+		"LICENSE": true, "src/license.go": false, "locale/de/app.json": true, "src/i18n/fr.ts": true,
+		"src/i18n/index.ts": false, "messages/inbox.py": false, "config/app.en.yml": true, "api/v1.pb.go": true,
+	} {
+		equal(t, file+" is boilerplate", kindsOf(file)[boilerplateFile], want)
+	}
+	for question, want := range map[string]bool{
+		"which tests cover it?": true, "every non-test caller": false, "who calls it, outside of specs?": false,
+		`I click Test, and get "no test was sent"`: false,
+	} {
+		equal(t, question+" asks for tests", parseQuery(question, nil).asked[testFile], want)
+	}
+}
+
+func leadFiles(report string) (files []string) {
+	for _, m := range regexp.MustCompile(`(?m)^(\S.*?):\d+-\d+`).FindAllStringSubmatch(report, -1) {
 		if !slices.Contains(files, m[1]) {
 			files = append(files, m[1])
 		}
 	}
-	return text, files
-}
-
-func TestRanking(t *testing.T) {
-	code := "def refresh_token():\n    return token\n"
-	r := testRepo(t, map[string]string{"app/z.py": code, "tests/a.py": code, "docs/a.rst": code, "gen.py": "# DO NOT EDIT\n" + code, "app/cache.py": "x = cache\n", "app/a.py": "x = cache\n"})
-	_, files := leadsFor(t, r, "how is the token refreshed")
-	equal(t, "source first", files[0], "app/z.py")
-	_, files = leadsFor(t, r, "which tests refresh the token")
-	equal(t, "tests when asked", files[0], "tests/a.py")
-	_, files = leadsFor(t, r, "the caches")
-	equal(t, "the name counts", strings.Join(files, " "), "app/cache.py app/a.py")
+	return files
 }
 
 func TestWhatLeadsShow(t *testing.T) {
 	files := map[string]string{
-		"far.go":  "func obscureHelper() {\n\treturn\n}\n",
-		"main.go": strings.Repeat("// Doc.\n", 40) + "func retryBudget() {\n\tnearby()\n\tspendEverything()\n}\n\nfunc nearby() {\n\tcallee++\n}\n\nfunc outer() {\n\tretryBudget()\n}\n",
-		"util.go": "// The budget.\n\nfunc spendEverything() {\n\tdistant++\n}\n",
+		"far.go": "func obscureHelper() {\n\treturn\n}\n",
+		"main.go": strings.Repeat("// Doc.\n", 40) + "func retryBudget() {\n\tnearby()\n\tspendEverything()\n}\n\n" +
+			"func nearby() {\n\tcallee++\n}\n\nfunc outer() {\n\tretryBudget()\n}\n",
+		"util.go": "func spendEverything() {\n\tdistant++\n}\n",
 	}
 	for i := range 60 {
-		files[fmt.Sprintf("pkg/retry%d.go", i)] = "func wait() {\n" + strings.Repeat("\tretry(budget, obscure, helper)\n", 100) + "}\n"
+		body := strings.Repeat("\tretry(budget, obscure, helper)\n", 100)
+		files[fmt.Sprintf("pkg/retry%d.go", i)] = "func wait() {\n" + body + "}\n"
 	}
 	r := testRepo(t, files)
-	text, reached := leadsFor(t, r, "does the retry budget ever use obscureHelper?")
-	contains(t, text, " 1\tfunc obscureHelper() {")
-	if len(text) > surveyBudget || len(reached) < minLeadFiles {
-		t.Errorf("%d bytes reach %d files", len(text), len(reached))
+	const question = "does the retry budget ever use obscureHelper?"
+	report := reportOn(t, r, question, "")
+	contains(t, report, " 1\tfunc obscureHelper() {")
+	if reached := len(leadFiles(report)); reached < minLeadFiles {
+		t.Errorf("the leads reach %d files", reached)
 	}
-	if weak, _ := leadsFor(t, r, "does a quantum flux capacitor ever retry?"); weak == "" || len(weak) > surveyBudget/3 {
+	equal(t, "a second survey", reportOn(t, r, question, ""), report)
+
+	weak := reportOn(t, r, "does a quantum flux capacitor ever retry?", "")
+	contains(t, weak, weakNote)
+	if len(weak) > surveyBudget/3 {
 		t.Errorf("a weak match got %d bytes", len(weak))
 	}
-	again, _ := leadsFor(t, r, "does the retry budget ever use obscureHelper?")
-	equal(t, "a second survey", again, text)
 
 	must(t, os.RemoveAll(r.root+"/pkg"))
-	text, _ = leadsFor(t, r, "retryBudget")
-	contains(t, text, " 24\t// Doc.\n …\n 41\tfunc retryBudget", "callee++", "distant++", "func outer")
+	report = reportOn(t, r, "retryBudget", "")
+	contains(t, report, " 24\t// Doc.\n …\n 41\tfunc retryBudget", "callee++", "distant++", "func outer")
 }
 
 func TestPartsSayThatTheyAreParts(t *testing.T) {
-	text, _ := leadsFor(t, testRepo(t, map[string]string{"a.go": "func Long() {\n" + strings.Repeat("\tstep()\n", 130) + "}\n"}), "Long")
-	contains(t, text, "a.go:1-50 part of Long\n", "a.go:101-132 part of Long\n")
+	r := testRepo(t, map[string]string{"a.go": "func Long() {\n" + strings.Repeat("\tstep()\n", 130) + "}\n"})
+	contains(t, reportOn(t, r, "Long", ""), "a.go:1-50 part of Long\n", "a.go:101-132 part of Long\n")
 }
 
 func TestNamedDefinitionIsShownAmongItsUsers(t *testing.T) {
-	for _, c := range [][4]string{
+	for _, c := range []struct{ name, ext, definition, use string }{
 		{"MAX_AGE", "js", "const MAX_AGE = 5;", "f(MAX_AGE);"},
 		{"MaxAge", "go", "const (\n\tMaxAge = 5\n)", "f(MaxAge)"},
 		{"GetAge", "cs", "class A\n{\n  public int GetAge()\n  {\n    return 5;\n  }\n}", "x.GetAge();"},
 		{"get_age", "py", "def get_age():\n    return 5", "get_age()"},
 	} {
-		files := map[string]string{"z." + c[1]: strings.Repeat("other();\n", 200) + "\n" + c[2] + "\n"}
-		for i := range 80 {
-			files[fmt.Sprintf("age/user%d.%s", i, c[1])] = "function ageLimit() {\n" + strings.Repeat("  "+c[3]+"\n", 60) + "}\n"
+		files := map[string]string{"z." + c.ext: strings.Repeat("other();\n", 200) + "\n" + c.definition + "\n"}
+		user := "function ageLimit() {\n" + strings.Repeat("  "+c.use+"\n", 20) + "}\n"
+		for i := range poolFiles + 8 {
+			files[fmt.Sprintf("age/user%d.%s", i, c.ext)] = user
 		}
-		text, _ := leadsFor(t, testRepo(t, files), "which age limit does "+c[0]+" give?")
-		if !regexp.MustCompile(`(?m)^ 20\d\t.* 5`).MatchString(text) {
-			t.Errorf("%s is not shown", c[0])
+		report := reportOn(t, testRepo(t, files), "which age limit does "+c.name+" give?", "")
+		if !regexp.MustCompile(`(?m)^ 20\d\t.* 5`).MatchString(report) {
+			t.Errorf("%s is not shown", c.name)
 		}
 	}
 }
 
 func TestSurveyKeepsItsBudget(t *testing.T) {
-	files := map[string]string{"wide.go": "func Wide() {\n" + strings.Repeat("\twide("+strings.Repeat("x", 300)+")\n", 110) + "}\n"}
+	wide := strings.Repeat("\twide("+strings.Repeat("x", 300)+")\n", 110)
+	files := map[string]string{"wide.go": "func Wide() {\n" + wide + "}\n"}
 	for i := range 300 {
-		files[fmt.Sprintf("folder%d/sub/wide\x1b%d.go", i%2, i)], files[fmt.Sprintf("folder%d/file.go", i)] = "wide\n", "wide \x1b[2J\n"
+		files[fmt.Sprintf("folder%d/file.go", i)] = "wide \x1b[2J\n"
 	}
+	files["wide\x1b.go"] = "wide\n"
 	s := takeSurvey(t.Context(), testRepo(t, files), inquiry{question: "What is Wide?"})
 	for _, budget := range []int{surveyBudget, 4000, 2048} {
 		text := s.describe(budget)
@@ -118,16 +143,83 @@ func TestSurveyKeepsItsBudget(t *testing.T) {
 	}
 }
 
+func TestSmallBudgetShowsTheBestWholeAndWhatItNeeds(t *testing.T) {
+	files := map[string]string{
+		"limits.c":  "#define IDLE_LIMIT 900\n",
+		"session.c": "int session_expiry(void)\n{\n" + strings.Repeat("    tick();\n", 90) + "    return IDLE_LIMIT;\n}\n",
+	}
+	for i := range 20 {
+		files[fmt.Sprintf("user%d.c", i)] = "int greet(void)\n{\n    return session;\n}\n"
+	}
+	text := takeSurvey(t.Context(), testRepo(t, files), inquiry{question: "Where is session expiry?"}).describe(3500)
+	contains(t, text, " 1\tint session_expiry", " 93\t    return IDLE_LIMIT;", "IDLE_LIMIT 900")
+	lacks(t, text, ellipsis, "return session")
+}
+
+func TestModelGetsShortPathsAndTheFoldersThatMatter(t *testing.T) {
+	code := "def refund_all():\n    pass\n\n\ndef refund_one():\n    pass\n"
+	r := testRepo(t, map[string]string{
+		"app/shop/pay.py": code, "app/mall/pay.py": code, "app/shop/AGENTS.md": "Hello.\n",
+		".gitignore": "node_modules\n", "node_modules/p/index.js": "refund\n",
+	})
+	text := takeSurvey(t.Context(), r, inquiry{question: "refund"}).describe(surveyBudget)
+	contains(t, text, "\napp/shop/pay.py:1-2", "\nshop/pay.py:5-6", ": app/shop/AGENTS.md\n", ": node_modules\n")
+}
+
+func TestTourGetsTheReadme(t *testing.T) {
+	r := testRepo(t, map[string]string{
+		"README.md": "# Tollgate\n\nIt keeps track of who may pass.\n", "gate.py": "def project(tollgate):\n    pass\n",
+	})
+	for question, want := range map[string]string{
+		"What is this project?": "README.md", "What does Tollgate do?": "README.md",
+		"Give me an overview of the architecture": "README.md", "Where does a project pass?": "gate.py",
+	} {
+		equal(t, question, leadFiles(reportOn(t, r, question, ""))[0], want)
+	}
+}
+
+func TestLongLineCostsOnlyItself(t *testing.T) {
+	picture := strings.Repeat("A", 3*maxSurveyedLine)
+	r := testRepo(t, map[string]string{"a.js": "x = '" + picture + "'\nfunction plot() {}\n", "plot.js": "plot" + picture})
+	report := reportOn(t, r, "plot", "")
+	contains(t, report, " 2\tfunction plot")
+	lacks(t, report, "AAAA", "plot.js")
+}
+
+func TestHistoryCommandPrintsTheLeadsCommits(t *testing.T) {
+	need(t, "git")
+	r := testRepo(t, map[string]string{"it's $(pay).py": "def refund(bill):\n    return bill\n"})
+	ask := func(question string) string {
+		return takeSurvey(t.Context(), r, inquiry{question: question}).historyCommand()
+	}
+	equal(t, "unless asked", ask("Where is a bill refunded?"), "")
+	const commit = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm Subject -m Reason\n"
+	cmd := exec.Command("sh", "-c", commit+ask("Why is a bill refunded?"))
+	cmd.Dir = r.root
+	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null")
+	out, err := cmd.CombinedOutput()
+	must(t, err)
+	contains(t, string(out), "it's $(pay).py:1-2\n", " Subject\n  Reason\n")
+}
+
 func TestSurveySaysWhenItIsCutShort(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	contains(t, takeSurvey(ctx, testRepo(t, map[string]string{"a": "word"}), inquiry{question: "word"}).describe(surveyBudget), "cut short")
+	s := takeSurvey(ctx, testRepo(t, map[string]string{"a": "word"}), inquiry{question: "word"})
+	contains(t, s.describe(surveyBudget), "cut short")
 }
 
-// FuzzQuery holds that no question or text makes the count read out of bounds.
+// FuzzQuery holds that the sieve misses no identifier.
 func FuzzQuery(f *testing.F) {
-	f.Add("validate_session größe", sessionC)
+	f.Add("validate_session größe io", sessionC+" Größe io")
 	f.Fuzz(func(t *testing.T, question, text string) {
-		parseQuery(question, nil).count([]byte(text), func(_, at int) { lineDefines(lineAround([]byte(text), at), "x") })
+		q := parseQuery(question, nil)
+		for i, n := range q.countIn(text) {
+			if word := q.terms[i]; word.identifier && n == 0 {
+				for at := range text {
+					equal(t, "a missed "+word.word, isIdentifierAt([]byte(text), at, word.word), false)
+				}
+			}
+		}
 	})
 }

@@ -64,21 +64,23 @@ var surveyWeights = struct {
 	DefinitionName:  0.25,
 	UnnamedDiscount: 0.4,
 	OwnMatch:        0.8,
-	Brevity:         0.2,
+	Brevity:         0.28,
 
 	Use:                0.6,
 	Caller:             0.3,
-	Dependency:         0.3,
-	RelevantDependency: 0.2,
+	Dependency:         0.22,
+	RelevantDependency: 0.28,
 	Part:               0.35,
 }
 
 // How sure the leads are, which is the share of the budget that their code may take.
 const (
 	weakMatch      = 0.1  // a best definition that matches no better gives no confidence
-	strongMatch    = 0.45 // and one that matches so well gives all, as any clue does
+	strongMatch    = 0.42 // and one that matches so well gives all, as any clue does
 	weakConfidence = 0.3  // the least; the leads are then called weak
 	minShownWorth  = 0.33 // for its length; below it, a lead is a pointer at most
+
+	minShownWorthIfTight = 0.9 // the same, if the leads are weak or the budget is small
 )
 
 // Shares of the budget.
