@@ -62,11 +62,19 @@ func (doc *instructions) add(file string) error {
 		if !path.IsAbs(imported) {
 			imported = path.Join(path.Dir(real), imported)
 		}
-		if err := doc.add(imported); err != nil { // as likely a person's name or a package's
+		if err := doc.addImport(imported); err != nil { // as likely a person's name or a package's
 			doc.con.debug("%s: @%s is not imported: %v", file, clip(imported, 100), err)
 		}
 	}
 	return nil
+}
+
+// addImport takes only what the survey could send too.
+func (doc *instructions) addImport(file string) error {
+	if _, real, err := doc.repo.resolve(file); err == nil && !doc.repo.lists(real) {
+		return errors.New("it is ignored, or not a file")
+	}
+	return doc.add(file)
 }
 
 // instructionFiles are in the order to try them, in any letter case but upper case first.
