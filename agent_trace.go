@@ -50,7 +50,7 @@ func openTrace(ctx context.Context, path string, con *console) (*trace, error) {
 		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = errors.New("nothing opened the pipe within the --timeout")
+		return nil, timeoutError{errors.New("nothing opened the --trace pipe within the --timeout\n  read it, or give a file")}
 	}
 	if err == nil {
 		if info, _ := f.Stat(); info != nil && info.Mode().IsRegular() {

@@ -5,7 +5,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -53,7 +52,8 @@ func run(ctx context.Context, args []string, con *console) (string, error) {
 		time.AfterFunc(o.timeout+timeoutGrace, func() { os.Exit(exitTimeout) })
 	}
 	result, err := (&invocation{options: o, con: con}).dispatch(ctx)
-	if errors.Is(err, context.DeadlineExceeded) {
+	// Whatever failed once the time was up may have failed because it was.
+	if err != nil && ctx.Err() == context.DeadlineExceeded && exitCode(err) != exitTimeout {
 		return "", outOfTime(o.timeout, "no result")
 	}
 	return result, err
