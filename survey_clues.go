@@ -38,10 +38,11 @@ func (k *ranker) followPlaces(ctx context.Context, places []place) (leads []*lea
 		if f == nil || len(f.leads) == 0 || ctx.Err() != nil {
 			continue
 		}
-		if p.first > 0 {
+		hasLine := func(other place) bool { return other.path == p.path && other.first > 0 }
+		if hasLine(p) {
 			first, last := p.settle(f)
 			leads = append(leads, k.point(f, first, last)...)
-		} else if !slices.ContainsFunc(places, func(other place) bool { return other.path == p.path && other.first > 0 }) {
+		} else if !slices.ContainsFunc(places, hasLine) {
 			k.addClue(byWorth(f.leads)[0])
 		}
 	}

@@ -84,7 +84,8 @@ func TestInnermostFrameComesFirst(t *testing.T) {
 
 func TestDiffsBringTheUsesOfWhatTheyChange(t *testing.T) {
 	r := testRepo(t, map[string]string{
-		"shop/pay.py": "import os\n\n\ndef other():\n    pass\n\n\ndef refund(bill):\n    bill.open = False\n    return 1\n",
+		"shop/pay.py": "import os\n\n\ndef other():\n    pass\n\n\n" +
+			"def refund(bill):\n    bill.open = False\n    return 1\n",
 		"jobs/run.py": "import ledger\n\n\ndef sweep(row):\n    refund(row)\n\n\ndef old(row):\n    pay_back(row)\n",
 		"shop/q.sql":  "select 1;\n",
 	})
@@ -124,7 +125,8 @@ func TestOldMapPointsAndTheQuestionRanks(t *testing.T) {
 
 func TestTypedQuestionStaysWhole(t *testing.T) {
 	for _, question := range []string{
-		"Why is a.py:12 needed?", "Two things:\n- the cache\n- the queue\nWhere are they?", "In a.py:12 it waits.\nWhy?\n",
+		"Why is a.py:12 needed?", "Two things:\n- the cache\n- the queue\nWhere are they?",
+		"In a.py:12 it waits.\nWhy?\n",
 	} {
 		typed, _ := inquiry{question: question}.separate()
 		equal(t, "typed", typed, question)
@@ -159,7 +161,8 @@ func TestUsesSayWhetherTheyAreComplete(t *testing.T) {
 		files[fmt.Sprintf("job%d.py", i)] = "from pay import pay_back\n\n\ndef run():\n" +
 			strings.Repeat("    wait()\n", 60) + fmt.Sprintf("    pay_back(%d)\n", 100+i)
 	}
-	s := takeSurvey(t.Context(), testRepo(t, files), inquiry{question: "Who calls pay_back, outside tests? Or pay_out?"})
+	asked := inquiry{question: "Who calls pay_back, outside tests? Or pay_out?"}
+	s := takeSurvey(t.Context(), testRepo(t, files), asked)
 	report, _ := s.report(surveyBudget)
 	for i := range 30 {
 		contains(t, report, fmt.Sprintf("job%d.py:4-65 run\n", i), fmt.Sprintf("pay_back(%d)\n", 100+i))

@@ -112,7 +112,9 @@ func (l *lead) definitionsOf(name string, mentions []mention) (found []mention) 
 		}
 	}
 	if len(found) == 0 {
-		found = slices.DeleteFunc(slices.Clone(mentions), func(m mention) bool { return !m.defines || !l.mayReach(m.file) })
+		found = slices.DeleteFunc(slices.Clone(mentions), func(m mention) bool {
+			return !m.defines || !l.mayReach(m.file)
+		})
 	}
 	if i := slices.IndexFunc(found, func(m mention) bool { return m.file == l.file }); i >= 0 {
 		return found[i : i+1]

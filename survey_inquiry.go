@@ -25,11 +25,13 @@ type reading struct {
 var (
 	asksForUses = regexp.MustCompile(`(?i)\b(?:callers?|call ?sites?|usages?` +
 		`|(?:who|what)(?: else)? (?:calls|uses|reads|sets|implements|depends)` +
-		`|(?:every|all)\b.{0,30}\b(?:places?|uses?|calls?|references)|implementations of|(?:classes|types).{0,20} implement` +
+		`|(?:every|all)\b.{0,30}\b(?:places?|uses?|calls?|references)` +
+		`|implementations of|(?:classes|types).{0,20} implement` +
 		`|where (?:is|are)\b.{0,40}\b(?:called|used|referenced|sent from))\b`)
 	asksForHistory = regexp.MustCompile(`(?i)\b(?:why|when (?:did|was|were)|since when|and when|used to|history` +
 		`|who (?:added|changed|wrote)|any ?more|no longer)\b`)
-	asksForProject = regexp.MustCompile(`(?i)\b(?:(?:main |high.level )?(?:parts|components|modules|folders|architecture)` +
+	asksForProject = regexp.MustCompile(`(?i)\b(?:(?:main |high.level )?` +
+		`(?:parts|components|modules|folders|architecture)` +
 		`|project|repo|repository|codebase|this (?:app|application|library|tool|program|service)|overview|tour` +
 		`|organi[sz]ed|structured?|laid out|summari[sz]e|describe)\b`)
 )
@@ -102,7 +104,8 @@ var (
 		`Traceback \(|goroutine \d|Exception in |at \S|#\d|\S+\(.*\)$|\S*(?i:error|exception)\S*: `,
 		`(?:\w: )?\S+[:(]\d+\S*[:)](?:\s|$)|\d+ +\||\d{4}[-/]\d\d[-/]\d\d|unverified \(`,
 	}, "|") + `)`)
-	askingLine = regexp.MustCompile(`(?i)\?(?:\s|$)|？|^(?:wh(?:o|at|en|ere|ich|y)|how|explain|list|find|trace|review)\b`)
+	askingLine = regexp.MustCompile(`(?i)\?(?:\s|$)|？` +
+		`|^(?:wh(?:o|at|en|ere|ich|y)|how|explain|list|find|trace|review)\b`)
 )
 
 // separate returns what the user typed and what was pasted, even if they came as one stream.

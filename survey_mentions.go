@@ -12,14 +12,13 @@ import (
 // A mention is a line that holds a name, or part of a message.
 type mention struct {
 	file    *rankedFile
-	line    int // its index
-	terms   termSet
+	line    int     // its index
+	terms   termSet // of the message
 	defines bool
 }
 
 // findMentions returns the mentions of up to maxTerms names, in the order of the files.
 func (k *ranker) findMentions(ctx context.Context, names []string, files []*rankedFile) map[string][]mention {
-	const maxLines = 1000 // of one file, far more than could be listed
 	if len(names) == 0 {
 		return nil
 	}
@@ -28,15 +27,7 @@ func (k *ranker) findMentions(ctx context.Context, names []string, files []*rank
 	readers := make([]surveyReader, workers())
 	inParallel(ctx, len(files), func(worker, i int) {
 		text, _ := readers[worker].read(k.repo, files[i].listed)
-		found[i] = map[string][]mention{}
-		for _, line := range q.matchLines(text) {
-			for term, t := range q.terms {
-				if line.terms.has(term) && len(found[i][t.word]) < maxLines {
-					defines := lineDefines(lineAround(text, line.at), t.word)
-					found[i][t.word] = append(found[i][t.word], mention{file: files[i], line: line.index, defines: defines})
-				}
-			}
-		}
+		found[i] = q.mentionsIn(files[i], text)
 	})
 	mentions := map[string][]mention{}
 	for _, inFile := range found {
@@ -45,6 +36,20 @@ func (k *ranker) findMentions(ctx context.Context, names []string, files []*rank
 		}
 	}
 	return mentions
+}
+
+func (q *query) mentionsIn(f *rankedFile, text []byte) map[string][]mention {
+	const maxLines = 1000 // for one name, far more than could be listed
+	found := map[string][]mention{}
+	for _, line := range q.matchLines(text) {
+		for term, t := range q.terms {
+			if line.terms.has(term) && len(found[t.word]) < maxLines {
+				defines := lineDefines(lineAround(text, line.at), t.word)
+				found[t.word] = append(found[t.word], mention{file: f, line: line.index, defines: defines})
+			}
+		}
+	}
+	return found
 }
 
 // filesOf returns the files of some mentions, each once.

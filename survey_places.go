@@ -123,5 +123,7 @@ func (f *rankedFile) nearestLine(near int, is func(line string) bool) int {
 
 // isAround reports whether the definition of a name, or a member of it, reaches the lines.
 func (f *rankedFile) isAround(name string, first, last int) bool {
-	return slices.ContainsFunc(f.leadsIn(first, last), func(l *lead) bool { return l.name == name || l.isMemberOf(name) })
+	return slices.ContainsFunc(f.leadsIn(first, last), func(l *lead) bool {
+		return l.name == name || l.isMemberOf(name)
+	})
 }

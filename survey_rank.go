@@ -24,6 +24,19 @@ type rankedFile struct {
 	leads      []*lead // its definitions, in its own order
 }
 
+func newRankedFile(file listed, size int, generated bool) *rankedFile {
+	const amalgamated = 1 * MiB // no one edits so large a file
+	f := &rankedFile{listed: file, size: size, kinds: kindsOf(file.path)}
+	if generated {
+		f.kinds[boilerplateFile] = true
+	}
+	if size > amalgamated {
+		f.kinds[vendoredFile] = true
+	}
+	return f
+}
+
+// A ranker holds the work of one survey.
 type ranker struct {
 	*query
 	repo     *repo
@@ -47,10 +60,7 @@ func (k *ranker) rankFiles(ctx context.Context, files []listed, inspect func(*ra
 	readers := make([]surveyReader, workers())
 	inParallel(ctx, len(files), func(worker, i int) {
 		if text, generated := readers[worker].read(k.repo, files[i]); len(text) > 0 {
-			k.files[i] = &rankedFile{listed: files[i], size: len(text), kinds: kindsOf(files[i].path)}
-			if generated {
-				k.files[i].kinds[boilerplateFile] = true
-			}
+			k.files[i] = newRankedFile(files[i], len(text), generated)
 			k.scanFile(k.files[i], text)
 			inspect(k.files[i], text)
 		}

@@ -145,8 +145,9 @@ func TestSurveyKeepsItsBudget(t *testing.T) {
 
 func TestSmallBudgetShowsTheBestWholeAndWhatItNeeds(t *testing.T) {
 	files := map[string]string{
-		"limits.c":  "#define IDLE_LIMIT 900\n",
-		"session.c": "int session_expiry(void)\n{\n" + strings.Repeat("    tick();\n", 90) + "    return IDLE_LIMIT;\n}\n",
+		"limits.c": "#define IDLE_LIMIT 900\n",
+		"session.c": "int session_expiry(void)\n{\n" + strings.Repeat("    tick();\n", 90) +
+			"    return IDLE_LIMIT;\n}\n",
 	}
 	for i := range 20 {
 		files[fmt.Sprintf("user%d.c", i)] = "int greet(void)\n{\n    return session;\n}\n"
@@ -180,10 +181,19 @@ func TestTourGetsTheReadme(t *testing.T) {
 
 func TestLongLineCostsOnlyItself(t *testing.T) {
 	picture := strings.Repeat("A", 3*maxSurveyedLine)
-	r := testRepo(t, map[string]string{"a.js": "x = '" + picture + "'\nfunction plot() {}\n", "plot.js": "plot" + picture})
+	r := testRepo(t, map[string]string{
+		"a.js": "x = '" + picture + "'\nfunction plot() {}\n", "plot.js": "plot" + picture,
+	})
 	report := reportOn(t, r, "plot", "")
 	contains(t, report, " 2\tfunction plot")
 	lacks(t, report, "AAAA", "plot.js")
+}
+
+func TestHugeFileCountsAsVendored(t *testing.T) {
+	code := "void allow_origin()\n{\n    origin();\n}\n"
+	huge := code + strings.Repeat("// "+strings.Repeat("origin allow ", 100)+"\n", 900)
+	r := testRepo(t, map[string]string{"a.h": huge, "z.h": code})
+	equal(t, "the first file", leadFiles(reportOn(t, r, "which origin is allowed", ""))[0], "z.h")
 }
 
 func TestHistoryCommandPrintsTheLeadsCommits(t *testing.T) {
