@@ -47,7 +47,7 @@ const (
 		`","type":"function","function":{"name":"load_agents_md","arguments":"{}"}}]}`
 
 	askForCall = "(Reply with a tool call, not with text: " +
-		"finish if the code that you have seen answers this, otherwise bash.)"
+		"finish if the code above answers this, even without every detail; otherwise bash.)"
 	blankedOutput  = "[output removed to fit the context window]"
 	overflowNotice = "[lmg: the context window was full, so earlier output was removed. " +
 		"Ask for less at a time, and finish soon.]"
