@@ -1,5 +1,5 @@
-// The codemap format. codemap.schema.json defines its shape; this file adds what a schema cannot
-// say well: ids are unique, edges resolve, and an answer cites something. It does no I/O.
+// The codemap format. codemap.schema.json defines its shape; beyond that, ids are unique,
+// edges resolve, and an answer cites something. The room does no I/O.
 //
 // The room also offers:
 //   - reading: parseDraft, whose draft has describe and salvage; parseSaved; and firstFaults
@@ -12,6 +12,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -78,6 +79,11 @@ func (m *codemap) setAside(nodes []node) {
 	m.Edges = slices.DeleteFunc(m.Edges, func(e edge) bool { return unverified[e.From] || unverified[e.To] })
 	m.Unverified = nodes
 	m.Status = statusPartial
+}
+
+// describeFault is for a node with a Reason.
+func (n node) describeFault() string {
+	return oneLine(fmt.Sprintf("node %q, %s: %s", clip(n.ID, 100), clip(n.Location, 300), n.Reason))
 }
 
 // excerptLines allows for an editor that gave the excerpt CRLF, or a final newline.

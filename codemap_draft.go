@@ -65,11 +65,10 @@ func (d *draft) alreadyRejected(fault string) bool {
 
 // describe writes the fault of a node that failed the evidence check.
 func (d *draft) describe(n node) string {
-	label, isShort := d.labels[n.ID]
-	if !isShort {
-		label = fmt.Sprintf("node %q, %s", clip(n.ID, 100), clip(n.Location, 300))
+	if label, isShort := d.labels[n.ID]; isShort {
+		return oneLine(label + ": " + n.Reason)
 	}
-	return oneLine(label + ": " + n.Reason)
+	return n.describeFault()
 }
 
 // salvage returns the true nodes as a valid partial codemap, or nil if there are none.

@@ -46,14 +46,6 @@ func (c *checker) verify(ctx context.Context, nodes []node) (unverified []node) 
 	return unverified
 }
 
-func describeFaults(unverified []node) (faults []string) {
-	for _, n := range unverified {
-		fault := fmt.Sprintf("node %q, %s: %s", clip(n.ID, 100), clip(n.Location, 300), n.Reason)
-		faults = append(faults, oneLine(fault))
-	}
-	return faults
-}
-
 func (c *checker) verifyNode(ctx context.Context, n *node) (location, error) {
 	l, err := c.locate(n.Location)
 	asWritten := pathTrial{location: l, fault: err}

@@ -84,17 +84,17 @@ func (k *comparison) weigh(places []location, weight lineWeight) {
 
 // declarationsOf returns the lines of each definition that has the symbol's name.
 func declarationsOf(ctx context.Context, symbol, file string, lines []string) (found []location) {
-	names := lastNames(symbol)
-	if names == nil {
+	name := readSymbol(symbol).name
+	if name == "" {
 		return nil
 	}
 	inside := false
 	for _, d := range newSource(file, lines).outline(ctx) {
 		switch {
-		case d.head && slices.Contains(names, d.name):
+		case d.head && d.name == name:
 			found = append(found, location{file, d.header + 1, d.last + 1})
 			inside = true
-		case inside && (slices.Contains(names, d.name) || hasWord([]byte(d.owner), names[0])): // a part or a member
+		case inside && (d.name == name || hasWord([]byte(d.owner), name)): // a part or a member
 			found[len(found)-1].last = d.last + 1
 		default:
 			inside = false

@@ -58,7 +58,7 @@ func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNo
 		if n.fault == errMissing { // with no more said of it
 			n.Reason += suggestPath(n.passage.saved.path, c.listFiles(ctx).files)
 		}
-		lines = append(lines, describeFaults([]node{*n.node})...)
+		lines = append(lines, n.describeFault())
 		for _, line := range c.describeChange(ctx, n, file) {
 			lines = append(lines, "  "+line)
 		}
@@ -113,7 +113,7 @@ func onlyNamesake(missing string, files []listed) string {
 func tellingLine(n *node) string {
 	lines := n.excerptLines()
 	for _, line := range lines {
-		if name, _ := declaredName(strings.TrimSpace(line), true); slices.Contains(lastNames(n.Symbol), name) {
+		if name, _ := declaredName(strings.TrimSpace(line), true); name != "" && name == readSymbol(n.Symbol).name {
 			return line
 		}
 	}

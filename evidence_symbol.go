@@ -252,11 +252,3 @@ func (s citedSymbol) namesFile(file string) bool {
 		return name != "" && (name == letters(s.name) || name == letters(s.written))
 	})
 }
-
-// lastNames is the symbol's name, if it has one.
-func lastNames(symbol string) []string {
-	if name := readSymbol(symbol).name; name != "" {
-		return []string{name}
-	}
-	return nil
-}

@@ -186,5 +186,6 @@ func TestSecondSignalDoesNotWait(t *testing.T) {
 		cmd.Process.Signal(syscall.SIGTERM)
 		return len(ended) > 0
 	})
+	<-ended
 	equal(t, "signal", cmd.ProcessState.Sys().(syscall.WaitStatus).Signal(), syscall.SIGTERM)
 }
