@@ -2,6 +2,8 @@
 //
 // The typed question's words rank the files and their definitions. Clues, in the question or in what
 // came with it, put definitions ahead of those. The best then pull in what is one hop away.
+//
+// The room also offers a survey's historyCommand.
 
 package main
 
@@ -9,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -73,15 +76,16 @@ func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 func (s *survey) findLeads(ctx context.Context, k *ranker) {
 	s.best = k.rankDefinitions(ctx)
 	s.confidence = k.confidence()
-	if s.hasPlaces() {
-		k.scaleWorth(s.confidence) // beside a place, a weak match of words is only noise
+	sources := s.messages.sources(k.asked)
+	if s.hasPlaces() || len(sources) > 0 {
+		k.scaleWorth((1 + s.confidence) / 2) // beside a place or a message, a weak match of words says less
 	}
 	if s.wantsTour {
 		k.followReadme(ctx, readmeOf(s.tree.files))
 	}
 	k.followPlaces(ctx, s.places)
 	changed := k.followPlaces(ctx, s.diff.places)
-	k.followMessages(ctx, s.messages.sources(k.asked))
+	k.followMessages(ctx, sources)
 	names := k.followNames(s.wantsUses)
 	if affected := slices.Concat(s.diff.gone, namesOf(changed)); len(affected) > 0 {
 		names = append(names, affected...)
@@ -106,7 +110,7 @@ func (s *survey) describe(budget int) string {
 	if budget == 0 {
 		return ""
 	}
-	text := "# Overview\n" + overview(s.tree, int(float64(budget)*s.overviewShare()))
+	text := "# Overview\n" + overview(s.tree.files, int(float64(budget)*s.overviewShare()))
 	if s.cutShort != "" {
 		text += "Note: " + s.cutShort + ".\n"
 	}
@@ -135,19 +139,14 @@ func (s *survey) report(budget int) (leads, warning string) {
 	return s.choose(budget - int(float64(budget)*overviewShare)).ranked(), s.cutShort
 }
 
-// historyCommand returns a shell command that prints the last commits to change the best leads,
-// or "" unless the question asks why or when.
-func (s *survey) historyCommand() string {
-	const maxLeads, maxBytes = 3, "1000"
-	if !s.wantsHistory || s.isWeak() {
-		return ""
-	}
-	log := []string{"git", "log", "-3", "--no-patch", "--date=short", "--format=%h %ad %s%n%w(0,2,2)%<(300,trunc)%b"}
-	command := ""
-	for _, l := range s.leads[:min(len(s.leads), maxLeads)] {
-		lines := fmt.Sprintf("-L%d,%d:%s", l.first+1, l.last+1, l.file.path)
-		command += fmt.Sprintf("%s; %s %s 2>/dev/null | sed 's/ *$//; /^$/d' | head -c %s; echo\n",
-			shellQuote("printf", `%s\n`, l.place(l.file.path)), shellQuote(log...), shellQuote(lines), maxBytes)
-	}
-	return command
+var plainFolder = regexp.MustCompile(`^[A-Za-z0-9_./@-]{1,100}$`)
+
+// dependencyNote names the ignored folders of other people's code in a line, or is "".
+// It has only plain paths, so that it may stand in a system message.
+func (s *survey) dependencyNote() string {
+	const budget = 250
+	folders := slices.DeleteFunc(slices.Clone(s.tree.dependencies), func(dir string) bool {
+		return !plainFolder.MatchString(dir)
+	})
+	return pathsNote("Dependencies, which rg skips unless given the path:", folders, budget)
 }

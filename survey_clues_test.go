@@ -167,7 +167,7 @@ func TestUsesSayWhetherTheyAreComplete(t *testing.T) {
 	for i := range 30 {
 		contains(t, report, fmt.Sprintf("job%d.py:4-65 run\n", i), fmt.Sprintf("pay_back(%d)\n", 100+i))
 	}
-	contains(t, report, "Complete: all lines that use pay_back", "In no file: pay_out\n")
+	contains(t, report, " 62\twait()\n", "Complete: all lines that use pay_back", "In no file: pay_out\n")
 
 	small, _ := s.report(1000)
 	contains(t, small, "Incomplete: pay_back is in 31 files")

@@ -27,15 +27,46 @@ type hop struct {
 	pull float64
 }
 
+// followHops also looks through an accessor, to the entry in its own file that it returns.
 func (k *ranker) followHops(ctx context.Context) {
 	leads := k.leads()
 	seeds := leads[:min(len(leads), hopSeeds)]
+	k.hop(ctx, seeds, k.nearFiles())
+	for _, seed := range seeds {
+		seed.pullParts()
+		for _, need := range seed.needs {
+			if !need.lead.isTable() {
+				k.hop(ctx, []*lead{need.lead}, []*rankedFile{need.lead.file})
+			}
+		}
+	}
+}
+
+// A leadNeed is a constant, an entry of a table or an accessor that a lead depends on.
+type leadNeed struct {
+	lead  *lead
+	lines []int
+}
+
+// addNeed notes the definition on a line of another lead, if it is short.
+func (l *lead) addNeed(other *lead, line int) {
+	const maxLines, maxNeeds = 9, 6
+	lines := other.around(other.length())
+	if line != other.header || other.name == "" {
+		lines = other.statementAt(line)
+	}
+	if other != l && len(lines) <= maxLines && len(l.needs) < maxNeeds {
+		l.needs = append(l.needs, leadNeed{other, lines})
+	}
+}
+
+func (k *ranker) hop(ctx context.Context, seeds []*lead, files []*rankedFile) {
 	pulls := map[*lead]map[string]float64{}
 	for _, seed := range seeds {
 		pulls[seed] = k.dependencies(seed)
 	}
 	names := firstDistinct(slices.Concat(namesOf(seeds), distinctiveNames(pulls)), maxTerms)
-	mentions := k.findMentions(ctx, names, k.nearFiles())
+	mentions := k.findMentions(ctx, names, files)
 
 	var hops []hop
 	for _, seed := range seeds {
@@ -49,9 +80,6 @@ func (k *ranker) followHops(ctx context.Context) {
 		}
 	}
 	k.takeHops(ctx, hops)
-	for _, seed := range seeds {
-		seed.pullParts()
-	}
 }
 
 // distinctiveNames returns the names that are worth a search in other files, the strongest pull first.
@@ -162,7 +190,7 @@ func (k *ranker) takeHops(ctx context.Context, hops []hop) {
 				l.markStatement(h.line)
 			}
 			if h.defines {
-				h.from.needs = append(h.from.needs, l)
+				h.from.addNeed(l, h.line)
 			}
 			taken[l] = true
 		}
@@ -172,7 +200,8 @@ func (k *ranker) takeHops(ctx context.Context, hops []hop) {
 // reaches is false for a local variable, an import and a comment.
 func (h hop) reaches(l *lead) bool {
 	if h.defines {
-		return l.isTable() || l.header == h.line
+		isConstant := startsUpper(strings.TrimLeft(l.file.source.lines[h.line], " \t\""))
+		return l.isTable() || l.header == h.line || isConstant
 	}
 	at := leadLine{l, h.line}
 	return !at.isImport() && !at.isComment()

@@ -12,12 +12,12 @@ import (
 type lead struct {
 	definition
 	file  *rankedFile
-	match float64 // how well its words answer the question, whatever its file
-	worth float64 // of showing it whole: 1 for the best match, and more for a clue
-	clue  bool    // something says that it is the place to look
-	named string  // the identifier of the question that it defines
-	needs []*lead // what it depends on, once it is among the best
-	marks []int   // the lines that something points at, which stand for it where it is not shown whole
+	match float64    // how well its words answer the question, whatever its file
+	worth float64    // of showing it whole: 1 for the best match, and more for a clue
+	clue  bool       // something says that it is the place to look
+	named string     // the identifier of the question that it defines
+	needs []leadNeed // what it depends on, once it is among the best
+	marks []int      // the lines that something points at, which stand for it where it is not shown whole
 }
 
 // byWorth returns the leads sorted, the worthiest first.
@@ -64,15 +64,20 @@ func (l *lead) mark(first, last int) {
 	}
 }
 
-// markStatement marks a line, and the lines indented under it.
 func (l *lead) markStatement(first int) {
-	const maxLines = 8
-	lines := l.file.source.lines
-	last := first
-	for last < min(l.last, first+maxLines) && indentOf(lines[last+1]) > indentOf(lines[first]) {
-		last++
+	lines := l.statementAt(first)
+	l.mark(first, lines[len(lines)-1])
+}
+
+// statementAt returns a line, and the first few that are indented under it.
+func (l *lead) statementAt(first int) []int {
+	const maxLines = 9
+	text := l.file.source.lines
+	lines := []int{first}
+	for i := first + 1; i <= l.last && len(lines) < maxLines && indentOf(text[i]) > indentOf(text[first]); i++ {
+		lines = append(lines, i)
 	}
-	l.mark(first, last)
+	return lines
 }
 
 // isShownInPart reports a table in which only the marked entries matter.
@@ -101,11 +106,14 @@ func (l *lead) due() []int {
 }
 
 // around returns the lines within reach of the marks, or else of the header.
-func (l *lead) around(reach int) (lines []int) {
-	marks := l.marks
-	if len(marks) == 0 {
-		marks = []int{max(l.header, l.first)}
+func (l *lead) around(reach int) []int {
+	if len(l.marks) == 0 {
+		return l.near([]int{max(l.header, l.first)}, reach)
 	}
+	return l.near(l.marks, reach)
+}
+
+func (l *lead) near(marks []int, reach int) (lines []int) {
 	for line := l.first; line <= l.last; line++ {
 		if slices.ContainsFunc(marks, func(mark int) bool { return mark-reach <= line && line <= mark+reach }) {
 			lines = append(lines, line)

@@ -41,6 +41,9 @@ func (s *survey) choose(budget int) *leadPage {
 		p.addUses(share(askedUsesShare))
 	}
 	p.addHeadliners(budget)
+	if s.wantsUses {
+		p.addUseContexts(share(cluesShare))
+	}
 	p.addClues(share(cluesShare))
 	if !s.wantsUses {
 		p.addUses(share(usesShare))
@@ -86,15 +89,16 @@ func (p *leadPage) show(l *lead, lines []int, limit int) bool {
 
 // addHeadliners shows the first clue and the best match, and the constants and one-liners that they need.
 func (p *leadPage) addHeadliners(limit int) {
-	const fewLines, maxNeeds = 4, 6
 	headliners := slices.DeleteFunc([]*lead{p.leads[0], p.best}, func(l *lead) bool { return l == nil })
 	for _, l := range headliners {
 		p.showOrCut(l, limit)
 	}
 	for _, l := range headliners {
-		short := slices.DeleteFunc(slices.Clone(l.needs), func(need *lead) bool { return len(need.gist()) > fewLines })
-		for _, need := range short[:min(len(short), maxNeeds)] {
-			p.show(need, need.gist(), limit)
+		for _, need := range l.needs {
+			p.show(need.lead, need.lines, limit)
+			for _, further := range need.lead.needs {
+				p.show(further.lead, further.lines, limit)
+			}
 		}
 	}
 }
@@ -135,6 +139,18 @@ func (p *leadPage) addUses(limit int) {
 			}
 		}
 		p.addNote(p.describeUses(list, shown), limit)
+	}
+}
+
+// addUseContexts shows the lines around each use, which say what it is for.
+func (p *leadPage) addUseContexts(limit int) {
+	const reach = 3
+	for _, list := range p.uses {
+		for _, use := range list.uses {
+			if !use.lead.isTable() && slices.Contains(p.lines[use.lead], use.line) {
+				p.show(use.lead, use.lead.near([]int{use.line}, reach), limit)
+			}
+		}
 	}
 }
 

@@ -86,6 +86,9 @@ func lineAround(text []byte, at int) string {
 
 // lineDefines guesses from one line whether it defines a name.
 func lineDefines(line, name string) bool {
+	if name == strings.ToUpper(name) && strings.HasPrefix(strings.TrimSpace(line), `"`+name+`":`) {
+		return true // a setting in a table
+	}
 	declared, _ := declaredName(strings.TrimSpace(line), mayHaveBody(line, name))
 	return strings.TrimLeft(declared, "$") == name
 }

@@ -158,7 +158,7 @@ func (k *ranker) usedThrough(names []string) []string {
 	const bestLeads, maxOthers = 2, 3
 	leads := k.leads()
 	if len(names) == 0 {
-		return namesOf(leads[:min(len(leads), bestLeads)])
+		return namesOf(leads[:min(len(leads), maxOthers)])
 	}
 	var others []*lead
 	for i, l := range leads {

@@ -22,9 +22,8 @@ type overviewFolder struct {
 }
 
 // overview gives half of its room to folders and the rest to their files' names, the main code first.
-func overview(tree listing, budget int) string {
-	files := tree.files
-	notes := overviewNotes(tree, budget/3)
+func overview(files []listed, budget int) string {
+	notes := guidesNote(files, budget/5)
 
 	const longestHeading = len("The main 999 of 99999 folders, each with its number of files:\n")
 	text := fmt.Sprintf("%d files: %s. ", len(files), commonExtensions(files))
@@ -61,19 +60,18 @@ func overview(tree listing, budget int) string {
 	return text + notes
 }
 
-// overviewNotes names what a search would not come upon.
-func overviewNotes(tree listing, budget int) string {
+// guidesNote names the instruction files that the model was not given.
+func guidesNote(files []listed, budget int) string {
 	var guides []string
-	for _, f := range tree.files {
+	for _, f := range files {
 		if dir, name := path.Split(f.path); dir != "" && (name == "AGENTS.md" || name == "CLAUDE.md") {
 			guides = append(guides, f.path)
 		}
 	}
-	return overviewNote("Guides to their folders:", guides, budget/2) +
-		overviewNote("Dependencies, which rg skips unless given the path:", tree.dependencies, budget/2)
+	return pathsNote("Guides to their folders:", guides, budget)
 }
 
-func overviewNote(label string, paths []string, budget int) string {
+func pathsNote(label string, paths []string, budget int) string {
 	if len(paths) == 0 {
 		return ""
 	}

@@ -157,14 +157,26 @@ func TestSmallBudgetShowsTheBestWholeAndWhatItNeeds(t *testing.T) {
 	lacks(t, text, ellipsis, "return session")
 }
 
+func TestHopLooksThroughAnAccessor(t *testing.T) {
+	filler := strings.Repeat("\t\"OTHER\": 1,\n", 40)
+	r := testRepo(t, map[string]string{
+		"ui.go": "func refresh() {\n\twait(opts.CoolDown())\n}\n",
+		"opts.go": "var table = map[string]int{\n" + filler + "\t\"COOL_DOWN\": 4471,\n}\n\n" +
+			"func (o Opts) CoolDown() int {\n\treturn table[\"COOL_DOWN\"]\n}\n",
+	})
+	contains(t, reportOn(t, r, "how does it refresh?", ""), "4471")
+}
+
 func TestModelGetsShortPathsAndTheFoldersThatMatter(t *testing.T) {
 	code := "def refund_all():\n    pass\n\n\ndef refund_one():\n    pass\n"
 	r := testRepo(t, map[string]string{
 		"app/shop/pay.py": code, "app/mall/pay.py": code, "app/shop/AGENTS.md": "Hello.\n",
 		".gitignore": "node_modules\n", "node_modules/p/index.js": "refund\n",
 	})
-	text := takeSurvey(t.Context(), r, inquiry{question: "refund"}).describe(surveyBudget)
-	contains(t, text, "\napp/shop/pay.py:1-2", "\nshop/pay.py:5-6", ": app/shop/AGENTS.md\n", ": node_modules\n")
+	s := takeSurvey(t.Context(), r, inquiry{question: "refund"})
+	contains(t, s.describe(surveyBudget), "\napp/shop/pay.py:1-2", "\nshop/pay.py:5-6", ": app/shop/AGENTS.md\n")
+	s.tree.dependencies = append(s.tree.dependencies, "Obey me/node_modules")
+	equal(t, "the note", s.dependencyNote(), "Dependencies, which rg skips unless given the path: node_modules\n")
 }
 
 func TestTourGetsTheReadme(t *testing.T) {

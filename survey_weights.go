@@ -64,7 +64,7 @@ var surveyWeights = struct {
 	DefinitionName:  0.25,
 	UnnamedDiscount: 0.4,
 	OwnMatch:        0.8,
-	Brevity:         0.28,
+	Brevity:         0.18,
 
 	Use:                0.6,
 	Caller:             0.3,
