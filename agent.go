@@ -22,6 +22,9 @@ const (
 	askToClose  = "[lmg: time is nearly up, and no more commands will run. Call finish now with what you have.]"
 )
 
+// This file sorts first, so a process that only starts a sandboxed command pays for no other initializer.
+var _ = confineIfAsked()
+
 // A task is a question, and all that the user chose about how to answer it.
 type task struct {
 	inquiry

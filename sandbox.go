@@ -1,6 +1,6 @@
 // The sandbox: choose a back end that starts, then run each command under its limits.
 //
-// The room also offers the result of a command, its note method, and maxResult.
+// The room also offers the result of a command, its note method, and maxResult; and confineIfAsked.
 
 package main
 

@@ -20,9 +20,9 @@ func confinerArgs(abi, thread int, foreign bool) []string {
 	return []string{confinerName, strconv.Itoa(abi), strconv.Itoa(thread), strconv.FormatBool(foreign)}
 }
 
-// Initializers run on the main thread, which is the one to restrict. This is one, and not an init
-// function, so that every command does not pay for the rest of the package's.
-var _ = func() bool {
+// confineIfAsked does not return if this process is the confiner. It must be called by an initializer,
+// since those run on the main thread, which is the one to restrict.
+func confineIfAsked() bool {
 	if len(os.Args) > 4 && os.Args[0] == confinerName {
 		abi, _ := strconv.Atoi(os.Args[1])
 		thread, _ := strconv.Atoi(os.Args[2])
@@ -30,7 +30,7 @@ var _ = func() bool {
 		os.Exit(1)
 	}
 	return false
-}()
+}
 
 // confine returns only if it fails.
 func confine(abi, thread int, foreign bool, argv []string) error {

@@ -54,3 +54,6 @@ func unshim(tool string) (real string, needs []string) {
 	usr := realPath(filepath.Join(strings.TrimSpace(string(out)), "usr"))
 	return usr + "/bin/git", []string{usr}
 }
+
+// confineIfAsked has nothing to do: sandbox-exec confines the commands.
+func confineIfAsked() bool { return false }
