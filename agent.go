@@ -84,8 +84,10 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 
 	t.con.doing("surveying the repository")
 	surveyed := sync.OnceValue(func() *survey { return takeSurvey(ctx, t.repo, t.inquiry) })
+	systemNote := func() string { return "" }
 	if budget > 0 {
 		go surveyed() // while the sandbox is probed
+		systemNote = func() string { return surveyed().dependencyNote() }
 	}
 	a.box, err = openSandbox(ctx, t.repo, t.yolo, t.con)
 	if err != nil {
@@ -105,6 +107,7 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 		instructions: instructions,
 		setting:      a.box.describe() + describePart(t.repo),
 		survey:       a.surveyText(ctx, surveyed),
+		systemNote:   systemNote,
 		surveyBudget: budget,
 		secrets:      t.con.secrets,
 		trace:        a.trace,

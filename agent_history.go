@@ -31,6 +31,7 @@ type history struct {
 	instructions string
 	setting      string                  // what the commands will find
 	survey       func(budget int) string // may wait for the survey to end
+	systemNote   func() string           // the same for every question about the repository; may wait too
 	surveyBudget int
 	secrets      *redactor
 	trace        *trace
@@ -69,7 +70,7 @@ func (h *history) open() {
 	// The question comes last, where a model heeds it most.
 	user += "\n# Question\n" + h.question + "\n\n" + askForCall
 
-	h.opening = []historyEntry{h.own(message{Role: "system", Content: systemPrompt}, "")}
+	h.opening = []historyEntry{h.own(message{Role: "system", Content: systemPrompt + h.systemNote()}, "")}
 	if h.inline {
 		user = h.instructions + "\n\n" + user
 	} else if h.instructions != "" {
