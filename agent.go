@@ -6,7 +6,6 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -45,7 +44,8 @@ type stuckError struct{ error }
 type timeoutError struct{ error }
 
 func outOfTime(timeout time.Duration, what string) error {
-	return timeoutError{fmt.Errorf("%s within the --timeout of %v\n  raise it, or ask a narrower question", what, timeout)}
+	const cure = "raise it, or ask a narrower question"
+	return timeoutError{fmt.Errorf("%s within the --timeout of %v\n  %s", what, timeout, cure)}
 }
 
 type agent struct {
@@ -84,10 +84,8 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 
 	t.con.doing("surveying the repository")
 	surveyed := sync.OnceValue(func() *survey { return takeSurvey(ctx, t.repo, t.inquiry) })
-	systemNote := func() string { return "" }
 	if budget > 0 {
 		go surveyed() // while the sandbox is probed
-		systemNote = func() string { return surveyed().dependencyNote() }
 	}
 	a.box, err = openSandbox(ctx, t.repo, t.yolo, t.con)
 	if err != nil {
@@ -100,25 +98,9 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 		Type: "start", Format: traceFormat, Version: t.version,
 		Model: t.cfg.model, Endpoint: t.cfg.where(), Sandbox: a.box.name(),
 	})
-	instructions := readInstructions(a.box.view(), t.con)
-	a.cacheKey = cacheKey(instructions)
-	a.history = &history{
-		inquiry:      t.inquiry,
-		instructions: instructions,
-		setting:      a.box.describe() + describePart(t.repo),
-		survey:       a.surveyText(ctx, surveyed),
-		systemNote:   systemNote,
-		surveyBudget: budget,
-		secrets:      t.con.secrets,
-		trace:        a.trace,
-	}
+	a.history = a.newHistory(ctx, surveyed, budget)
+	a.cacheKey = cacheKey(a.history.instructions)
 	return a, nil
-}
-
-// cacheKey is the same for all runs that start with the same messages.
-func cacheKey(instructions string) string {
-	sum := sha256.Sum256([]byte(systemPrompt + instructions))
-	return fmt.Sprintf("lmg-%x", sum[:12])
 }
 
 func (a *agent) close() {
@@ -130,11 +112,8 @@ func (a *agent) close() {
 // If the endpoint fails, the error is a *failure.
 func (a *agent) answer(ctx context.Context) (*codemap, error) {
 	m, err := a.converse(ctx)
-	if ended, ok := errors.AsType[retriesEnded](err); ok && errors.Is(err, context.DeadlineExceeded) {
-		a.usage.add(ended.last.usage)
-		err = timeoutError{fmt.Errorf("no result within the --timeout of %v; the last failure: %v", a.timeout, ended.last)}
-	} else if errors.Is(err, context.DeadlineExceeded) {
-		err = outOfTime(a.timeout, "no result")
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = a.explainTimeout(err)
 	}
 	if err == nil || a.salvaged == nil || errors.Is(err, context.Canceled) {
 		return m, err
@@ -142,6 +121,17 @@ func (a *agent) answer(ctx context.Context) (*codemap, error) {
 	a.con.warn("%v", err)
 	a.con.warn("the codemap is partial: it is what held of an answer that the model had yet to mend")
 	return a.salvaged, nil
+}
+
+// explainTimeout blames the endpoint if that was failing, since a narrower question would not help.
+func (a *agent) explainTimeout(err error) error {
+	ended, failing := errors.AsType[retriesEnded](err)
+	if !failing {
+		return outOfTime(a.timeout, "no result")
+	}
+	a.usage.add(ended.last.usage)
+	const format = "no result within the --timeout of %v; the last failure: %v"
+	return timeoutError{fmt.Errorf(format, a.timeout, ended.last)}
 }
 
 func (a *agent) converse(ctx context.Context) (*codemap, error) {
@@ -154,8 +144,8 @@ func (a *agent) converse(ctx context.Context) (*codemap, error) {
 	if a.closing {
 		return nil, outOfTime(a.timeout, "the model did not finish")
 	}
-	return nil, stuckError{fmt.Errorf("the model is stuck: %s\n"+
-		"  choose a model that is better at calling tools with -m; --trace FILE records what it said", a.progress.stuck())}
+	const cure = "choose a model that is better at calling tools with -m; --trace FILE records what it said"
+	return nil, stuckError{fmt.Errorf("the model is stuck: %s\n  %s", a.progress.stuck(), cure)}
 }
 
 // turn gets one message from the model and answers it. It returns a codemap if that ends the run.
@@ -181,75 +171,27 @@ func (a *agent) turn(ctx context.Context) (*codemap, error) {
 	if m != nil || err != nil {
 		return m, err
 	}
-	a.closing = a.closing || a.isLate()
-	notice := a.finishNotice()
-	if notice == "" {
-		a.askedToFinish = 0
-	} else {
-		a.askedToFinish++
-	}
-	if r.cutOff {
-		notice = strings.TrimSpace(askForLess + "\n" + notice)
-	}
-	a.history.addAnswers(answers, notice)
+	a.history.addAnswers(answers, a.notice(r))
 	return nil, nil
 }
 
 func (a *agent) isLate() bool { return !a.closeAt.IsZero() && !time.Now().Before(a.closeAt) }
 
-// finishNotice tells the model why it must finish now, if it must.
-func (a *agent) finishNotice() string {
+// notice returns what lmg has to add at the end of a turn, and remembers asking the model to finish.
+func (a *agent) notice(r *reply) string {
+	var notices []string
+	if r.cutOff {
+		notices = append(notices, askForLess)
+	}
+	a.askedToFinish++
 	switch {
-	case a.closing:
-		return askToClose
+	case a.isLate() || a.closing:
+		a.closing = true
+		notices = append(notices, askToClose)
 	case a.progress.staleTurns >= fewStaleTurns:
-		return askToGiveUp
+		notices = append(notices, askToGiveUp)
+	default:
+		a.askedToFinish = 0
 	}
-	return ""
-}
-
-// ask gets the model's next message, repairing the refusals that lmg's own request caused.
-func (a *agent) ask(ctx context.Context) (*reply, error) {
-	for {
-		a.con.doing("round %d: waiting for the model", a.rounds+1)
-		r, err := a.client.complete(ctx, request{messages: a.history.messages(), tools: a.tools(), cacheKey: a.cacheKey})
-		if err == nil {
-			a.account(r)
-			return r, nil
-		}
-		f, ok := errors.AsType[*failure](err)
-		if !ok || ctx.Err() != nil {
-			return nil, err
-		}
-		a.usage.add(f.usage)
-		repair := a.repair(f)
-		a.trace.write(traceLine{Type: "error", Error: f.cause, Repair: repair})
-		if repair == "" {
-			return nil, f
-		}
-		a.con.debug("%s; %s", f.cause, repair)
-	}
-}
-
-// repair says what it changed, or "" if it can do nothing. Each repair can be made only so often.
-func (a *agent) repair(f *failure) string {
-	if f.isOverflow(a.rounds > 0) {
-		return a.history.shrink()
-	}
-	if how := a.client.repair(f); how != "" {
-		return how
-	}
-	if f.mayBeAboutShape() && a.rounds == 0 {
-		return a.history.inlineInstructions()
-	}
-	return ""
-}
-
-func (a *agent) account(r *reply) {
-	a.rounds++
-	u := r.usage
-	a.usage.add(u)
-	a.con.debug("round %d usage: input=%d output=%d cache-read=%d cache-create=%d",
-		a.rounds, u.Input, u.Output, u.CacheRead, u.CacheCreate)
-	a.trace.write(traceLine{Type: "round", Round: a.rounds, Usage: &u, Seconds: traceSeconds(r.took)})
+	return strings.Join(notices, "\n")
 }

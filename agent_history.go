@@ -28,10 +28,10 @@ type historyEntry struct {
 
 type history struct {
 	inquiry
+	system       string
 	instructions string
-	setting      string                  // what the commands will find
-	survey       func(budget int) string // may wait for the survey to end
-	systemNote   func() string           // the same for every question about the repository; may wait too
+	setting      string // what the commands will find
+	survey       func(budget int) string
 	surveyBudget int
 	secrets      *redactor
 	trace        *trace
@@ -70,7 +70,7 @@ func (h *history) open() {
 	// The question comes last, where a model heeds it most.
 	user += "\n# Question\n" + h.question + "\n\n" + askForCall
 
-	h.opening = []historyEntry{h.own(message{Role: "system", Content: systemPrompt + h.systemNote()}, "")}
+	h.opening = []historyEntry{h.own(message{Role: "system", Content: h.system}, "")}
 	if h.inline {
 		user = h.instructions + "\n\n" + user
 	} else if h.instructions != "" {

@@ -52,7 +52,7 @@ func (doc *instructions) add(file string) error {
 		return err
 	}
 	if strings.Contains(text, "\x00") {
-		return errors.New("it has NUL bytes, as UTF-16 with no BOM does; save it as UTF-8")
+		return errNotText
 	}
 	text = strings.ReplaceAll(doc.repo.secrets.redact(text), "\r", "\n")
 	doc.text += printable("# " + file + ", from the repository\n" + strings.TrimRight(text, "\n") + "\n\n")

@@ -4,8 +4,9 @@ package main
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -14,6 +15,35 @@ const (
 	commitsHeading = "\n# Last commits to the best leads\n"
 )
 
+// newHistory waits for the survey, unless its budget is 0.
+func (a *agent) newHistory(ctx context.Context, surveyed func() *survey, budget int) *history {
+	h := &history{
+		inquiry:      a.inquiry,
+		system:       systemPrompt,
+		instructions: readInstructions(a.box.view(), a.con),
+		setting:      a.box.describe() + describePart(a.repo),
+		surveyBudget: budget,
+		secrets:      a.con.secrets,
+		trace:        a.trace,
+	}
+	if budget > 0 {
+		s := surveyed()
+		commits := a.lastCommits(ctx, s)
+		h.system += s.dependencyNote()
+		h.survey = func(budget int) string {
+			last := wholeLines(commits, budget/4)
+			return s.describe(budget-len(last)) + last
+		}
+	}
+	return h
+}
+
+// cacheKey is the same for all runs that start with the same messages.
+func cacheKey(instructions string) string {
+	sum := sha256.Sum256([]byte(systemPrompt + instructions))
+	return fmt.Sprintf("lmg-%x", sum[:12])
+}
+
 // describePart names no folder above the root, which the model is not to know of.
 func describePart(r *repo) string {
 	if r.top == r.root {
@@ -21,15 +51,6 @@ func describePart(r *repo) string {
 	}
 	return "You see only one folder of a larger repository. " +
 		"If the answer is not here, or may go on elsewhere, say that only this part was searched.\n"
-}
-
-// surveyText returns a function that writes the survey within a budget. It waits for the survey to end.
-func (a *agent) surveyText(ctx context.Context, surveyed func() *survey) func(budget int) string {
-	commits := sync.OnceValue(func() string { return a.lastCommits(ctx, surveyed()) })
-	return func(budget int) string {
-		text := wholeLines(commits(), budget/4)
-		return surveyed().describe(budget-len(text)) + text
-	}
 }
 
 // lastCommits is for a question about why or when. With no sandbox lmg does not run git, which

@@ -1,4 +1,5 @@
-// Whether the model is getting anywhere. One that is has no limit on its turns; one that is not is paid for only briefly.
+// Whether the model is getting anywhere. One that is has no limit on its turns;
+// one that is not is paid for only briefly.
 
 package main
 

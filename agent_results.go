@@ -39,7 +39,8 @@ func (j *job) write(limit int) string {
 	}
 	text := cmp.Or(wholeLines(j.output, limit), prefix(j.output, limit))
 	if missing := j.missing + len(j.output) - len(text); missing > 0 {
-		j.note("truncated: %d more bytes; narrow the command with a path, a stricter pattern, -l or a range of lines", missing)
+		const cure = "narrow the command with a path, a stricter pattern, -l or a range of lines"
+		j.note("truncated: %d more bytes; %s", missing, cure)
 	} else if strings.TrimSpace(text) == "" {
 		text = "(no output)"
 	}

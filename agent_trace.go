@@ -50,7 +50,8 @@ func openTrace(ctx context.Context, path string, con *console) (*trace, error) {
 		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, timeoutError{errors.New("nothing opened the --trace pipe within the --timeout\n  read it, or give a file")}
+		return nil, timeoutError{errors.New("nothing opened the --trace pipe within the --timeout\n" +
+			"  read it, or give a file")}
 	}
 	if err == nil {
 		if info, _ := f.Stat(); info != nil && info.Mode().IsRegular() {
@@ -58,7 +59,8 @@ func openTrace(ctx context.Context, path string, con *console) (*trace, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write the trace: %w\n  give --trace a file of yours in a folder that exists", err)
+		return nil, fmt.Errorf("cannot write the trace: %w\n"+
+			"  give --trace a file of yours in a folder that exists", err)
 	}
 	return &trace{ctx, f, con, time.Now()}, nil
 }

@@ -39,7 +39,7 @@ func (d *draft) expand(object map[string]any) {
 	nodes, _ := object["nodes"].([]any)
 	edges, _ := object["edges"].([]any)
 	if len(nodes)+len(edges) > maxDraftItems {
-		d.faults = append(d.faults, fmt.Sprintf("the limit is %d nodes and edges; give the deciding ones", maxDraftItems))
+		d.faults = append(d.faults, fmt.Sprintf("the limit is %d nodes and edges; give fewer", maxDraftItems))
 		object["nodes"], object["edges"] = []any{}, []any{}
 		return
 	}

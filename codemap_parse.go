@@ -146,8 +146,8 @@ func (m *codemap) graphFaults() (faults []string) {
 	for i, e := range m.Edges {
 		for _, id := range slices.Compact([]string{e.From, e.To}) {
 			if !ids[id] {
-				faults = append(faults, fmt.Sprintf(
-					"codemap/edges/%d: %q is not the id of a node; use a node's id, or leave the edge out", i, clip(id, 100)))
+				const format = "codemap/edges/%d: %q is not the id of a node; use a node's id, or leave the edge out"
+				faults = append(faults, fmt.Sprintf(format, i, clip(id, 100)))
 			}
 		}
 	}

@@ -121,7 +121,8 @@ func (d *draft) expandEdges(written, nodes []any) (edges []any) {
 		case string:
 			expanded, ok := parseShortEdge(e, ids)
 			if !ok {
-				d.reject("edges", i, e, fmt.Sprintf("write %s, which go up to %d; or leave it out", edgeNotation, len(nodes)))
+				cure := fmt.Sprintf("write %s, which go up to %d; or leave it out", edgeNotation, len(nodes))
+				d.reject("edges", i, e, cure)
 			}
 			item = decodeAny(encodeJSON(expanded))
 		case map[string]any:

@@ -106,7 +106,8 @@ func parseArgs(args []string) (*options, error) {
 	case errors.Is(err, flag.ErrHelp):
 		return &options{mode: modeHelp}, nil
 	case err != nil:
-		return nil, fmt.Errorf("%s\n  see lmg --help; a question that starts with a dash goes after --", clip(err.Error(), 300))
+		return nil, fmt.Errorf("%s\n  see lmg --help; a question that starts with a dash goes after --",
+			clip(err.Error(), 300))
 	case o.mode.printsText():
 		return &options{mode: o.mode}, nil
 	case len(chosen) > 1:
@@ -193,7 +194,8 @@ func (o *options) checkEffects() error {
 	case o.trace != "":
 		return fmt.Errorf("--trace has no effect with --%s\n  leave it out", o.mode)
 	case o.excerpts && o.mode != modeCheck:
-		return fmt.Errorf("--excerpts has no effect with --%s\n  lmg --excerpts --check FILE adds them to a saved codemap", o.mode)
+		return fmt.Errorf("--excerpts has no effect with --%s\n"+
+			"  lmg --excerpts --check FILE adds them to a saved codemap", o.mode)
 	}
 	return nil
 }

@@ -33,7 +33,8 @@ func (v *invocation) readInquiry(ctx context.Context) (asked inquiry, err error)
 		return asked, fmt.Errorf("the question: %w\n  ask a shorter one, and name files instead of pasting them", err)
 	}
 	if asked.question == "" {
-		return asked, errors.New("no question was given\n  type lmg 'Where is session expiry handled?', or see lmg --help")
+		return asked, errors.New("no question was given\n" +
+			"  type lmg 'Where is session expiry handled?', or see lmg --help")
 	}
 	if !v.attach {
 		return asked, nil
@@ -55,7 +56,7 @@ func readPiped(ctx context.Context) (string, error) {
 	data, err := readInput(ctx, "-", maxQuestion)
 	text := terminalStyle.ReplaceAll(decodeText(data), nil)
 	if err == nil && bytes.IndexByte(text, 0) >= 0 {
-		err = errors.New("it has NUL bytes, so it is not text, or is UTF-16 with no BOM")
+		err = errNotText
 	}
 	return strings.TrimSpace(string(text)), err
 }
@@ -90,10 +91,12 @@ func (v *invocation) readSaved(ctx context.Context) (*codemap, error) {
 		file = "stdin"
 	}
 	if err == nil {
-		m, err = parseSaved(data, func(key string) { v.con.warn("%s: unknown key %q is left out", file, clip(key, 40)) })
+		stray := func(key string) { v.con.warn("%s: unknown key %q is left out", file, clip(key, 40)) }
+		m, err = parseSaved(data, stray)
 	}
 	if v.mode == modeRender && errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w\n  with --render, a question needs a space in it, and must not end in .json", file, err)
+		return nil, fmt.Errorf("%s: %w\n"+
+			"  with --render, a question needs a space in it, and must not end in .json", file, err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w\n  give a codemap that lmg printed, as in: lmg QUESTION > map.json", file, err)

@@ -1,7 +1,7 @@
 // Text at lmg's edges: reading it as people save it, and writing it so that it stays text.
 //
 // This file cuts and cleans strings. The room also offers:
-//   - reading: readUpTo, readNamed, limitError, withoutPath and unlessCancelled; decodeText and utf16Order
+//   - reading: readUpTo, readNamed, limitError, withoutPath and unlessCancelled; decodeText, utf16Order and errNotText
 //   - JSON: fields and str, encodeJSON, savedJSON, lineAt, escapeControls and escapeRawControls
 //   - the redactor: add, redact and redactKnown
 

@@ -48,7 +48,7 @@ func savedJSON(data []byte) ([]byte, error) {
 		return text, nil
 	}
 	if nul := bytes.IndexByte(text, 0); nul >= 0 {
-		return nil, fmt.Errorf("line %d: it has NUL bytes, as UTF-16 with no BOM does; save it as UTF-8", lineAt(text, nul))
+		return nil, fmt.Errorf("line %d: %w", lineAt(text, nul), errNotText)
 	}
 	// Blanking in place keeps the line numbers.
 	for _, extra := range []string{`//[^\r\n]*|/\*(?s:.*?)\*/`, `,\s*[}\]]`} {
@@ -66,7 +66,8 @@ func savedJSON(data []byte) ([]byte, error) {
 	if !bad {
 		return text, nil
 	}
-	cause := regexp.MustCompile(`invalid character '(.|\\.+?)'`).ReplaceAllString(syntax.Error(), "unexpected character")
+	quoted := regexp.MustCompile(`invalid character '(.|\\.+?)'`)
+	cause := quoted.ReplaceAllString(syntax.Error(), "unexpected character")
 	return nil, fmt.Errorf("line %d: not JSON: %s", lineAt(text, int(syntax.Offset)-1), cause)
 }
 

@@ -51,6 +51,8 @@ func withoutPath(err error) error {
 	return err
 }
 
+var errNotText = errors.New("it has NUL bytes: it is not text, or is UTF-16 with no BOM; save it as UTF-8")
+
 // utf16Order returns the byte order that the data's BOM declares, or nil if it has no UTF-16 BOM.
 func utf16Order(data []byte) binary.ByteOrder {
 	switch {
