@@ -115,6 +115,7 @@ func TestOldMapPointsAndTheQuestionRanks(t *testing.T) {
 	m := &codemap{Summary: "The cookie is in the header.", Status: statusAnswered, Nodes: []node{
 		{ID: "a", Location: "steps.py:1-2", Symbol: "step_100", Description: "Reads the cookie header."},
 	}}
+	m.Question = "Where is the cookie?"
 	for _, old := range []string{m.encode(), string(encodeJSON(m)), renderText(m, 0, false)} {
 		inEachForm(t, r, "Where is a bill refunded?", old, func(report string) {
 			contains(t, report, "x + 1100", "return bill")

@@ -153,7 +153,7 @@ func pastedLines(lines []string) (first, end int) {
 	return first, end
 }
 
-var codemapStart = regexp.MustCompile(`\{\s*"(?:summary|status|nodes|edges|usage)"\s*:`)
+var codemapStart = regexp.MustCompile(`\{\s*"(?:question|summary|status|nodes|edges|usage)"\s*:`)
 
 // cutCodemap finds a map in JSON. It may be of any release, so it is not validated.
 func cutCodemap(text string) (before string, m *codemap, after string) {
