@@ -47,8 +47,8 @@ const (
 	loaderCall = `{"role":"assistant","content":null,"tool_calls":[{"id":"` + loaderID +
 		`","type":"function","function":{"name":"load_agents_md","arguments":"{}"}}]}`
 
-	askForCall = "(Reply with a tool call, not with text: " +
-		"finish if the code above answers this, even without every detail; otherwise bash.)"
+	askForCall = "(Reply with a tool call, not with text. " +
+		"If the code above answers this, even without every detail, call the finish tool now. If not, search.)"
 	blankedOutput  = "[output removed to fit the context window]"
 	overflowNotice = "[lmg: the context window was full, so earlier output was removed. " +
 		"Ask for less at a time, and finish soon.]"
