@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +22,7 @@ const (
 
 // readInquiry takes the question from its operand, or from stdin for "-".
 func (v *invocation) readInquiry(ctx context.Context) (asked inquiry, err error) {
-	asked.question = strings.TrimSpace(string(decodeText([]byte(v.operand))))
+	asked.question = plainText([]byte(v.operand))
 	if v.operand == "-" {
 		asked.question, err = readPiped(ctx)
 	} else if len(v.operand) > maxQuestion {
@@ -51,14 +50,18 @@ func (v *invocation) readInquiry(ctx context.Context) (asked inquiry, err error)
 
 var terminalStyle = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
 
-// readPiped returns stdin as text, without the colours that diffs and test runners add.
+// plainText drops the colours that diffs and test runners add.
+func plainText(data []byte) string {
+	return strings.TrimSpace(string(terminalStyle.ReplaceAll(decodeText(data), nil)))
+}
+
 func readPiped(ctx context.Context) (string, error) {
 	data, err := readInput(ctx, "-", maxQuestion)
-	text := terminalStyle.ReplaceAll(decodeText(data), nil)
-	if err == nil && bytes.IndexByte(text, 0) >= 0 {
+	text := plainText(data)
+	if err == nil && strings.ContainsRune(text, 0) {
 		err = errNotText
 	}
-	return strings.TrimSpace(string(text)), err
+	return text, err
 }
 
 // pointOutStdin warns, once, of input that the user piped in and lmg will not read.

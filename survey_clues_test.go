@@ -95,7 +95,6 @@ func TestDiffsBringTheUsesOfWhatTheyChange(t *testing.T) {
 	for _, c := range [][2]string{
 		{"diff --git a/shop/pay.py b/shop/pay.py\nindex 1a..2b\n" + header + hunk, "refund(row)"},
 		{"--- old/pay.py\t2024-01-01 10:00\n+++ new/pay.py\t2024-01-02 10:00\n" + hunk, "refund(row)"},
-		{"\x1b[1m" + strings.ReplaceAll(header+hunk, "\n", "\x1b[m\n"), "refund(row)"},
 		{comment + header + hunk, "refund(row)"},
 		{header + "@@ -1 +1,2 @@\n def refund(bill):\n+    not_yet_applied()\n", "refund(row)"},
 		{header + "@@ -8 +8 @@\n-def pay_back(bill):\n+def refund(bill):\n", "pay_back(row)"},

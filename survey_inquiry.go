@@ -37,8 +37,6 @@ var (
 )
 
 func (asked inquiry) read(paths pathIndex, projectNames []string) reading {
-	asked.question = terminalColour.ReplaceAllString(asked.question, "")
-	asked.attachment = terminalColour.ReplaceAllString(asked.attachment, "")
 	typed, pasted := asked.separate()
 	r := reading{
 		places:       slices.Concat(writtenPlaces(typed), namedFiles(typed)),
@@ -79,10 +77,7 @@ func asksForTour(question string, projectNames []string) bool {
 	return (namesProject || asksForProject.MatchString(question)) && !rest.hasSubject()
 }
 
-var (
-	writtenURL     = regexp.MustCompile(`\w+://[!-~]+`)
-	terminalColour = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
-)
+var writtenURL = regexp.MustCompile(`\w+://[!-~]+`)
 
 // withoutPaths drops links, and leaves of a file's path only the words of its name.
 func withoutPaths(text string, paths pathIndex) string {
