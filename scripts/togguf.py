@@ -14,9 +14,10 @@ from typing import Any
 
 import gguf
 import numpy as np
+from gguf import TokenType
 from numpy.typing import NDArray
 
-# Not 4 bits: conda-forge's x86 llama.cpp has no AVX, and there 8 bits decode faster.
+# The gguf package cannot write Q4_K_M, which the ready-made file is.
 QUANT = gguf.GGMLQuantizationType.Q8_0
 
 
@@ -34,10 +35,10 @@ def add_shape(out: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 def add_tokenizer(out: gguf.GGUFWriter, config: dict[str, Any], path: Path) -> None:
     tokenizer = json.loads(path.read_bytes())
     vocab, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
-    tokens = {i: (text, gguf.TokenType.NORMAL) for text, i in vocab.items()}
+    tokens = {i: (text, TokenType.NORMAL) for text, i in vocab.items()}
     for token in tokenizer["added_tokens"]:
         # The server hides control tokens, and its parser must see <tool_call>.
-        kind = gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
+        kind = TokenType.CONTROL if token["special"] else TokenType.USER_DEFINED
         tokens[token["id"]] = (token["content"], kind)
     texts, kinds = zip(*(tokens[i] for i in range(config["vocab_size"])))
     out.add_tokenizer_model("gpt2")
@@ -68,27 +69,31 @@ def interleave(bits: NDArray[np.uint16], heads: int) -> NDArray[np.uint16]:
     return bits.reshape(heads, 2, -1, bits.shape[1]).swapaxes(1, 2).reshape(bits.shape)
 
 
+def add_tensors(out: gguf.GGUFWriter, config: dict[str, Any], shard: Path) -> None:
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    for name, bits in read_tensors(shard):
+        gguf_name = names.get_name(name, try_suffixes=(".weight",))
+        if gguf_name is None:
+            sys.exit(f"{shard}: {name} is not a tensor of SmolLM3")
+        if name.endswith("q_proj.weight"):
+            bits = interleave(bits, config["num_attention_heads"])
+        elif name.endswith("k_proj.weight"):
+            bits = interleave(bits, config["num_key_value_heads"])
+        values = np.left_shift(bits, 16, dtype=np.uint32).view(np.float32)
+        if values.ndim == 1:  # llama.cpp wants its norms in float32
+            out.add_tensor(gguf_name, values)
+        else:
+            out.add_tensor(gguf_name, gguf.quantize(values, QUANT), raw_dtype=QUANT)
+
+
 def convert(source: Path, target: Path) -> None:
     config = json.loads((source / "config.json").read_bytes())
     out = gguf.GGUFWriter(target, "smollm3")
     out.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     add_shape(out, config)
     add_tokenizer(out, config, source / "tokenizer.json")
-
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     for shard in sorted(source.glob("*.safetensors")):
-        for name, bits in read_tensors(shard):
-            if name.endswith("q_proj.weight"):
-                bits = interleave(bits, config["num_attention_heads"])
-            elif name.endswith("k_proj.weight"):
-                bits = interleave(bits, config["num_key_value_heads"])
-            name = names.get_name(name, try_suffixes=(".weight",))
-            values = np.left_shift(bits, 16, dtype=np.uint32).view(np.float32)
-            if values.ndim == 1:  # llama.cpp wants its norms in float32
-                out.add_tensor(name, values)
-            else:
-                out.add_tensor(name, gguf.quantize(values, QUANT), raw_dtype=QUANT)
-
+        add_tensors(out, config, shard)
     out.write_header_to_file()
     out.write_kv_data_to_file()
     out.write_tensors_to_file()
