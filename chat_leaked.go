@@ -15,7 +15,7 @@ import (
 var (
 	leakStart     = regexp.MustCompile(`<tool_call>|<function=|\[TOOL_REQUEST\]`)
 	leakOpen      = regexp.MustCompile(`^(?:<tool_call>|\[TOOL_REQUEST\])\s*`)
-	leakClose     = regexp.MustCompile(`^\s*(?:</tool_call>|\[END_TOOL_REQUEST\])?\s*`)
+	leakClose     = regexp.MustCompile(`^[\s}]*(?:</tool_call>|\[END_TOOL_REQUEST\])?\s*`)
 	leakFunction  = regexp.MustCompile(`(?s)^<function=(\w+)>(.*?)</function>`)
 	leakParameter = regexp.MustCompile(`(?s)^\s*<parameter=(\w+)>\n?(.*?)\n?</parameter>\s*`)
 )
@@ -68,7 +68,7 @@ func leakedRun(text string, tools []string) (calls []fields) {
 	cutCall := cutXMLCall
 	if !strings.HasPrefix(trimLeading(leakOpen, text), "<function=") {
 		cutCall = cutJSONCall
-		text = escapeRawControls(text)
+		text = spareBraces(escapeRawControls(text))
 	}
 	for text != "" {
 		function, rest := cutCall(text)
@@ -79,6 +79,15 @@ func leakedRun(text string, tools []string) (calls []fields) {
 		text = trimLeading(leakClose, rest)
 	}
 	return calls
+}
+
+// spareBraces mends a last call whose closing braces were miscounted, as small models do: leakClose drops those
+// left over. Only the closing tag shows that the call was not cut off.
+func spareBraces(text string) string {
+	if call, closed := strings.CutSuffix(strings.TrimSpace(text), "</tool_call>"); closed {
+		return call + "}}"
+	}
+	return text
 }
 
 func trimLeading(tag *regexp.Regexp, text string) string { return text[len(tag.FindString(text)):] }
