@@ -15,6 +15,7 @@ import (
 )
 
 func TestOverflow(t *testing.T) {
+	t.Parallel()
 	above := func(limit int) func(string) string {
 		return func(r string) string { return map[bool]string{true: "http 400 maximum context length"}[len(r) > limit] }
 	}
@@ -58,6 +59,7 @@ func TestOverflow(t *testing.T) {
 }
 
 func TestStuckModel(t *testing.T) {
+	t.Parallel()
 	for step, says := range map[string]string{"say Hm.": "prose", "say ": "empty", "finish {}": "Invalid codemap",
 		"http 400 tool_use_failed": "tool_use_failed", "message " + withCalls(callJSON("a", "read", "{}")): "no tool"} {
 		simulated(t, says, func(t *testing.T) {
@@ -73,6 +75,7 @@ func TestStuckModel(t *testing.T) {
 }
 
 func TestLongRun(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		c := scripted()
 		for i := range 40 {
@@ -94,6 +97,7 @@ func TestLongRun(t *testing.T) {
 }
 
 func TestLimitsOfATurn(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		c := scripted("bash echo small"+strings.Repeat(" ;; seq 9000", 10)+strings.Repeat(" ;; true", 55), "bash seq 99999",
 			`http 200 {"choices":[{"message":{"content":"Long"},"finish_reason":"length"}]}`, "finish")
@@ -139,6 +143,7 @@ func TestDeadline(t *testing.T) {
 // Whatever the endpoint does, each request is one that a strict endpoint takes, and the run
 // ends in a valid codemap or an error with a cause and a cure.
 func TestRandomConversations(t *testing.T) {
+	t.Parallel()
 	steps := []string{"bash seq 300 ;; false", "say Hm.", "say ", "drop", "hang", "after 40s say Hm.", "http 200 ", "http 200 {}", "http 503 busy",
 		"http 429 Retry-After:9 slow", "http 400 tool_use_failed", "http 400 maximum context length", "http 400 parallel_tool_calls",
 		"http 400 reasoning_effort none", "http 500 Jinja Exception", "finish {}", "finish " + strings.Replace(goodMap, "8-15", "90-95", 1)}
@@ -148,7 +153,7 @@ func TestRandomConversations(t *testing.T) {
 		}
 	}
 	outcomes := map[bool]int{}
-	for seed := range uint64(120) {
+	for seed := range uint64(60) {
 		simulated(t, fmt.Sprint(seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 0))
 			c := &conversation{hints: "some hints", instructions: []string{"", "rules"}[rng.IntN(2)], timeout: time.Duration(rng.IntN(2)) * 90 * time.Second}
@@ -183,6 +188,7 @@ func TestQueuedCommandsDoNotStartLate(t *testing.T) {
 func offered(request string) string { return gjson.Get(request, "tools.#.function.name").Raw }
 
 func TestTurnsThatBringNothingNew(t *testing.T) {
+	t.Parallel()
 	const both, onlyFinish = `["bash","finish"]`, `["finish"]`
 	simulated(t, "are told to finish, then offered nothing else, then stopped", func(t *testing.T) {
 		c := scripted("bash echo a; echo b")

@@ -11,6 +11,7 @@ import (
 )
 
 func TestRefusalsAreRepaired(t *testing.T) {
+	t.Parallel()
 	has := func(path string) func(string) bool { return func(r string) bool { return gjson.Get(r, path).Exists() } }
 	synthetic := has("messages.1.tool_calls")
 	for _, c := range []struct {
@@ -84,6 +85,7 @@ func TestRefusalsThatStand(t *testing.T) {
 }
 
 func TestOutputCap(t *testing.T) {
+	t.Parallel()
 	const (
 		openRouter = "http://openrouter.ai/api/v1" // the connection is in memory
 		usedUp     = `http 200 {"choices":[{"finish_reason":"length"}],"usage":{"completion_tokens":2048}}`

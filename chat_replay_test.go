@@ -53,6 +53,7 @@ var recordings = map[string]struct {
 }
 
 func TestRealServers(t *testing.T) {
+	t.Parallel()
 	files, _ := filepath.Glob("testdata/real/*.jsonl")
 	equal(t, "recordings", len(files), len(recordings))
 	for name, want := range recordings {

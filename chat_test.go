@@ -25,6 +25,7 @@ import (
 )
 
 func TestRetries(t *testing.T) {
+	t.Parallel()
 	simulated(t, "for hours, from 1 s to 30 s", func(t *testing.T) {
 		c := scripted(append(slices.Repeat([]string{"http 503 busy", "drop"}, 250), "finish")...)
 		c.answers(t)
@@ -211,6 +212,7 @@ func TestCachingIsAskedOfSomeHostsOnly(t *testing.T) {
 
 // TestTLSAndProxy reaches a provider's name only through a proxy of its own, which leads to its own server.
 func TestTLSAndProxy(t *testing.T) {
+	t.Parallel()
 	e := &endpoint{steps: []string{"bash true", "finish"}}
 	server := httptest.NewUnstartedServer(e)
 	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
@@ -263,6 +265,7 @@ func TestTLSAndProxy(t *testing.T) {
 }
 
 func TestOversizedReplyIsRefused(t *testing.T) {
+	t.Parallel()
 	for _, announced := range []string{"", "1000000000"} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			if announced != "" {

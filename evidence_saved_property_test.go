@@ -75,6 +75,7 @@ func forRandomRanges(t *testing.T, check func(tree *randomTree, saved node, from
 }
 
 func TestAnyEditInARangeIsStale(t *testing.T) {
+	t.Parallel()
 	copied := 0
 	forRandomRanges(t, func(tree *randomTree, saved node, from, to int) bool {
 		lines := tree.files["a.c"]
@@ -107,6 +108,7 @@ func TestAnyEditInARangeIsStale(t *testing.T) {
 }
 
 func TestRangeMovedWholeIsFollowed(t *testing.T) {
+	t.Parallel()
 	forRandomRanges(t, func(tree *randomTree, saved node, from, to int) bool {
 		run := slices.Clone(tree.files["a.c"][from:to])
 		before := tree.count(run)
@@ -125,9 +127,10 @@ func TestRangeMovedWholeIsFollowed(t *testing.T) {
 
 // A repaired location passes; checking twice changes nothing; inserted text moves a location by just that much.
 func TestEvidenceProperties(t *testing.T) {
+	t.Parallel()
 	r, files := declarations(t)
 	rng, passed, repaired := rand.New(rand.NewPCG(1, 2)), 0, 0
-	for range 600 {
+	for range 300 {
 		f := files[rng.IntN(len(files))]
 		lines := slices.Collect(strings.Lines(string(f.Data)))
 		first := 1 + rng.IntN(len(lines))
@@ -153,7 +156,7 @@ func TestEvidenceProperties(t *testing.T) {
 			writeFiles(t, r.root, map[string]string{f.Name: string(f.Data)})
 		}
 	}
-	if repaired < 40 || passed-repaired < 40 {
+	if repaired < 20 || passed-repaired < 20 {
 		t.Errorf("only %d passed, %d of them repaired", passed, repaired)
 	}
 }

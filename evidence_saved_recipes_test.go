@@ -50,6 +50,7 @@ func (k *recipeRepo) follow(heading string, succeeds bool) string {
 }
 
 func TestRecipesForShiftedLines(t *testing.T) {
+	t.Parallel()
 	const ci, update = "Fail CI when lines have shifted", "Update the file"
 	k := newRecipeRepo(t)
 	k.follow(ci, true)
@@ -64,6 +65,7 @@ func TestRecipesForShiftedLines(t *testing.T) {
 }
 
 func TestRecipesForAStaleMap(t *testing.T) {
+	t.Parallel()
 	k := newRecipeRepo(t)
 	k.setCode(40, "403")
 	report := k.run("lmg --check map.json", false)

@@ -24,6 +24,7 @@ func cite(t *testing.T, r *repo, n node) string {
 }
 
 func TestCitations(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"src/session.c": sessionC, "a dir/é:1": "one\r\ntwo", "empty": "", ".env": "x\n", ".env.example": "x\n", ".git/config": "x\n",
 		"wide.cs": string(inUTF16("\uFEFFa\r\nclass Wide {}\r\n", binary.LittleEndian)), "long": strings.Repeat("x", 3*MiB) + "\nname\n", "op.rb": "def []=(k, v)\nend\n"})
 	outside := testRepo(t, map[string]string{"x.c": "x\n"}).root

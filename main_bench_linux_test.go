@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -79,7 +80,11 @@ var benchQuestions = [][2]string{
 }
 
 func BenchmarkSixtyRounds(b *testing.B) {
-	_, url := serve(b, append(slices.Repeat([]string{"bash seq 9000"}, 60), "finish")...)
+	var steps []string
+	for round := range 60 {
+		steps = append(steps, fmt.Sprintf("bash seq %d 60 540000", round)) // new lines, or lmg would stop it
+	}
+	_, url := serve(b, append(steps, "finish")...)
 	mib, _ := peak(b, url, testRepo(b, map[string]string{"session.c": sessionC}).root, 0, "Where?")
 	b.ReportMetric(mib, "MiB")
 }

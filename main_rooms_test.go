@@ -27,6 +27,7 @@ func roomOf(file string) string {
 }
 
 func TestRooms(t *testing.T) {
+	t.Parallel()
 	for _, system := range []string{"linux", "darwin"} {
 		for _, fault := range roomFaults(t, system, floors) {
 			t.Error(fault)

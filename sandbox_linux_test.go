@@ -34,6 +34,7 @@ var systemPromises = []promise{
 }
 
 func TestRootKeepsNoPower(t *testing.T) {
+	t.Parallel()
 	eachBackend(t, func(t *testing.T, b backend) {
 		w := newWorld(t, "")
 		capabilities := fmt.Sprintf(`perl -e '($h, $d) = (pack("LL", 0x20080522, 0), "x" x 24); syscall(%d, $h, $d); print "caps:", unpack("H*", $d)'`, unix.SYS_CAPGET)
@@ -58,6 +59,7 @@ func TestRunawayCommandsAreBounded(t *testing.T) {
 }
 
 func TestPrivateFoldersAmongPrograms(t *testing.T) {
+	t.Parallel()
 	eachBackend(t, func(t *testing.T, b backend) {
 		w := newWorld(t, "echo canary >.env; mkdir ../src; echo program >../tool; cd ..; mv repo home src")
 		box := w.open(b, "src/repo")

@@ -229,24 +229,28 @@ func TestSandboxPromises(t *testing.T) {
 }
 
 func TestSandboxAsOrdinaryUser(t *testing.T) {
-	t.Parallel()
 	if os.Geteuid() != 0 {
 		skip(t, "not root, so the promises ran only as this user")
 	}
 	self, err := os.Executable()
 	must(t, err)
 	w := newWorld(t, "cp "+shellQuote(self)+" ../sandbox.test; chmod 755 .. ../sandbox.test")
-	cmd := exec.Command(w.dir+"/sandbox.test", "-test.v", "-test.run=^TestSandboxPromises$")
+	cmd := exec.Command(w.dir+"/sandbox.test", "-test.v", "-test.run=^TestSandboxPromises$",
+		"-test.skip=TestSandboxPromises/landlock-1") // the slowest, and what an old kernel lacks it lacks for root too
 	cmd.Dir, cmd.Env = "/", []string{"PATH=/usr/local/bin:/usr/bin:/bin", "CI=" + os.Getenv("CI"), "GORACE=atexit_sleep_ms=0"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, out)
+	var out strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &out
+	must(t, cmd.Start())
+	t.Parallel() // only now, so that it runs beside the serial tests too
+	if err := cmd.Wait(); err != nil {
+		t.Fatalf("%v\n%s", err, &out)
 	}
-	contains(t, string(out), "--- PASS: TestSandboxPromises ")
+	contains(t, out.String(), "--- PASS: TestSandboxPromises ")
 }
 
 func TestAnotherUsersRepository(t *testing.T) {
+	t.Parallel()
 	if os.Geteuid() != 0 {
 		skip(t, "only root can make another user's repository")
 	}
@@ -302,6 +306,7 @@ func TestInheritedDescriptorsStayOutside(t *testing.T) {
 }
 
 func TestNothingOutlivesACommand(t *testing.T) {
+	t.Parallel()
 	eachBackend(t, func(t *testing.T, b backend) {
 		w, sleep := newWorld(t, ""), longSleep()
 		box := w.open(b, "")

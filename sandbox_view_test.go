@@ -79,6 +79,7 @@ func TestGitHeedsTheGlobalIgnoreFile(t *testing.T) {
 }
 
 func TestHistoryIsDescribedTruly(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, `mkdir part; git clone -q --shared . ../shared; git clone -q --depth 1 file://$W/repo ../shallow
 		git init -q ../empty`)
 	const none, some, whole = "no git history", "may be missing", "The history is in git"
@@ -105,6 +106,7 @@ func TestReaderHidesWhatCommandsCannotRead(t *testing.T) {
 }
 
 func TestCrowdedFoldersAreHiddenWhole(t *testing.T) {
+	t.Parallel()
 	eachBackend(t, func(t *testing.T, b backend) {
 		w := newWorld(t, `printf 'deps\nout\n' >.gitignore; mkdir deps out; git init -q deps/nested; git -C deps/nested config a.b c
 			for f in deps/{1,2,3,4}.pem out/{1,2}.pem .env; do echo canary >$f; done; echo built >out/file`)

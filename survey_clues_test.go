@@ -32,6 +32,7 @@ func inEachForm(t *testing.T, r *repo, question, attachment string, check func(r
 }
 
 func TestPlacesInEveryForm(t *testing.T) {
+	t.Parallel()
 	steps := stepsFile()
 	r := testRepo(t, map[string]string{
 		"shop/steps.py": steps, "mall/steps.py": steps, "app/[id]/größe.tsx": steps, "bin/deploy": steps,

@@ -30,6 +30,7 @@ func TestURLCredentials(t *testing.T) {
 }
 
 func TestRedactionKeepsJSONAndSettles(t *testing.T) {
+	t.Parallel()
 	parts := strings.Split(`a://|a://|:|:|@|@|/|u|hunter2|0123456789abcdef|?token=|&|"|\| |[redacted]|sha256:|80|,|é`, "|")
 	rng, r, changed := rand.New(rand.NewPCG(5, 6)), new(redactor), 0
 	for range 8000 {
