@@ -60,6 +60,15 @@ func TestDocsExamplesAreCodemaps(t *testing.T) {
 	}
 }
 
+func TestReadmesAnswerQuotesTheSource(t *testing.T) {
+	node := regexp.MustCompile(`(?m)^(\S+\.go):\d+: .*\n((?: +\d+  .*\n)+)`).FindStringSubmatch(read(t, "README.md"))
+	if node == nil {
+		t.Fatal("the README shows no answer")
+	}
+	excerpt := regexp.MustCompile(`(?m)^ +\d+  `).ReplaceAllString(node[2], "")
+	contains(t, oneLine(read(t, node[1])), oneLine(excerpt))
+}
+
 func TestEverythingIsDocumented(t *testing.T) {
 	docs := manual(t)
 	new(options).flags().VisitAll(func(f *flag.Flag) {
