@@ -5,6 +5,9 @@ package main
 
 import (
 	"fmt"
+	"hash/crc32"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -20,10 +23,11 @@ type progress struct {
 	staleTurns int
 	setback    string // the latest reason that a turn achieved nothing
 	commands   map[string]bool
-	lines      map[string]bool // of output; by line, since rg's order differs from run to run
+	outputs    []string
+	lines      map[uint32]bool // a checksum for each line of output, since rg's order differs from run to run
 }
 
-func newProgress() *progress { return &progress{commands: map[string]bool{}, lines: map[string]bool{}} }
+func newProgress() *progress { return &progress{commands: map[string]bool{}, lines: map[uint32]bool{}} }
 
 // beginTurn counts the turn as wasted until a command shows otherwise.
 func (p *progress) beginTurn() {
@@ -36,9 +40,10 @@ func (p *progress) record(command, output string) (repeated bool) {
 	p.idleTurns = 0
 	repeated = p.commands[command]
 	p.commands[command] = true
+	p.outputs = append(p.outputs, output)
 	for line := range strings.Lines(output) {
-		if !p.lines[line] {
-			p.lines[line] = true
+		if sum := crc32.ChecksumIEEE([]byte(line)); !p.lines[sum] {
+			p.lines[sum] = true
 			p.staleTurns = 0
 			repeated = false
 		}
@@ -58,11 +63,11 @@ func (p *progress) stuck() string {
 	return ""
 }
 
-// sawAny reports whether a command, or a line of output, satisfies is.
+// sawAny reports whether a line of a command, or of its output, satisfies is.
 func (p *progress) sawAny(is func(text string) bool) bool {
-	for _, texts := range []map[string]bool{p.commands, p.lines} {
-		for text := range texts {
-			if is(text) {
+	for _, text := range slices.AppendSeq(slices.Clone(p.outputs), maps.Keys(p.commands)) {
+		for line := range strings.Lines(text) {
+			if is(line) {
 				return true
 			}
 		}
