@@ -80,11 +80,11 @@ func TestGitHeedsTheGlobalIgnoreFile(t *testing.T) {
 
 func TestHistoryIsDescribedTruly(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, `mkdir part; git clone -q --shared . ../shared; git clone -q --depth 1 file://$W/repo ../shallow
+	w := newWorld(t, `mkdir part; git clone -q --shared . ../borrower; git clone -q --depth 1 file://$W/repo ../shallow
 		git init -q ../empty`)
 	const none, some, whole = "no git history", "may be missing", "The history is in git"
 	wants := map[string][2]string{ // in a sandbox, and with none
-		"repo": {whole, whole}, "repo/part": {none, whole}, "shared": {none, some}, "shallow": {some, some}, "empty": {none, none},
+		"repo": {whole, whole}, "repo/part": {none, whole}, "borrower": {none, some}, "shallow": {some, some}, "empty": {none, none},
 	}
 	eachBackendAndNone(t, func(t *testing.T, b backend) {
 		for root, want := range wants {
