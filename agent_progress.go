@@ -6,8 +6,6 @@ package main
 import (
 	"fmt"
 	"hash/crc32"
-	"maps"
-	"slices"
 	"strings"
 )
 
@@ -23,7 +21,7 @@ type progress struct {
 	staleTurns int
 	setback    string // the latest reason that a turn achieved nothing
 	commands   map[string]bool
-	outputs    []string
+	texts      []string        // the commands and their outputs, without repeats
 	lines      map[uint32]bool // a checksum for each line of output, since rg's order differs from run to run
 }
 
@@ -40,13 +38,15 @@ func (p *progress) record(command, output string) (repeated bool) {
 	p.idleTurns = 0
 	repeated = p.commands[command]
 	p.commands[command] = true
-	p.outputs = append(p.outputs, output)
 	for line := range strings.Lines(output) {
 		if sum := crc32.ChecksumIEEE([]byte(line)); !p.lines[sum] {
 			p.lines[sum] = true
 			p.staleTurns = 0
 			repeated = false
 		}
+	}
+	if !repeated {
+		p.texts = append(p.texts, command, output)
 	}
 	return repeated
 }
@@ -65,7 +65,7 @@ func (p *progress) stuck() string {
 
 // sawAny reports whether a line of a command, or of its output, satisfies is.
 func (p *progress) sawAny(is func(text string) bool) bool {
-	for _, text := range slices.AppendSeq(slices.Clone(p.outputs), maps.Keys(p.commands)) {
+	for _, text := range p.texts {
 		for line := range strings.Lines(text) {
 			if is(line) {
 				return true
