@@ -3,8 +3,8 @@
 //
 // The room also offers:
 //   - reading: parseDraft, whose draft has describe and salvage; parseSaved; and firstFaults
-//   - a location: parseLocation, readings, String, spelling, isRange, isWholeFile and trimBlanks
-//   - which files a map cites
+//   - a location, with its String, spelling, length, isRange and isWholeFile
+//   - the text of one: parseLocation, locationReadings, trimBlanks and fileStem
 //   - other forms: renderText, renderMarkdown and renderMermaid; and dedentExcerpt
 
 package main
@@ -81,6 +81,19 @@ func (m *codemap) setAside(nodes []node) {
 	m.Status = statusPartial
 }
 
+// cites reports whether any node's path satisfies is.
+func (m *codemap) cites(is func(path string) bool) bool {
+	return slices.ContainsFunc(m.Nodes, func(n node) bool {
+		return slices.ContainsFunc(locationReadings(n.Location), func(l location) bool { return is(l.path) })
+	})
+}
+
+// place is for a node whose location has been checked. Otherwise it may be the zero location.
+func (n node) place() location {
+	l, _ := parseLocation(n.Location)
+	return l
+}
+
 // describeFault is for a node with a Reason.
 func (n node) describeFault() string {
 	return oneLine(fmt.Sprintf("node %q, %s: %s", clip(n.ID, 100), clip(n.Location, 300), n.Reason))
@@ -92,8 +105,7 @@ func (n node) excerptLines() []string {
 		return nil
 	}
 	lines := strings.Split(strings.ReplaceAll(n.Excerpt, "\r\n", "\n"), "\n")
-	l, _ := parseLocation(n.Location)
-	if len(lines) > l.last-l.first+1 && lines[len(lines)-1] == "" {
+	if len(lines) > n.place().length() && lines[len(lines)-1] == "" {
 		return lines[:len(lines)-1]
 	}
 	return lines
@@ -101,8 +113,7 @@ func (n node) excerptLines() []string {
 
 // isCut reports whether the range has more than its excerpt shows. The oldest maps do not say so themselves.
 func (n node) isCut() bool {
-	l, _ := parseLocation(n.Location)
-	return n.Truncated || n.Excerpt != "" && len(n.excerptLines()) < l.last-l.first+1
+	return n.Truncated || n.Excerpt != "" && len(n.excerptLines()) < n.place().length()
 }
 
 // redact must come before a renderer, whose escapes and cuts would hide a secret from the redactor.

@@ -24,7 +24,7 @@ func parseDraft(arguments []byte) *draft {
 	if wrapper, ok := doc.(map[string]any); ok && wrapper["codemap"] != nil {
 		doc = wrapper["codemap"]
 	}
-	doc = tidier{stray: func(string) {}}.tidy(doc, codemapSchema())
+	doc = new(codemapTidier).tidy(doc, codemapSchema())
 	d := &draft{labels: map[string]string{}}
 	if object, ok := doc.(map[string]any); ok {
 		d.expand(object)

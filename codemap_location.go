@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,6 +24,8 @@ const endOfFile = math.MaxInt32
 func (l location) isWholeFile() bool { return l.last == endOfFile }
 
 func (l location) isRange() bool { return 1 <= l.first && l.first <= l.last }
+
+func (l location) length() int { return l.last - l.first + 1 }
 
 func (l location) String() string {
 	if l.first == l.last {
@@ -59,9 +62,9 @@ func parseLocation(text string) (location, bool) {
 	return l, true
 }
 
-// readings returns what the text may mean, the plainest first: a path may itself end in a colon
+// locationReadings returns what the text may mean, the plainest first: a path may itself end in a colon
 // and a number, or hold a backslash. A path alone means the whole file.
-func readings(text string) (all []location) {
+func locationReadings(text string) (all []location) {
 	slashed := strings.ReplaceAll(text, `\`, "/")
 	for _, t := range []string{text, locationColumn.ReplaceAllString(text, "$1"), slashed} {
 		if l, ok := parseLocation(t); ok && !slices.Contains(all, l) {
@@ -81,9 +84,4 @@ func trimBlanks(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.In(r, unicode.White_Space, unicode.Cf) })
 }
 
-// cites reports whether any node's path satisfies is.
-func (m *codemap) cites(is func(path string) bool) bool {
-	return slices.ContainsFunc(m.Nodes, func(n node) bool {
-		return slices.ContainsFunc(readings(n.Location), func(l location) bool { return is(l.path) })
-	})
-}
+func fileStem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

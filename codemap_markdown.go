@@ -32,8 +32,12 @@ func renderMarkdown(m *codemap) string {
 }
 
 func markdownNode(n node, links []nodeLink) []string {
-	blocks := []string{markdownLabel(n) + ": " + markdownText(n.Description)}
-	l, _ := parseLocation(n.Location)
+	heading := markdownLabel(n)
+	if n.caption() != "" {
+		heading += ": " + markdownText(n.caption())
+	}
+	blocks := []string{heading}
+	l := n.place()
 	lines := n.excerptLines()
 	if lines != nil {
 		blocks = append(blocks, markdownFence(markdownLanguage(l.path), strings.Join(lines, "\n")))

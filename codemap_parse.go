@@ -35,13 +35,14 @@ func parseSaved(data []byte, stray func(key string)) (*codemap, error) {
 	if err != nil {
 		return nil, err
 	}
-	strays := map[string]bool{}
-	saved := tidier{saved: true, stray: func(key string) { strays[key] = true }}
-	m, faults := validateCodemap(saved.tidy(decodeAny(text), codemapSchema()))
+	tidier := codemapTidier{saved: true}
+	m, faults := validateCodemap(tidier.tidy(decodeAny(text), codemapSchema()))
 	if len(faults) > 0 {
 		return nil, fmt.Errorf("not a valid codemap:\n  %s", strings.Join(firstFaults(faults), "\n  "))
 	}
-	for _, key := range slices.Sorted(maps.Keys(strays))[:min(len(strays), maxFaults)] {
+	slices.Sort(tidier.strays)
+	strays := slices.Compact(tidier.strays)
+	for _, key := range strays[:min(len(strays), maxFaults)] {
 		stray(key)
 	}
 	return m, nil
@@ -57,14 +58,14 @@ func decodeAny(text []byte) (doc any) {
 	return doc
 }
 
-// A tidier undoes the mistakes that leave the meaning plain, guided by the schema: values wrapped
+// A codemapTidier undoes the mistakes that leave the meaning plain, guided by the schema: values wrapped
 // in strings, numbers for strings, nulls, stray keys, other letter case, a missing empty list.
-type tidier struct {
-	saved bool // the properties that lmg fills in are kept
-	stray func(key string)
+type codemapTidier struct {
+	saved  bool     // the properties that lmg fills in are kept
+	strays []string // the keys that were left out
 }
 
-func (t tidier) tidy(doc any, s *jsonschema.Schema) any {
+func (t *codemapTidier) tidy(doc any, s *jsonschema.Schema) any {
 	s = cmp.Or(s.Ref, s)
 	want := s.Types[0]
 	if text, ok := doc.(string); ok && want != "string" {
@@ -96,7 +97,7 @@ func (t tidier) tidy(doc any, s *jsonschema.Schema) any {
 	return doc
 }
 
-func (t tidier) tidyObject(object map[string]any, s *jsonschema.Schema) map[string]any {
+func (t *codemapTidier) tidyObject(object map[string]any, s *jsonschema.Schema) map[string]any {
 	kept := map[string]any{}
 	for _, name := range s.Required {
 		if s.Properties[name].Types[0] == "array" {
@@ -105,9 +106,10 @@ func (t tidier) tidyObject(object map[string]any, s *jsonschema.Schema) map[stri
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		name, value := strings.ToLower(key), object[key]
-		switch property := s.Properties[name]; {
+		property := s.Properties[name]
+		switch {
 		case property == nil || property.ReadOnly && !t.saved:
-			t.stray(key)
+			t.strays = append(t.strays, key)
 		case value != nil && (value != "" || slices.Contains(s.Required, name)):
 			kept[name] = t.tidy(value, property)
 		}
@@ -158,10 +160,10 @@ func schemaFaults(e *jsonschema.ValidationError) (faults []string) {
 	for _, cause := range e.Causes {
 		faults = append(faults, schemaFaults(cause)...)
 	}
-	switch {
-	case len(faults) > 0:
+	if len(faults) > 0 {
 		return faults
-	case strings.HasSuffix(e.KeywordLocation, "/pattern"):
+	}
+	if strings.HasSuffix(e.KeywordLocation, "/pattern") {
 		e.Message = "must not be empty"
 	}
 	return []string{"codemap" + e.InstanceLocation + ": " + e.Message}

@@ -16,6 +16,12 @@ func TestTextOnATerminal(t *testing.T) {
 	contains(t, renderText(m, 80, true), "\x1b[35msession.c:8:\x1b[0m \x1b[1mvalidate_session\x1b[0m: Rejects")
 }
 
+func TestAnEmptyDescriptionIsNotShown(t *testing.T) {
+	m, _ := parseFinish(shortMap([]string{"a.c:1 f", "a.c:2", "a.c:3 g: g"}, nil))
+	equal(t, "text", renderText(m, 0, false), "s\n\na.c:1: f\n\na.c:2:\n\na.c:3: g\n")
+	equal(t, "Markdown", renderMarkdown(m), "s\n\n[a.c:1](a.c#L1) `f`\n\n[a.c:2](a.c#L2)\n\n[a.c:3](a.c#L3) `g`\n")
+}
+
 func TestCutIsVisibleInEachForm(t *testing.T) {
 	for name, c := range map[string]struct {
 		node

@@ -21,11 +21,12 @@ const (
 	nodeNotation = `"path:first-last symbol: what it does"`
 	edgeNotation = `"1 calls 2", with the nodes' numbers`
 
-	maxIDLength = 40
+	noDescription = "(none)" // the schema wants one, but its lack is not worth a round
+	maxIDLength   = 40
 )
 
 var (
-	shortPlace   = regexp.MustCompile(`(?s)^(.+?(?::|#)L?\d+(?: *(?:\p{Pd}|\.\.) *L?\d+)?(?::\d+)?)(?:\s+(.*))?$`)
+	shortPlace   = regexp.MustCompile(`(?s)^(.+?[:#]L?\d+(?: *(?:\p{Pd}|\.\.) *L?\d+)?(?::\d+)?)(?:\s+(.*))?$`)
 	spacedRange  = regexp.MustCompile(`^([^:]+): (L?\d+\p{Pd}L?\d+)\b`)
 	idParameters = regexp.MustCompile(`(\w)\(.*`)
 	idSeparator  = regexp.MustCompile(`[^\pL\pN_]+`)
@@ -44,7 +45,7 @@ func parseShortNode(text string) (n node, ok bool) {
 		description, n.Symbol = n.Symbol, ""
 	}
 	n.Location, n.Symbol = strings.TrimSpace(n.Location), strings.TrimSpace(n.Symbol)
-	n.Description = cmp.Or(strings.TrimSpace(description), n.Symbol, n.Location)
+	n.Description = cmp.Or(strings.TrimSpace(description), noDescription)
 	return n, n.Location != ""
 }
 
@@ -69,7 +70,7 @@ func cutDescription(text string) (head, description string, found bool) {
 func (d *draft) expandNodes(written []any) (nodes []any) {
 	taken := map[string]bool{}
 	for _, item := range written {
-		taken[idOf(item)] = true
+		taken[draftNodeID(item)] = true
 	}
 	for i, item := range written {
 		text, isShort := item.(string)
@@ -78,7 +79,7 @@ func (d *draft) expandNodes(written []any) (nodes []any) {
 			continue
 		}
 		n, ok := parseShortNode(text)
-		n.ID = freshID(n, taken)
+		n.ID = freshNodeID(n, taken)
 		d.labels[n.ID] = fmt.Sprintf("node %d, %q", i+1, clip(oneLine(n.Location+" "+n.Symbol), 400))
 		if !ok {
 			d.reject("nodes", i, text, "write "+nodeNotation)
@@ -88,16 +89,16 @@ func (d *draft) expandNodes(written []any) (nodes []any) {
 	return nodes
 }
 
-func idOf(node any) string {
+func draftNodeID(node any) string {
 	object, _ := node.(map[string]any)
 	id, _ := object["id"].(string)
 	return id
 }
 
-// freshID names a node after its symbol, or else its file.
-func freshID(n node, taken map[string]bool) string {
+// freshNodeID names a node after its symbol, or else its file.
+func freshNodeID(n node, taken map[string]bool) string {
 	file, _, _ := strings.Cut(path.Base(n.Location), ":")
-	name := idParameters.ReplaceAllString(cmp.Or(n.Symbol, file), "$1")
+	name := idParameters.ReplaceAllString(cmp.Or(n.Symbol, fileStem(file), file), "$1")
 	base := cmp.Or(strings.Trim(prefix(idSeparator.ReplaceAllString(name, "_"), maxIDLength), "_"), "node")
 	id := base
 	for count := 2; taken[id]; count++ {
@@ -111,10 +112,10 @@ func freshID(n node, taken map[string]bool) string {
 func (d *draft) expandEdges(written, nodes []any) (edges []any) {
 	ids := map[string]string{}
 	for i, n := range nodes {
-		ids[strconv.Itoa(i+1)] = idOf(n)
+		ids[strconv.Itoa(i+1)] = draftNodeID(n)
 	}
 	for _, n := range nodes {
-		ids[idOf(n)] = idOf(n)
+		ids[draftNodeID(n)] = draftNodeID(n)
 	}
 	for i, item := range written {
 		switch e := item.(type) {

@@ -16,7 +16,10 @@ func shortMap(nodes, edges []string) []byte {
 func TestShortNodes(t *testing.T) {
 	for written, want := range map[string]string{ // id|location|symbol|description
 		"a.c:8-15 check: Rejects: with 401.":          "check|a.c:8-15|check|Rejects: with 401.",
-		"src/a.c:1: The header.":                      "a_c|src/a.c:1||The header.",
+		"src/a.c:1: The header.":                      "a|src/a.c:1||The header.",
+		"src/chat.go#L3: The door.":                   "chat|src/chat.go#L3||The door.",
+		".gitignore:3:5: Hides it.":                   "gitignore|.gitignore:3:5||Hides it.",
+		"a.c:1-2":                                     "a|a.c:1-2||(none)",
 		"a dir/x.cc:1-3 auth::Session::check: Is 1.":  "auth_Session_check|a dir/x.cc:1-3|auth::Session::check|Is 1.",
 		"app/(my shop)/[id].ts:2 load: Loads.":        "load|app/(my shop)/[id].ts:2|load|Loads.",
 		"a.py:1-2 wait(timeout: int = 1): Waits.":     "wait|a.py:1-2|wait(timeout: int = 1)|Waits.",
@@ -27,8 +30,8 @@ func TestShortNodes(t *testing.T) {
 		" a.c: 8–15 f: Spaced. ":                      "f|a.c:8–15|f|Spaced.",
 		"a.py:1-3 退款：记录退款。":                           "退款|a.py:1-3|退款|记录退款。",
 		"a.c:1-2 smile(: Unbalanced.":                 "smile|a.c:1-2|smile(|Unbalanced.",
-		"a.c:1-2 check":                               "check|a.c:1-2|check|check",
-		"a.c:1-2 Rejects them all.":                   "a_c|a.c:1-2||Rejects them all.",
+		"a.c:1-2 check":                               "check|a.c:1-2|check|(none)",
+		"a.c:1-2 Rejects them all.":                   "a|a.c:1-2||Rejects them all.",
 		"Dockerfile: Builds it; see a.c:12 for why.":  "Dockerfile|Dockerfile||Builds it; see a.c:12 for why.",
 		"UserCard.vue UserCard: The whole component.": "UserCard|UserCard.vue|UserCard|The whole component.",
 	} {

@@ -61,7 +61,7 @@ func (c *checker) verifyNode(ctx context.Context, n *node) (location, error) {
 
 // locate returns the first reading of the text that names a file.
 func (c *checker) locate(text string) (location, error) {
-	all := readings(text)
+	all := locationReadings(text)
 	if all == nil {
 		return location{}, errNoLocation
 	}

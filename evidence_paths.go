@@ -101,7 +101,7 @@ func (c *checker) divideByShown(files []string) (shown, unshown []string) {
 
 // namesakes returns the other files that a location may mean, and the reading of it by which they do.
 func (c *checker) namesakes(ctx context.Context, text string, asWritten pathTrial) (location, []string) {
-	for _, l := range readings(text) {
+	for _, l := range locationReadings(text) {
 		// A path that says where it starts is whole, and so is any in a saved map.
 		whole := c.shown == nil || strings.HasPrefix(l.path, "./")
 		if !l.isRange() || whole && (isOnlyASCII(l.path) || !errors.Is(asWritten.fault, errMissing)) {
@@ -201,5 +201,3 @@ func suggestPath(missing string, files []listed) string {
 	}
 	return "; did you mean " + listPaths(similar) + "?"
 }
-
-func fileStem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

@@ -103,7 +103,7 @@ func FuzzLocation(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, l := range readings(text) {
+		for _, l := range locationReadings(text) {
 			again, ok := parseLocation(l.String())
 			if !l.isWholeFile() && (!ok || again != l) {
 				t.Errorf("%q reads back as %q", l, again)
