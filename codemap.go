@@ -3,7 +3,7 @@
 //
 // The room also offers:
 //   - reading: parseDraft, whose draft has describe and salvage; parseSaved; and firstFaults
-//   - a location, with its String, spelling, length, isRange and isWholeFile
+//   - a location, with its String, spelling, length, isRange and isWholeFile; and endOfFile
 //   - the text of one: parseLocation, locationReadings, trimBlanks and fileStem
 //   - other forms: renderText, renderMarkdown and renderMermaid; and dedentExcerpt
 

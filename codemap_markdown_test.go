@@ -37,7 +37,7 @@ func TestMarkdownLink(t *testing.T) {
 }
 
 func TestMarkdownCodeCannotBeClosed(t *testing.T) {
-	m := &codemap{Nodes: []node{{Location: "a.mermaid:1-2", Symbol: "`a b`", Excerpt: "````\n<b>"}}}
+	m := &codemap{Nodes: []node{{Location: "a.mermaid:1-2", Symbol: "`a b`", Description: "d", Excerpt: "````\n<b>"}}}
 	contains(t, renderMarkdown(m), " `` `a b` ``: ", "\n`````\n````\n<b>\n`````\n")
 	lacks(t, renderMarkdown(m), "flowchart")
 }

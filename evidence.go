@@ -11,8 +11,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
+	"time"
 )
+
+const checkerListTime = time.Second
 
 var errNoLocation = errors.New("a location is a file's path, a colon and its lines, such as src/auth.c:142-171")
 
@@ -46,39 +50,85 @@ func (c *checker) verify(ctx context.Context, nodes []node) (unverified []node) 
 	return unverified
 }
 
+// verifyNode repairs the node's location, or else returns it as far as it was understood.
 func (c *checker) verifyNode(ctx context.Context, n *node) (location, error) {
-	l, err := c.locate(n.Location)
-	asWritten := pathTrial{location: l, fault: err}
+	l, err := c.locate(ctx, n.Location)
+	trial := pathTrial{location: l, fault: err}
 	if err == nil {
-		asWritten = c.try(ctx, l, n.Symbol)
+		trial = c.try(ctx, l, n.Symbol)
 	}
-	settled := c.settle(ctx, n, asWritten)
-	if settled.fault == nil {
-		n.Location = settled.spelling(n.Location)
+	if c.shown != nil {
+		trial = c.completePath(ctx, n, trial)
 	}
-	return settled.location, settled.fault
+	if trial.fault == nil {
+		n.Location = trial.spelling(n.Location)
+	}
+	return trial.location, trial.fault
 }
 
 // locate returns the first reading of the text that names a file.
-func (c *checker) locate(text string) (location, error) {
-	all := locationReadings(text)
-	if all == nil {
+func (c *checker) locate(ctx context.Context, text string) (location, error) {
+	readings := locationReadings(text)
+	if readings == nil {
 		return location{}, errNoLocation
 	}
-	for _, l := range all {
-		clean, _, err := c.repo.resolve(l.path)
+	for _, l := range readings {
+		file, err := c.findFile(ctx, l.path)
 		if err != nil {
 			continue
 		}
-		l.path = clean
+		l.path = file
 		if !l.isRange() {
 			return l, errors.New("lines count from 1, and the first comes before the last")
 		}
 		return l, nil
 	}
-	_, _, err := c.repo.resolve(all[0].path)
-	if all[0].isWholeFile() {
+	plainest := readings[0]
+	_, err := c.findFile(ctx, plainest.path)
+	if plainest.isWholeFile() {
 		err = fmt.Errorf("%w (%w)", err, errNoLocation)
 	}
-	return all[0], err
+	return plainest, err
+}
+
+// findFile returns a path from the root, in the Unicode spelling that the disk has.
+func (c *checker) findFile(ctx context.Context, written string) (string, error) {
+	file, _, err := c.repo.resolve(written)
+	if !errors.Is(err, errMissing) || isOnlyASCII(written) {
+		return file, err
+	}
+	wanted := decompose(path.Clean(written))
+	for _, f := range c.listFiles(ctx).files {
+		if decompose(f.path) == wanted {
+			return f.path, nil
+		}
+	}
+	return "", err
+}
+
+// listFiles lists the tree when a path first needs it.
+func (c *checker) listFiles(ctx context.Context) *listing {
+	if c.listing == nil {
+		ctx, cancel := context.WithTimeout(ctx, checkerListTime)
+		defer cancel()
+		c.listing = new(c.repo.list(ctx))
+	}
+	return c.listing
+}
+
+// scanFile is the repository's scanLines, but visits an empty file as editors show it: as one empty line.
+func (c *checker) scanFile(ctx context.Context, file string, visit func(number int, line []byte) bool) (int, error) {
+	count, err := c.repo.scanLines(ctx, file, visit)
+	if count == 0 && err == nil {
+		visit(1, nil)
+	}
+	return count, err
+}
+
+// scanRange gives visit the lines of a range, until it returns false.
+func (c *checker) scanRange(ctx context.Context, l location, visit func(number int, line []byte) bool) error {
+	_, err := c.scanFile(ctx, l.path, func(number int, line []byte) bool {
+		return number < l.first || visit(number, line) && number < l.last
+	})
+	return err
 }

@@ -36,7 +36,7 @@ func (c *checker) addExcerpts(ctx context.Context, m *codemap) {
 	var copies []rangeCopy
 	warned := map[string]bool{}
 	for _, n := range m.Nodes {
-		l, _ := parseLocation(n.Location)
+		l := n.place()
 		copied := c.copyRange(ctx, l)
 		copies = append(copies, copied)
 		if copied.latin1 && !warned[l.path] {
@@ -79,10 +79,7 @@ func cutExcerpt(text string, size int) string {
 // copyRange stops once it has more than any excerpt shows, and before a line that holds a secret.
 func (c *checker) copyRange(ctx context.Context, l location) (copied rangeCopy) {
 	var text strings.Builder
-	c.repo.scanLines(ctx, l.path, func(number int, raw []byte) bool {
-		if number < l.first {
-			return true
-		}
+	c.scanRange(ctx, l, func(number int, raw []byte) bool {
 		line := string(decodeText(raw))
 		if c.repo.secrets.redact(line) != line {
 			return false
@@ -90,7 +87,7 @@ func (c *checker) copyRange(ctx context.Context, l location) (copied rangeCopy) 
 		text.WriteString(prefix(line, 2*excerptBudget) + "\n") // a line may be a megabyte
 		copied.latin1 = copied.latin1 || !utf8.Valid(raw)
 		copied.whole = number == l.last
-		return number < l.last && text.Len() <= excerptBudget
+		return text.Len() <= excerptBudget
 	})
 	copied.text = strings.TrimSuffix(text.String(), "\n")
 	return copied

@@ -22,13 +22,12 @@ const (
 // checkLines returns the location with its end inside the file, and widened if it just missed the symbol.
 func (c *checker) checkLines(ctx context.Context, l location, symbol string) (location, error) {
 	s := symbolSearch{cited: l, symbol: readSymbol(symbol), offset: max(l.first-reachAbove, 1)}
-	count, err := c.repo.scanLines(ctx, l.path, s.read)
+	count, err := c.scanFile(ctx, l.path, s.read)
 	if err != nil {
 		return l, err
 	}
-	if count == 0 && (l.last == 1 || l.isWholeFile()) { // editors show an empty file as one line
+	if count == 0 && (l.last == 1 || l.isWholeFile()) {
 		count = 1
-		s.read(1, nil)
 	}
 	if l.first > count {
 		return l, fmt.Errorf("the file has only %d lines%s", count, s.whereItIs())

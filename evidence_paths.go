@@ -12,11 +12,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 )
 
 const (
-	checkerListTime   = time.Second
 	maxNamesakesTried = 500 // of those that were never shown
 	maxPathsListed    = 8   // in one fault
 )
@@ -26,16 +24,6 @@ func (c *checker) withShown(shown func(path string) bool) *checker {
 	completing := *c
 	completing.shown = shown
 	return &completing
-}
-
-// listFiles lists the tree when a path first needs it.
-func (c *checker) listFiles(ctx context.Context) *listing {
-	if c.listing == nil {
-		ctx, cancel := context.WithTimeout(ctx, checkerListTime)
-		defer cancel()
-		c.listing = new(c.repo.list(ctx))
-	}
-	return c.listing
 }
 
 // A pathTrial is a citation held against one of the files that it may mean.
@@ -57,12 +45,12 @@ func (c *checker) tryEach(ctx context.Context, l location, files []string, symbo
 	return trials
 }
 
-// settle returns the citation in the one file that it can mean. asWritten is its trial at the path as written.
-func (c *checker) settle(ctx context.Context, n *node, asWritten pathTrial) pathTrial {
-	if asWritten.fault == nil && (c.shown == nil || c.shown(asWritten.path)) {
+// completePath returns the citation in the one file that it can mean. asWritten is its trial at the path as written.
+func (c *checker) completePath(ctx context.Context, n *node, asWritten pathTrial) pathTrial {
+	if asWritten.fault == nil && c.shown(asWritten.path) {
 		return asWritten
 	}
-	l, namesakes := c.namesakes(ctx, n.Location, asWritten)
+	l, namesakes := c.namesakes(ctx, n.Location, asWritten.path)
 	if namesakes == nil {
 		return asWritten
 	}
@@ -83,14 +71,14 @@ func (c *checker) settle(ctx context.Context, n *node, asWritten pathTrial) path
 	case asWritten.fault == nil:
 		return asWritten
 	case held != nil:
-		return inDoubt(trialPaths(held))
+		return pathInDoubt(trialPaths(held))
 	}
-	return likeliestFault(asWritten, tried, namesakes)
+	return likeliestPathFault(asWritten, tried, namesakes)
 }
 
 func (c *checker) divideByShown(files []string) (shown, unshown []string) {
 	for _, file := range files {
-		if c.shown != nil && c.shown(file) {
+		if c.shown(file) {
 			shown = append(shown, file)
 		} else {
 			unshown = append(unshown, file)
@@ -99,19 +87,14 @@ func (c *checker) divideByShown(files []string) (shown, unshown []string) {
 	return shown, unshown
 }
 
-// namesakes returns the other files that a location may mean, and the reading of it by which they do.
-func (c *checker) namesakes(ctx context.Context, text string, asWritten pathTrial) (location, []string) {
+// namesakes returns the files that a location may mean, other than one, and the reading of it by which they do.
+func (c *checker) namesakes(ctx context.Context, text, except string) (location, []string) {
 	for _, l := range locationReadings(text) {
-		// A path that says where it starts is whole, and so is any in a saved map.
-		whole := c.shown == nil || strings.HasPrefix(l.path, "./")
-		if !l.isRange() || whole && (isOnlyASCII(l.path) || !errors.Is(asWritten.fault, errMissing)) {
+		if !l.isRange() || strings.HasPrefix(l.path, "./") { // that path says where it starts
 			continue
 		}
-		ending := path.Clean(l.path)
-		files := slices.DeleteFunc(filesEndingIn(ending, c.listFiles(ctx).files), func(file string) bool {
-			isWritten := file == asWritten.path && !errors.Is(asWritten.fault, errMissing)
-			return isWritten || whole && decompose(file) != decompose(ending)
-		})
+		files := filesEndingIn(path.Clean(l.path), c.listFiles(ctx).files)
+		files = slices.DeleteFunc(files, func(file string) bool { return file == except })
 		if len(files) > 0 {
 			return l, files
 		}
@@ -153,21 +136,21 @@ func trialsHeld(trials []pathTrial) []pathTrial {
 	return exact
 }
 
-// likeliestFault is the fault of the file that was most likely meant, since none is known to hold.
-func likeliestFault(asWritten pathTrial, tried []pathTrial, namesakes []string) pathTrial {
+// likeliestPathFault is the fault of the file that was most likely meant, since none is known to hold.
+func likeliestPathFault(asWritten pathTrial, tried []pathTrial, namesakes []string) pathTrial {
 	switch {
 	case !errors.Is(asWritten.fault, errMissing):
 		return asWritten
 	case len(tried) == 1:
 		return pathTrial{fault: fmt.Errorf("in %s, %w", tried[0].path, tried[0].fault)}
 	case len(tried) == 0:
-		return inDoubt(namesakes)
+		return pathInDoubt(namesakes)
 	}
 	return pathTrial{fault: fmt.Errorf("it holds in none of the files that end so; give the whole path: %s",
 		listPaths(trialPaths(tried)))}
 }
 
-func inDoubt(files []string) pathTrial {
+func pathInDoubt(files []string) pathTrial {
 	return pathTrial{fault: fmt.Errorf("the path does not tell which file; give all of it: %s", listPaths(files))}
 }
 

@@ -29,8 +29,7 @@ func (c *checker) vouch(ctx context.Context, nodes []node) {
 	var passages []passage
 	for i := range nodes {
 		n := &nodes[i]
-		l, _ := parseLocation(n.Location)
-		p, err := c.hashRange(ctx, l)
+		p, err := c.hashRange(ctx, n.place())
 		if err != nil {
 			continue
 		}
@@ -50,13 +49,11 @@ func (c *checker) vouch(ctx context.Context, nodes []node) {
 
 func (c *checker) hashRange(ctx context.Context, l location) (passage, error) {
 	var hash uint64
-	_, err := c.repo.scanLines(ctx, l.path, func(number int, line []byte) bool {
-		if number >= l.first {
-			hash = hashLine(hash, line)
-		}
-		return number < l.last
+	err := c.scanRange(ctx, l, func(_ int, line []byte) bool {
+		hash = hashLine(hash, line)
+		return true
 	})
-	return newPassage(l, l.last-l.first+1, hash), err
+	return newPassage(l, l.length(), hash), err
 }
 
 // holding returns the places at which the symbol holds with no repair, but to an end past the last line.
@@ -109,7 +106,7 @@ func (c *checker) recheck(ctx context.Context, m *codemap) error {
 
 // followInFile moves the node to the nearest place in its own file that has its lines and its symbol.
 func (c *checker) followInFile(ctx context.Context, n *savedNode) error {
-	l, err := c.locate(n.Location)
+	l, err := c.locate(ctx, n.Location)
 	mayHaveMoved := errors.Is(err, errMissing) && l.isRange()
 	if err != nil && !mayHaveMoved {
 		return err
@@ -149,7 +146,7 @@ func savedPassage(n *node, l location) (passage, error) {
 	if err != nil {
 		return passage{}, errors.New("its hash is not one that lmg wrote")
 	}
-	return newPassage(l, l.last-l.first+1, hash), nil
+	return newPassage(l, l.length(), hash), nil
 }
 
 // followElsewhere seeks all the lost nodes in one pass over the tree.
@@ -233,10 +230,8 @@ func (c *checker) renewExcerpt(ctx context.Context, n *node) {
 
 // showsExcerpt reports whether the place starts with those lines.
 func (c *checker) showsExcerpt(ctx context.Context, place location, lines []string) bool {
-	c.repo.scanLines(ctx, place.path, func(number int, line []byte) bool {
-		if number < place.first {
-			return true
-		}
+	place.last = endOfFile
+	c.scanRange(ctx, place, func(_ int, line []byte) bool {
 		if len(lines) == 0 || !sameLine(lines[0], string(decodeText(line))) {
 			return false
 		}

@@ -145,6 +145,24 @@ func TestStaleNodesAreExplained(t *testing.T) {
 	}
 }
 
+func TestAnEmptyFileIsSavedAndChecked(t *testing.T) {
+	r := testRepo(t, map[string]string{"__init__.py": ""})
+	n := savedAt(t, r, "__init__.py:1", "")
+	equal(t, "cut", n.isCut(), false)
+	equal(t, "unchanged", recite(t, r, n), "__init__.py:1")
+	writeFiles(t, r.root, map[string]string{"__init__.py": "import a\n"})
+	contains(t, recite(t, r, n), "its lines have changed")
+}
+
+// A map that was saved on a Mac may spell a file's name otherwise than the clone that checks it.
+func TestASavedPathMayBeSpeltEitherWay(t *testing.T) {
+	const composed, decomposed = "caf\u00E9.py", "cafe\u0301.py"
+	r := testRepo(t, map[string]string{composed: chargePy, "copy.py": chargePy})
+	n := savedAt(t, r, composed+":1-6", "charge")
+	must(t, os.Rename(r.root+"/"+composed, r.root+"/"+decomposed))
+	equal(t, "location", decompose(recite(t, r, n)), decomposed+":1-6")
+}
+
 func TestLongChangeIsCut(t *testing.T) {
 	h := savedCase{after: map[string]string{"a.py": chargeWith("    ledger", strings.Repeat("    wait()\n", 20)+"    ledger")}}
 	contains(t, h.recite(t), "\n    12 + wait()\n    … and 12 more")
