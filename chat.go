@@ -10,7 +10,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"net/url"
 	"sync/atomic"
@@ -99,16 +98,13 @@ func (c *client) complete(ctx context.Context, req request) (*reply, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	header := requestHeader(c.cfg, req.cacheKey)
-	body := c.encode(req)
 	delays := retryDelays()
 	var spent usage
 	var last *failure
 	for {
-		r, f := c.attempt(ctx, header, body)
+		r, f := c.attempt(ctx, req)
 		if f == nil {
 			c.keepRepairs()
-			c.watchTruncation(len(body), r)
 			r.usage.add(spent)
 			return r, nil
 		}
@@ -159,27 +155,20 @@ func retryDelays() backoff.BackOff {
 }
 
 // attempt sends the request once.
-func (c *client) attempt(ctx context.Context, header http.Header, body []byte) (*reply, *failure) {
+func (c *client) attempt(ctx context.Context, req request) (*reply, *failure) {
 	began := time.Now()
-	e, err := c.post(ctx, header, body)
+	e, lost := c.post(ctx, req)
 	if e == nil {
-		return nil, c.lostReply(err)
+		return nil, lost
 	}
 	r, f := e.read(c.con.secrets)
 	switch {
-	case f == nil: // even with an error: a connection that breaks after the last word has lost nothing
+	case f == nil: // a connection that breaks after the last word has lost nothing
 		r.took = time.Since(began)
+		c.watchTruncation(len(e.sent), r)
 		return r, nil
-	case err != nil && f.isCutShort():
-		return nil, c.lostReply(err)
+	case lost != nil && f.isCutShort():
+		return nil, lost
 	}
 	return nil, f
-}
-
-// lostReply allows more time after a silence, or a slow model would be cut off at the same point for ever.
-func (c *client) lostReply(err error) *failure {
-	if errors.Is(err, silenceError(c.maxSilence)) {
-		c.maxSilence *= 2
-	}
-	return networkFailure(err)
 }

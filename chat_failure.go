@@ -31,10 +31,7 @@ const (
 	failureFinal                           // only the user can help
 )
 
-const (
-	noResponse = -1 // the status of a failure on the way
-	maxQuote   = 600
-)
+const maxEndpointQuote = 600
 
 // A meaning is what lmg can do about a failure, and what the user can.
 type meaning struct {
@@ -92,20 +89,21 @@ func (f *failure) retrying(delay time.Duration) string {
 	return line
 }
 
-func quoteEndpoint(text string) string { return clip(oneLine(prefix(text, maxWording)), maxQuote) }
+func quoteEndpoint(text string) string {
+	return clip(oneLine(prefix(text, maxWording)), maxEndpointQuote)
+}
 
+// networkFailure explains an error of the transport, which may be passing on a failure of lmg's own.
 func networkFailure(err error) *failure {
-	f := &failure{status: noResponse, wording: asWording(err.Error())}
-	switch {
-	case errors.Is(err, limitError(maxReply)):
-		f.cause = "the endpoint's reply is " + err.Error()
-	case f.mentions("EOF"):
-		f.cause = "the endpoint closed the connection before its reply was complete"
-	default:
-		f.cause = "no reply from the endpoint: " + quoteEndpoint(err.Error())
+	if f, own := errors.AsType[*failure](err); own {
+		return f
 	}
-	f.meaning = meaning{failureTransient, cureLater}
-	if m, known := meaningOfPhrases(f.status, f.wording); known {
+	f := newFailure(failureTransient, "no reply from the endpoint: "+quoteEndpoint(err.Error()), cureLater)
+	f.wording = asWording(err.Error())
+	if f.mentions("EOF") {
+		f.cause = "the endpoint closed the connection before its reply was complete"
+	}
+	if m, known := meaningOfPhrases(noResponse, f.wording); known {
 		f.meaning = m
 	}
 	// On macOS a forbidden lookup looks like any other, so Codex's own word is needed.
@@ -123,7 +121,10 @@ func (e *exchange) classify(report gjson.Result) *failure {
 		answer = "an error inside " + answer
 		f.status = innerStatus(report, e.status)
 	}
-	message := cmp.Or(errorMessage(report), e.header.Get("Location"), report.Raw, http.StatusText(e.status))
+	message := cmp.Or(errorMessage(report), report.Raw, http.StatusText(e.status))
+	if target := e.header.Get("Location"); target != "" && e.status/100 == 3 {
+		message = "a redirect to " + target
+	}
 	f.cause = "the endpoint answered " + answer + ": " + quoteEndpoint(message)
 	f.retryAfter = askedDelay(e.header, e.withoutEchoes(prefix(report.Raw, maxWording)))
 	f.meaning = meaningOfStatus(f.status, e.header)
@@ -158,6 +159,8 @@ func meaningOfStatus(status int, header http.Header) meaning {
 		return meaning{failureTransient, cureLater}
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return meaning{failureFinal, cureKey}
+	case status == http.StatusProxyAuthRequired:
+		return meaning{failureFinal, cureProxy}
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status/100 == 3:
 		return meaning{failureNoRoute, cureURL}
 	}

@@ -4,6 +4,7 @@ package main
 
 import (
 	"errors"
+	"net"
 	"net/http"
 	"strings"
 	"syscall"
@@ -175,6 +176,7 @@ func TestWhatErrorsMean(t *testing.T) {
 		{"OpenRouter", 400,
 			`{"error":{"message":"Provider returned error","metadata":{"raw":"{\"error\":{\"message\":\"prompt is too long\"}}"}}}`, failureOverflow, ""},
 		{"a redirect", 301, "", failureNoRoute, "/v1"},
+		{"a proxy", 407, "<html>Who are you?</html>", failureFinal, "HTTP_PROXY"},
 	} {
 		t.Run(c.who, func(t *testing.T) {
 			f := failureOf(c.status, http.Header{}, c.body)
@@ -291,6 +293,12 @@ func TestHeadersDecideRetries(t *testing.T) {
 	contains(t, failureOf(504, nil, "").retrying(maxRetryDelay), "a proxy may be cutting")
 }
 
+func TestRedirectNamesItsTarget(t *testing.T) {
+	header := http.Header{"Location": {"https://h/v1"}}
+	contains(t, failureOf(301, header, "<html>Moved</html>").cause, "HTTP 301: a redirect to https://h/v1")
+	contains(t, failureOf(401, header, "no key").cause, "HTTP 401: no key")
+}
+
 func TestNetworkFailures(t *testing.T) {
 	t.Setenv("CODEX_SANDBOX_NETWORK_DISABLED", "")
 	lookup := errors.New("dial tcp: lookup a.invalid: no such host")
@@ -300,6 +308,10 @@ func TestNetworkFailures(t *testing.T) {
 	equal(t, "refused", networkFailure(syscall.ECONNREFUSED).kind, failureTransient)
 	contains(t, networkFailure(syscall.ECONNREFUSED).retrying(time.Second), "is the server running?")
 	contains(t, networkFailure(lookup).retrying(time.Second), "is the name right")
+	proxyDown := &net.OpError{Op: "proxyconnect", Net: "tcp", Err: syscall.ECONNREFUSED}
+	equal(t, "a stopped proxy", networkFailure(proxyDown).meaning, meaning{failureTransient, cureProxySetting})
+	underCGI := errors.New("refusing to use HTTP_PROXY value in CGI environment")
+	equal(t, "a proxy under CGI", networkFailure(underCGI).meaning, meaning{failureFinal, cureProxySetting})
 	t.Setenv("CODEX_SANDBOX_NETWORK_DISABLED", "1")
 	equal(t, "under Codex", networkFailure(lookup).cure, cureBlocked)
 }

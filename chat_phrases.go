@@ -37,12 +37,13 @@ const (
 	cureResponses = "this model needs the Responses API, and lmg speaks only chat completions: " +
 		"choose another model with -m, or reach this one through a gateway that translates (LiteLLM, OpenRouter)"
 
-	cureCertificate = "if you trust the server or a proxy in between, set SSL_CERT_FILE to its authority's PEM file"
-	curePlainHTTP   = "the server speaks plain HTTP: write http:// in the endpoint"
-	cureProxy       = "allow the endpoint's host on the proxy, or check HTTPS_PROXY and NO_PROXY"
-	cureStopped     = "is the server running? Start it, or check LMG_ENDPOINT or -e"
-	cureHostName    = "is the name right, or is HTTPS_PROXY needed?"
-	cureUnreachable = "check LMG_ENDPOINT or -e, and that this machine can reach it; it may need a VPN or HTTPS_PROXY"
+	cureCertificate  = "if you trust the server or a proxy in between, set SSL_CERT_FILE to its authority's PEM file"
+	curePlainHTTP    = "the server speaks plain HTTP: write http:// in the endpoint"
+	cureProxySetting = "check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
+	cureProxy        = "allow the endpoint's host on the proxy, or " + cureProxySetting
+	cureStopped      = "is the server running? Start it, or check LMG_ENDPOINT or -e"
+	cureHostName     = "is the name right, or is HTTPS_PROXY needed?"
+	cureUnreachable  = "check LMG_ENDPOINT or -e, and that this machine can reach it; it may need a VPN or HTTPS_PROXY"
 )
 
 var cureBlocked = cureBlockedOn(runtime.GOOS)
@@ -60,6 +61,8 @@ func cureBlockedOn(system string) string {
 // A phrase is a regular expression for whole words of an error's wording. In it " … " stands for
 // phraseGap, which is up to four words.
 const phraseGap = `(?: \S+){0,4} `
+
+const noResponse = -1 // stands for the status where the network failed
 
 var (
 	anyResponse []int
@@ -143,12 +146,12 @@ var phrasebook = []struct {
 	{onTheWay, failureFinal, cureBlocked, []string{"operation not permitted", "permission denied"}},
 	{onTheWay, failureFinal, cureCertificate, []string{"x 509", "verify certificate", "certificate required"}},
 	{onTheWay, failureFinal, curePlainHTTP, []string{"does not look like a tls handshake"}},
-	{onTheWay, failureFinal, cureProxy, []string{"the proxy refused"}},
-	{onTheWay, failureFinal, cureURL, []string{"larger than the limit", "malformed http", "invalid port"}},
+	{onTheWay, failureFinal, cureProxySetting, []string{"refusing to use http proxy"}},
+	{onTheWay, failureFinal, cureURL, []string{"malformed http", "invalid port"}},
+	{onTheWay, failureTransient, cureProxySetting, []string{"proxyconnect"}},
 	{onTheWay, failureTransient, cureStopped, []string{"connection refused"}},
 	{onTheWay, failureTransient, cureHostName, []string{"no such host"}},
 	{onTheWay, failureTransient, cureUnreachable, []string{"dial", "tls handshake timeout"}},
-	{onTheWay, failureTransient, cureSilence, []string{"silence"}},
 }
 
 // Phrases that hold a number.

@@ -17,29 +17,30 @@ const (
 	streamWithUsage = `{"include_usage":true}`
 )
 
-func requestHeader(cfg *config, cacheKey string) http.Header {
-	header := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"lmg"}}
-	host := providerAt(cfg.url)
+func (c *client) setHeaders(post *http.Request, cacheKey string) {
+	post.Header.Set("Content-Type", "application/json")
+	post.Header.Set("User-Agent", "lmg")
+	host := providerAt(c.url)
 	if host.sessionHeader != "" {
-		header.Set(host.sessionHeader, cacheKey)
+		post.Header.Set(host.sessionHeader, cacheKey)
 	}
-	password, hasPassword := cfg.url.User.Password()
+	password, hasPassword := c.url.User.Password()
 	switch {
-	case cfg.key != "":
-		header.Set("Authorization", "Bearer "+cfg.key)
+	case c.cfg.key != "":
+		post.Header.Set("Authorization", "Bearer "+c.cfg.key)
 		if host.keyHeader != "" {
-			header.Set(host.keyHeader, cfg.key)
+			post.Header.Set(host.keyHeader, c.cfg.key)
 		}
 	case hasPassword:
-		(&http.Request{Header: header}).SetBasicAuth(cfg.url.User.Username(), password)
+		post.SetBasicAuth(c.url.User.Username(), password)
 	}
-	for name, value := range cfg.headers {
-		header[name] = nil // which also keeps the transport from adding its own
+	for name, value := range c.cfg.headers {
+		post.Header[name] = nil // which also keeps the transport from adding its own
 		if value != nil {
-			header.Set(name, *value)
+			post.Header.Set(name, *value)
 		}
 	}
-	return header
+	post.Host = post.Header.Get("Host")
 }
 
 func optionalFields(cfg *config) fields {
@@ -57,7 +58,7 @@ func optionalFields(cfg *config) fields {
 
 func (c *client) encode(req request) []byte {
 	settings := maps.Clone(c.optional)
-	if field := providerAt(c.cfg.url).sessionField; settings[field] != nil {
+	if field := providerAt(c.url).sessionField; settings[field] != nil {
 		settings[field] = encodeJSON(req.cacheKey)
 	}
 	maps.Copy(settings, c.cfg.extra)

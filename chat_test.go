@@ -14,7 +14,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,6 +75,12 @@ func TestSilence(t *testing.T) {
 		began := time.Now()
 		scripted("drip 0s " + finish + " ;; hang").answers(t)
 		equal(t, "time", time.Since(began), afterStreamEnd)
+	})
+	simulated(t, "is not blamed for a broken stream that ended", func(t *testing.T) {
+		c := scripted("drip 0s data: {\"cho\n\n"+endEvent+" ;; hang", "hang", "finish")
+		c.answers(t)
+		contains(t, c.stderr.String(), "stream was cut off")
+		equal(t, "waits", fmt.Sprint(c.waits()), "[2 902]")
 	})
 }
 
@@ -239,9 +244,9 @@ func TestTLSAndProxy(t *testing.T) {
 	defer proxy.Close()
 	_, plain := serve(t, "finish")
 	root := testRepo(t, map[string]string{"session.c": sessionC}).root
-	authority := filepath.Join(t.TempDir(), "ca.pem")
-	must(t, os.WriteFile(authority,
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	certificate := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
+	writeFiles(t, root, map[string]string{"ca.pem": certificate, "bom.pem": "\uFEFF" + certificate})
+	authority := filepath.Join(root, "ca.pem")
 
 	for _, c := range []struct {
 		url, authority string
@@ -249,7 +254,7 @@ func TestTLSAndProxy(t *testing.T) {
 		want           string
 	}{
 		{server.URL, authority, 0, "validate_session"},
-		{"https://example.com", authority, 0, "validate_session"},
+		{"https://example.com", root + "/bom.pem", 0, "validate_session"},
 		{"http://user:password@example.com", "", 0, "validate_session"},
 		{server.URL, "", exitRemote, "set SSL_CERT_FILE"},
 		{server.URL, root + "/session.c", exitLocal, "holds no certificate"},

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -33,12 +32,8 @@ const (
 )
 
 func newTransport(endpoint *url.URL) (*http.Transport, error) {
-	proxy, err := http.ProxyFromEnvironment(&http.Request{URL: endpoint})
-	if err != nil {
-		return nil, errors.New("the proxy setting is not a URL\n  correct HTTPS_PROXY or HTTP_PROXY, or unset it")
-	}
 	transport := &http.Transport{
-		Proxy:                  http.ProxyURL(proxy),
+		Proxy:                  http.ProxyFromEnvironment,
 		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout:    connectTimeout,
 		ForceAttemptHTTP2:      true,
@@ -59,7 +54,8 @@ func proxyRefusal(_ context.Context, _ *url.URL, _ *http.Request, r *http.Respon
 	if r.StatusCode == http.StatusOK || isRetriable(r.StatusCode) {
 		return nil
 	}
-	return fmt.Errorf("the proxy refused with HTTP %d %s", r.StatusCode, http.StatusText(r.StatusCode))
+	cause := fmt.Sprintf("the proxy refused with HTTP %d %s", r.StatusCode, http.StatusText(r.StatusCode))
+	return newFailure(failureFinal, cause, cureProxy)
 }
 
 // trustedRoots returns the system's certificate authorities and the file's.
@@ -72,7 +68,7 @@ func trustedRoots(file string) (*x509.CertPool, error) {
 	if err != nil {
 		roots = x509.NewCertPool()
 	}
-	if !roots.AppendCertsFromPEM(pem) {
+	if !roots.AppendCertsFromPEM(decodeText(pem)) {
 		return nil, errors.New("it holds no certificate")
 	}
 	return roots, nil
@@ -91,8 +87,8 @@ func forbiddenNetwork() *failure {
 	return nil
 }
 
-// post returns what came of the response even with an error, unless that is nothing or too much.
-func (c *client) post(ctx context.Context, header http.Header, body []byte) (*exchange, error) {
+// post returns what came of the response even with a failure, unless that is nothing or too much.
+func (c *client) post(ctx context.Context, req request) (*exchange, *failure) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watch := watchSilence(c.maxSilence, cancel)
@@ -104,48 +100,60 @@ func (c *client) post(ctx context.Context, header http.Header, body []byte) (*ex
 			return nil
 		},
 	})
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url.String(), bytes.NewReader(body))
+	body := c.encode(req)
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url.String(), bytes.NewReader(body))
 	if err != nil {
-		return nil, err
+		return nil, networkFailure(err)
 	}
-	req.Header = header.Clone()
-	req.Host = header.Get("Host")
-	resendIfStale(req)
+	resendIfStale(post)
+	c.setHeaders(post, req.cacheKey)
 
-	resp, err := c.transport.RoundTrip(req)
+	resp, err := c.transport.RoundTrip(post)
 	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
+		return nil, c.lostReply(ctx, err)
 	}
 	defer resp.Body.Close()
 	watch.heard()
 	if resp.ContentLength > maxReply {
-		return nil, limitError(maxReply)
+		return nil, replyTooLarge()
 	}
-	data, err := readUpTo(io.TeeReader(resp.Body, watch), maxReply)
-	if errors.Is(err, limitError(maxReply)) {
-		return nil, err
+	e := &exchange{sent: body, status: resp.StatusCode, header: resp.Header}
+	e.body, err = readUpTo(io.TeeReader(resp.Body, watch), maxReply)
+	switch {
+	case errors.Is(err, limitError(maxReply)):
+		return nil, replyTooLarge()
+	case err != nil && !watch.ended:
+		return e, c.lostReply(ctx, err)
 	}
-	if err != nil {
-		err = cmp.Or(context.Cause(ctx), err)
-	}
-	return &exchange{sent: body, status: resp.StatusCode, header: resp.Header, body: data}, err
+	return e, nil
 }
 
-// A silenceError is how long the endpoint sent nothing.
-type silenceError time.Duration
+func replyTooLarge() *failure {
+	return newFailure(failureFinal, fmt.Sprintf("the endpoint's reply is %v", limitError(maxReply)), cureURL)
+}
 
-func (d silenceError) Error() string { return fmt.Sprintf("%v of silence", time.Duration(d)) }
+// lostReply allows more time after a silence, or a slow model would be cut off at the same point for ever.
+func (c *client) lostReply(ctx context.Context, err error) *failure {
+	if context.Cause(ctx) != errSilence {
+		return networkFailure(err)
+	}
+	cause := fmt.Sprintf("no reply from the endpoint: %v of silence", c.maxSilence)
+	c.maxSilence *= 2
+	return newFailure(failureTransient, cause, cureSilence)
+}
+
+var errSilence = errors.New("the endpoint is silent")
 
 // A silenceWatch cancels a request once nothing has been written to it for too long.
 type silenceWatch struct {
 	timer *time.Timer
 	limit time.Duration
 	tail  string // of the bytes so far
-	ended bool
+	ended bool   // a stream's end marker has come
 }
 
 func watchSilence(limit time.Duration, cancel context.CancelCauseFunc) *silenceWatch {
-	return &silenceWatch{limit: limit, timer: time.AfterFunc(limit, func() { cancel(silenceError(limit)) })}
+	return &silenceWatch{limit: limit, timer: time.AfterFunc(limit, func() { cancel(errSilence) })}
 }
 
 func (w *silenceWatch) heard() { w.timer.Reset(w.limit) }
@@ -170,10 +178,7 @@ func (w *silenceWatch) Write(data []byte) (int, error) {
 // resendIfStale lets the transport send req again, without a word, if it meets an idle
 // connection that the server has just closed.
 func resendIfStale(req *http.Request) {
-	const marker = "Idempotency-Key" // with no value it allows the resending, and is not sent
-	if req.Header[marker] == nil {
-		req.Header[marker] = nil
-	}
+	req.Header["Idempotency-Key"] = nil // with no value it allows the resending, and is not sent
 	began := time.Now()
 	getBody := req.GetBody
 	req.GetBody = func() (io.ReadCloser, error) {
