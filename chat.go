@@ -1,6 +1,15 @@
 // The endpoint: a client asks it for the model's next message, and retries what can recover.
 // The room is handed the messages and the tools, and knows no repository.
 //
+// The files, in the order of one round:
+//
+//	chat_request, chat_transport    what is sent, and how
+//	chat_stream, chat_delta         events, if those come, become one document
+//	chat_response, chat_usage       the document becomes a reply or a failure, with its cost
+//	chat_reply, chat_leaked         a reply's calls, and its echo
+//	chat_failure, chat_wording      what a failure means; chat_phrases has all that providers say
+//	chat_repair                     what is sent differently next time
+//
 // It also offers:
 //   - repair, which changes the request after a refusal
 //   - failure, the error of an exchange: isBadToolCall, isOverflow and mayBeAboutShape

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -18,6 +19,15 @@ type exchange struct {
 	status int
 	header http.Header
 	body   []byte
+}
+
+func (e *exchange) succeeded() bool { return e.status/100 == 2 }
+
+func (e *exchange) offeredTools() (names []string) {
+	for _, name := range gjson.GetBytes(e.sent, "tools.#.function.name").Array() {
+		names = append(names, name.Str)
+	}
+	return names
 }
 
 func (e *exchange) read(secrets *redactor) (*reply, *failure) {
@@ -59,14 +69,24 @@ func (e *exchange) document() (string, *failure) {
 	return s.completion(), nil
 }
 
+// interpret is given no doc if the text is not JSON.
 func (e *exchange) interpret(doc gjson.Result, text string) (*reply, *failure) {
-	if report, found := e.errorReport(doc, text); found {
+	report := reportedError(doc)
+	switch {
+	case report.Exists():
 		return nil, e.classify(report)
+	case !e.succeeded() && doc.IsObject():
+		return nil, e.classify(doc)
+	case !e.succeeded():
+		return nil, e.classify(gjson.Result{Type: gjson.String, Str: text, Raw: text})
+	case doc.Get("choices").Exists() || text == "{}": // which is as empty as no choice at all
+		return e.readCompletion(doc)
+	case isCutJSON(text):
+		cause := fmt.Sprintf("the endpoint answered HTTP %d with an empty or cut-off body", e.status)
+		return nil, newFailure(failureTransient, cause, cureLater)
 	}
-	if !doc.Get("choices").Exists() && text != "{}" {
-		return nil, notACompletion(text)
-	}
-	return e.readCompletion(doc)
+	cause := "the endpoint's reply is not a chat completion, or is nested too deeply: " + quoteEndpoint(text)
+	return nil, newFailure(failureNoRoute, cause, cureURL)
 }
 
 // parseResponse returns nothing for a broken document, which gjson would read without complaint.
@@ -81,41 +101,100 @@ func parseResponse(text string) gjson.Result {
 	return doc
 }
 
-func (e *exchange) succeeded() bool { return e.status/100 == 2 }
-
-func (e *exchange) toolNames() (names []string) {
-	for _, name := range gjson.GetBytes(e.sent, "tools.#.function.name").Array() {
-		names = append(names, name.Str)
-	}
-	return names
-}
-
-// errorReport finds the part of a response that describes an error: an object or a string.
-func (e *exchange) errorReport(doc gjson.Result, text string) (report gjson.Result, found bool) {
-	wrapped := firstOf(doc, "error", "choices.0.error")
-	switch {
-	case wrapped.Exists():
-		return wrapped, true
-	case e.succeeded():
-		return doc, !doc.Get("choices").Exists() && isBareError(doc)
-	case doc.IsObject():
-		return doc, true
-	}
-	return gjson.Result{Type: gjson.String, Str: text, Raw: text}, true
-}
-
-// isBareError recognises an error that is not wrapped in an "error" field.
-func isBareError(doc gjson.Result) bool {
-	return doc.Get("message").Str != "" || firstOf(doc, "detail", "message.detail").Exists()
-}
-
-func notACompletion(text string) *failure {
+func isCutJSON(text string) bool {
 	err := json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage))
-	if err == io.EOF || err == io.ErrUnexpectedEOF {
-		return newFailure(failureTransient, "the endpoint answered HTTP 200 with an empty or cut-off body", cureLater)
+	return err == io.EOF || err == io.ErrUnexpectedEOF
+}
+
+// reportedError returns the part of a document, or of a stream's chunk, that says it is an error.
+func reportedError(doc gjson.Result) gjson.Result {
+	wrapped := firstOf(doc, "error", "choices.0.error")
+	hasMessage := doc.Get("message").Str != "" || firstOf(doc, "detail", "message.detail").Exists()
+	if !wrapped.Exists() && hasMessage && !doc.Get("choices").Exists() {
+		return doc
 	}
-	cause := "the endpoint's reply is not a chat completion, or is nested too deeply: " + quoteEndpoint(text)
-	return newFailure(failureNoRoute, cause, cureURL)
+	return wrapped
+}
+
+func (e *exchange) readCompletion(doc gjson.Result) (*reply, *failure) {
+	message, calls, cutOff := e.joinChoices(doc.Get("choices"))
+	r := parseMessage(message, calls, e.offeredTools())
+	r.cutOff = cutOff
+	r.fromOllama = doc.Get("system_fingerprint").Str == "fp_ollama"
+	if len(r.calls) > 0 {
+		return r, nil
+	}
+	if f := stoppedEarly(doc.Get("choices.0")); f != nil {
+		return nil, f
+	}
+	written := parseUsage(doc.Get("usage")).Output
+	switch {
+	case cutOff && written == 0 && doc.Get("usage.completion_tokens").Raw == "0":
+		return nil, newFailure(failureOverflow, "the model had no room left to reply", cureOverflow)
+	case cutOff && isOnlyThought(contentText(message)):
+		return nil, outputLimitFailure(written)
+	}
+	return r, nil
+}
+
+// joinChoices returns the one message that some gateways spread over several choices.
+// If the user asked for alternatives, it is the first.
+func (e *exchange) joinChoices(choices gjson.Result) (message fields, calls []fields, cutOff bool) {
+	message = fields{}
+	left := maxEchoedCalls // a choice for each
+	if gjson.GetBytes(e.sent, "n").Int() > 1 {
+		left = 1
+	}
+	for _, choice := range choices.ForEach {
+		if left == 0 {
+			break
+		}
+		left--
+		part := objectFields(choice.Get("message").Raw)
+		calls = append(calls, writtenCalls(part, maxEchoedCalls-len(calls))...)
+		for key, value := range part {
+			if message[key] == nil || string(message[key]) == `""` {
+				message[key] = value
+			}
+		}
+		cutOff = cutOff || strings.HasSuffix(choice.Get("finish_reason").Str, "length") // Mistral also has model_length
+	}
+	return message, calls, cutOff
+}
+
+// stoppedEarly explains a choice with no calls by the provider's reason for ending it, or returns nil.
+func stoppedEarly(choice gjson.Result) *failure {
+	reason := choice.Get("finish_reason").Str
+	reasons := quoteEndpoint(reason + " " + choice.Get("native_finish_reason").Str)
+	refusal := choice.Get("message.refusal").Str
+	m, known := meaningOfPhrases(http.StatusOK, asWording(reasons))
+	switch {
+	case known:
+		return newFailure(m.kind, "the endpoint ended the reply with: "+reasons, m.cure)
+	case reason == "error":
+		return newFailure(failureTransient, "the endpoint failed while the model was writing", cureLater)
+	case reason == "content_filter" || refusal != "":
+		cause := "the provider withheld the reply: " + quoteEndpoint(cmp.Or(refusal, reason))
+		return newFailure(failureFinal, cause, cureFilter)
+	}
+	return nil
+}
+
+// isOnlyThought reports that text has no answer in it. Some servers leave the thinking in the content.
+func isOnlyThought(text string) bool {
+	text = strings.TrimSpace(text)
+	_, answer, _ := strings.Cut(text, "</think>")
+	return text == "" || strings.HasPrefix(text, "<think>") && answer == ""
+}
+
+func outputLimitFailure(tokens int64) *failure {
+	limit := "its output limit"
+	if tokens > 0 {
+		limit += fmt.Sprintf(" of %d tokens", tokens)
+	}
+	f := newFailure(failureOutputLimit, "the model used up "+limit+" before it had written a reply", cureOutputLimit)
+	f.outputTokens = int(tokens)
+	return f
 }
 
 // firstOf returns the first of the paths that has a value other than null, false or empty.

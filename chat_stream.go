@@ -72,7 +72,7 @@ type stream struct {
 	choices []*streamChoice
 	byIndex map[int64]*streamChoice
 
-	chunks  int
+	native  bool // it has events of a chat completion
 	foreign bool // it has events of some other API
 	broken  bool
 	ended   bool
@@ -112,14 +112,14 @@ func (s *stream) addEvent(event streamEvent) {
 func (s *stream) addChunk(name string, chunk gjson.Result) {
 	keepLatest(s.latest, chunk, "usage", "system_fingerprint")
 	choices := chunk.Get("choices")
-	report := firstOf(chunk, "error", "choices.0.error")
+	report := reportedError(chunk)
 	switch {
 	case report.Exists():
 		s.latest["error"] = []byte(report.Raw)
-	case name == "error" || !choices.Exists() && isBareError(chunk):
+	case name == "error":
 		s.latest["error"] = []byte(chunk.Raw)
 	case choices.IsArray():
-		s.chunks++
+		s.native = true
 		for _, choice := range choices.ForEach {
 			s.addChoice(choice)
 		}
@@ -160,7 +160,7 @@ func keepLatest(latest fields, object gjson.Result, keys ...string) {
 func (s *stream) failed() bool { return s.latest["error"] != nil }
 
 // isForeign reports that the events are not those of a chat completion.
-func (s *stream) isForeign() bool { return s.foreign && s.chunks == 0 }
+func (s *stream) isForeign() bool { return s.foreign && !s.native }
 
 func (s *stream) isComplete() bool {
 	finished := len(s.choices) > 0

@@ -1,12 +1,34 @@
-// Ollama drops the start of a conversation that is too long, without a word. The token counts give it away.
+// Token counts: their dialects, and what they give away about a server that drops part of the conversation.
 
 package main
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/tidwall/gjson"
+)
+
+// parseUsage takes the first of each count's names: they are aliases, never parts.
+func parseUsage(counts gjson.Result) usage {
+	const maxCount = 1 << 40 // so that sums cannot overflow
+	count := func(paths ...string) int64 { return min(max(firstOf(counts, paths...).Int(), 0), maxCount) }
+	u := usage{
+		Input:  count("prompt_tokens", "input_tokens"),
+		Output: count("completion_tokens", "output_tokens"),
+		CacheRead: count("prompt_tokens_details.cached_tokens", "prompt_cache_hit_tokens", "cached_tokens",
+			"cache_read_input_tokens"),
+		CacheCreate: count("prompt_tokens_details.cache_write_tokens", "cache_creation_input_tokens"),
+	}
+	if u.Input > 0 { // some providers count reasoning only in the total
+		u.Output = max(u.Output, count("total_tokens")-u.Input)
+	}
+	return u
+}
 
 // minPlausibleTokens is about the system prompt and the tools; a lower count is made up.
 const minPlausibleTokens = 1000
 
+// A truncationWatch is for Ollama, which drops the start of a conversation that is too long without a word.
 type truncationWatch struct {
 	size   int   // of the previous request, in bytes
 	tokens int64 // that the server read of it
