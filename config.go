@@ -24,15 +24,13 @@ const minSecret = 16
 type config struct {
 	endpoint string   // as the user wrote it
 	url      *url.URL // where requests go
+	wholeURL *url.URL // the endpoint itself, if it may have been complete already
 	key      string
 	model    string
 	extra    fields             // merged into each request; a null removes the field
 	headers  map[string]*string // by canonical name; a nil removes the header
+	survey   string             // as the user wrote it, valid or not
 	warnings []string
-
-	wholeURL  *url.URL // the endpoint as it was written, if it may have been complete already
-	survey    *int
-	surveyErr error
 }
 
 const noEndpoint = `no endpoint is set
@@ -106,26 +104,32 @@ func (c *config) addExtra(text string) error {
 	return nil
 }
 
-// setSurvey takes a number, in quotes or not.
 func (c *config) setSurvey(text string) error {
+	c.survey = text
+	_, err := parseSurveyBudget(text)
+	return err
+}
+
+// parseSurveyBudget takes a number, in quotes or not.
+func parseSurveyBudget(text string) (int, error) {
 	budget, err := strconv.ParseUint(strings.Trim(text, `" `), 10, 31)
 	if err != nil {
-		err = errors.New("must be a number of bytes, such as 8000, or 0 for no survey")
-		c.surveyErr = fmt.Errorf("LMG_SURVEY, or \"survey\" in ~/.lmg.json, %w\n  correct it, or remove it", err)
-		return err
+		return 0, errors.New("must be a number of bytes, such as 8000, or 0 for no survey")
 	}
-	c.survey = new(int(budget))
-	c.surveyErr = nil
-	return nil
+	return int(budget), nil
 }
 
 // surveyBudget returns the survey's budget in bytes; 0 is no survey. Its error is about this setting
 // alone, for the modes that need no other.
 func (c *config) surveyBudget(ifUnset int) (int, error) {
-	if c.survey == nil {
-		return ifUnset, c.surveyErr
+	if c.survey == "" {
+		return ifUnset, nil
 	}
-	return *c.survey, c.surveyErr
+	budget, err := parseSurveyBudget(c.survey)
+	if err != nil {
+		return 0, fmt.Errorf("LMG_SURVEY, or \"survey\" in ~/.lmg.json, %w\n  correct it, or remove it", err)
+	}
+	return budget, nil
 }
 
 // completionsURL accepts the full URL, a base URL or a bare host.
@@ -163,5 +167,9 @@ func (c *config) where() string { return c.url.Scheme + "://" + c.url.Host + c.u
 // secrets returns what lmg must never print, trace or show to the model.
 func (c *config) secrets() []string {
 	secrets := append(c.headerSecrets(), c.key)
+	if c.url != nil {
+		password, _ := c.url.User.Password()
+		secrets = append(secrets, password)
+	}
 	return slices.DeleteFunc(secrets, func(s string) bool { return len(s) < minSecret })
 }

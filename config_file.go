@@ -65,7 +65,7 @@ func (c *config) parse(data []byte) error {
 			c.warnOfKey(key.Str)
 		case seen[name]:
 			err = errors.New("is set twice")
-		case value.Type != gjson.Null && value.Raw != `""`:
+		case strings.TrimSpace(value.String()) != "": // null and blank strings are unset
 			err = set(value.Raw)
 		}
 		seen[name] = true

@@ -103,6 +103,7 @@ func TestSurveySetting(t *testing.T) {
 		{``, "", unset},
 		{`{"survey": null}`, " ", unset},
 		{`{"survey": ""}`, "", unset},
+		{`{"survey": " "}`, "", unset},
 		{`{"survey": 3000}`, "", 3000},
 		{`{"model": 1, "Survey": " 3000"}`, "", 3000},
 		{`{"survey": 0}`, "", 0},
@@ -155,6 +156,13 @@ func TestHeaderValuesAreSecrets(t *testing.T) {
 	lacks(t, secrets.redact("bad token-0123456789abc or cookie-0123456789abc"), "0123456789")
 	const ordinary = "acme sends a=1 as application/json with a Bearer token"
 	equal(t, "ordinary text", secrets.redact(ordinary), ordinary)
+}
+
+func TestEndpointsPasswordIsASecret(t *testing.T) {
+	configAtHome(t, "")
+	c, err := loadConfig("http://user:made%2Fup-0123456789@h", "")
+	must(t, err)
+	equal(t, "secrets", fmt.Sprint(c.secrets()), "[made/up-0123456789]")
 }
 
 func TestURLsThatMayBeWhole(t *testing.T) {
