@@ -20,96 +20,97 @@ const (
 // deltaLabels are the strings that servers repeat instead of continuing.
 var deltaLabels = wordSet("role id type format channel")
 
-// A partial is a JSON value of which more may come.
-type partial struct {
+// A deltaValue is a JSON value of which more may come.
+type deltaValue struct {
 	latest  string // the latest piece, as JSON
 	text    []byte // still escaped, since a piece may end inside a character
-	members map[string]*partial
-	items   []*partial
-	byIndex map[string]*partial // the newest item with each index; under "", the newest of all
+	members map[string]*deltaValue
+	items   []*deltaValue
+	byIndex map[string]*deltaValue // the newest item with each index; under "", the newest of all
 }
 
-type assembler struct{ values int }
+// A deltaMerger counts the values that it makes.
+type deltaMerger struct{ values int }
 
-func (a *assembler) isFull() bool { return a.values > maxDeltaValues }
+func (m *deltaMerger) isFull() bool { return m.values > maxDeltaValues }
 
-func (a *assembler) takeRoom() bool {
-	a.values++
-	return !a.isFull()
+func (m *deltaMerger) takeRoom() bool {
+	m.values++
+	return !m.isFull()
 }
 
-// merge adds a piece to p, the value of key.
-func (a *assembler) merge(p *partial, key string, piece gjson.Result, depth int) {
-	p.latest = piece.Raw
+// merge adds a piece to v, the value of key.
+func (m *deltaMerger) merge(v *deltaValue, key string, piece gjson.Result, depth int) {
+	v.latest = piece.Raw
 	switch {
 	case piece.Type == gjson.String:
-		p.addText(key, piece.Raw[1:len(piece.Raw)-1])
+		v.addText(key, piece.Raw[1:len(piece.Raw)-1])
 	case depth == maxDeltaDepth:
 	case piece.IsObject():
-		a.mergeMembers(p, piece, depth+1)
+		m.mergeMembers(v, piece, depth+1)
 	case piece.IsArray():
-		a.mergeItems(p, key, piece, depth+1)
+		m.mergeItems(v, key, piece, depth+1)
 	}
 }
 
-func (p *partial) addText(key, text string) {
-	repeated := deltaLabels[key] && len(p.text) > 0 || key == "name" && string(p.text) == text
+func (v *deltaValue) addText(key, text string) {
+	repeated := deltaLabels[key] && len(v.text) > 0 || key == "name" && string(v.text) == text
 	if !repeated {
-		p.text = append(p.text, text...)
+		v.text = append(v.text, text...)
 	}
 }
 
-func (a *assembler) mergeMembers(p *partial, object gjson.Result, depth int) {
-	if p.members == nil {
-		p.members = map[string]*partial{}
+func (m *deltaMerger) mergeMembers(v *deltaValue, object gjson.Result, depth int) {
+	if v.members == nil {
+		v.members = map[string]*deltaValue{}
 	}
 	for key, piece := range object.ForEach {
 		if piece.Type == gjson.Null {
 			continue
 		}
-		if p.members[key.Str] == nil {
-			if !a.takeRoom() {
+		if v.members[key.Str] == nil {
+			if !m.takeRoom() {
 				return
 			}
-			p.members[key.Str] = new(partial)
+			v.members[key.Str] = new(deltaValue)
 		}
-		a.merge(p.members[key.Str], key.Str, piece, depth)
+		m.merge(v.members[key.Str], key.Str, piece, depth)
 	}
 }
 
-func (a *assembler) mergeItems(p *partial, key string, list gjson.Result, depth int) {
-	if p.byIndex == nil {
-		p.byIndex = map[string]*partial{}
+func (m *deltaMerger) mergeItems(v *deltaValue, key string, list gjson.Result, depth int) {
+	if v.byIndex == nil {
+		v.byIndex = map[string]*deltaValue{}
 	}
-	continued := p.continuedBlock
+	continued := v.continuedBlock
 	if key == "tool_calls" {
-		continued = p.continuedCall
+		continued = v.continuedCall
 	}
 	for _, piece := range list.ForEach {
 		index := firstOf(piece, "index").Raw
 		item := continued(index, piece)
 		if item == nil {
-			if !a.takeRoom() {
+			if !m.takeRoom() {
 				return
 			}
-			item = new(partial)
-			p.items = append(p.items, item)
-			p.byIndex[index] = item
-			p.byIndex[""] = item
+			item = new(deltaValue)
+			v.items = append(v.items, item)
+			v.byIndex[index] = item
+			v.byIndex[""] = item
 		}
-		a.merge(item, "", piece, depth)
+		m.merge(item, "", piece, depth)
 	}
 }
 
 // continuedCall returns the call that a piece belongs to, or nil if it starts one.
 // The index alone cannot say: servers leave it out, give every call 0, or count pieces with it.
-func (p *partial) continuedCall(index string, piece gjson.Result) *partial {
-	earlier := p.byIndex[index]
+func (v *deltaValue) continuedCall(index string, piece gjson.Result) *deltaValue {
+	earlier := v.byIndex[index]
 	named := firstOf(piece, "function.name").Exists()
 	whole := named && isWholeObject(piece.Get("function.arguments"))
 	switch {
 	case earlier == nil && !named && !firstOf(piece, "id").Exists():
-		return p.byIndex[""]
+		return v.byIndex[""]
 	case earlier == nil:
 		return nil
 	case earlier.differs("id", piece) && (named || index == ""):
@@ -121,8 +122,8 @@ func (p *partial) continuedCall(index string, piece gjson.Result) *partial {
 }
 
 // continuedBlock is the same for reasoning and content, whose signatures cover a whole block.
-func (p *partial) continuedBlock(index string, piece gjson.Result) *partial {
-	earlier := p.byIndex[index]
+func (v *deltaValue) continuedBlock(index string, piece gjson.Result) *deltaValue {
+	earlier := v.byIndex[index]
 	isProse := firstOf(piece, "text", "thinking", "signature").Exists()
 	if earlier == nil || index == "" && !isProse || earlier.differs("type", piece) || earlier.differs("id", piece) {
 		return nil
@@ -131,21 +132,23 @@ func (p *partial) continuedBlock(index string, piece gjson.Result) *partial {
 }
 
 // member returns an empty value for a key that has not come.
-func (p *partial) member(key string) *partial {
-	if value := p.members[key]; value != nil {
+func (v *deltaValue) member(key string) *deltaValue {
+	if value := v.members[key]; value != nil {
 		return value
 	}
-	return new(partial)
+	return new(deltaValue)
 }
 
-// differs reports that p and the piece both have the label, and not the same.
-func (p *partial) differs(label string, piece gjson.Result) bool {
-	had := string(p.member(label).text)
+// differs reports that v and the piece both have the label, and not the same.
+func (v *deltaValue) differs(label string, piece gjson.Result) bool {
+	had := string(v.member(label).text)
 	got := strings.Trim(firstOf(piece, label).Raw, `"`)
 	return had != "" && got != "" && had != got
 }
 
-func (p *partial) endsObject() bool { return p.members != nil || bytes.HasSuffix(p.text, []byte("}")) }
+func (v *deltaValue) endsObject() bool {
+	return v.members != nil || bytes.HasSuffix(v.text, []byte("}"))
+}
 
 func isWholeObject(arguments gjson.Result) bool {
 	text := arguments.String()
@@ -153,34 +156,34 @@ func isWholeObject(arguments gjson.Result) bool {
 }
 
 // dropCallIndexes removes from a message what only a stream needs.
-func (p *partial) dropCallIndexes() {
-	for _, call := range p.member("tool_calls").items {
+func (v *deltaValue) dropCallIndexes() {
+	for _, call := range v.member("tool_calls").items {
 		delete(call.members, "index")
 	}
 }
 
-func (p *partial) encode() json.RawMessage {
-	text := json.RawMessage(`"` + string(p.text) + `"`)
+func (v *deltaValue) encode() json.RawMessage {
+	text := json.RawMessage(`"` + string(v.text) + `"`)
 	switch {
-	case len(p.members) > 0:
+	case len(v.members) > 0:
 		object := fields{}
-		for key, value := range p.members {
+		for key, value := range v.members {
 			object[key] = value.encode()
 		}
 		return encodeJSON(object)
-	case len(p.items) > 0:
+	case len(v.items) > 0:
 		var list []json.RawMessage
-		for _, item := range p.items {
+		for _, item := range v.items {
 			list = append(list, item.encode())
 		}
-		if len(p.text) > 0 { // Mistral streams its thinking as parts, and then its answer as a string
+		if len(v.text) > 0 { // Mistral streams its thinking as parts, and then its answer as a string
 			list = append(list, encodeJSON(fields{"type": encodeJSON("text"), "text": text}))
 		}
 		return encodeJSON(list)
-	case len(p.text) > 0:
+	case len(v.text) > 0:
 		return text
-	case p.latest == "":
+	case v.latest == "":
 		return encodeJSON(nil)
 	}
-	return json.RawMessage(p.latest)
+	return json.RawMessage(v.latest)
 }

@@ -123,7 +123,7 @@ func respond(w http.ResponseWriter, status int, text string) {
 	for {
 		header, rest, _ := strings.Cut(text, " ")
 		name, value, _ := strings.Cut(header, ":")
-		if value == "" || !headerName.MatchString(name) {
+		if value == "" || !validHeaderName.MatchString(name) {
 			break
 		}
 		w.Header().Set(name, value)

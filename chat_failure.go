@@ -202,7 +202,7 @@ func askedDelay(header http.Header, wording string) time.Duration {
 	return cmp.Or(
 		parseDelay(header.Get("Retry-After-Ms"), time.Millisecond),
 		parseDelay(header.Get("Retry-After"), time.Second),
-		parseDelay(numberIn(wording, phraseRetryDelay), time.Second),
+		parseDelay(phraseNumber(wording, phraseRetryDelay), time.Second),
 	)
 }
 

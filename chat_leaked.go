@@ -66,9 +66,9 @@ func insideFence(text string) bool {
 // leakedRun returns nil unless the whole text is calls, all in XML or all in JSON.
 func leakedRun(text string, tools []string) (calls []fields) {
 	cutCall := cutXMLCall
-	if !strings.HasPrefix(trimLeading(leakOpen, text), "<function=") {
+	if !strings.HasPrefix(trimLeakTag(leakOpen, text), "<function=") {
 		cutCall = cutJSONCall
-		text = spareBraces(escapeRawControls(text))
+		text = spareLeakBraces(escapeRawControls(text))
 	}
 	for text != "" {
 		function, rest := cutCall(text)
@@ -76,28 +76,28 @@ func leakedRun(text string, tools []string) (calls []fields) {
 			return nil
 		}
 		calls = append(calls, fields{"function": encodeJSON(function)})
-		text = trimLeading(leakClose, rest)
+		text = trimLeakTag(leakClose, rest)
 	}
 	return calls
 }
 
-// spareBraces mends a last call whose closing braces were miscounted, as small models do: leakClose drops those
+// spareLeakBraces mends a last call whose closing braces were miscounted, as small models do: leakClose drops those
 // left over. Only the closing tag shows that the call was not cut off.
-func spareBraces(text string) string {
+func spareLeakBraces(text string) string {
 	if call, closed := strings.CutSuffix(strings.TrimSpace(text), "</tool_call>"); closed {
 		return call + "}}"
 	}
 	return text
 }
 
-func trimLeading(tag *regexp.Regexp, text string) string { return text[len(tag.FindString(text)):] }
+func trimLeakTag(tag *regexp.Regexp, text string) string { return text[len(tag.FindString(text)):] }
 
 // cutJSONCall returns the function that the text starts with, or nil.
 func cutJSONCall(text string) (function fields, rest string) {
 	if !leakOpen.MatchString(text) {
 		return nil, text
 	}
-	text = trimLeading(leakOpen, text)
+	text = trimLeakTag(leakOpen, text)
 	decoder := json.NewDecoder(strings.NewReader(text))
 	var written fields
 	if decoder.Decode(&written) != nil {
@@ -112,7 +112,7 @@ func cutJSONCall(text string) (function fields, rest string) {
 
 // cutXMLCall returns the function that the text starts with, or nil.
 func cutXMLCall(text string) (function fields, rest string) {
-	text = trimLeading(leakOpen, text)
+	text = trimLeakTag(leakOpen, text)
 	match := leakFunction.FindStringSubmatch(text)
 	if match == nil {
 		return nil, text

@@ -65,8 +65,8 @@ const phraseGap = `(?: \S+){0,4} `
 const noResponse = -1 // stands for the status where the network failed
 
 var (
-	anyResponse []int
-	onTheWay    = []int{noResponse}
+	anyStatus   []int
+	networkOnly = []int{noResponse}
 )
 
 // phrasebook is in order of precedence, and comes before the status.
@@ -77,13 +77,13 @@ var phrasebook = []struct {
 	cure     string
 	phrases  []string
 }{
-	{anyResponse, failureBadToolCall, cureTools, []string{
+	{anyStatus, failureBadToolCall, cureTools, []string{
 		"tool use failed", "(error parsing|failed to parse) tool call", "tool call validation failed",
 		"which was not in request tools", "malformed function call", "failed to parse input at pos",
 	}},
-	{anyResponse, failureFinal, cureMemory, []string{"requires more system memory"}},
-	{anyResponse, failureUnaffordable, cureAfford, []string{"can only afford", "or fewer max tokens"}},
-	{anyResponse, failureOverflow, cureOverflow, []string{
+	{anyStatus, failureFinal, cureMemory, []string{"requires more system memory"}},
+	{anyStatus, failureUnaffordable, cureAfford, []string{"can only afford", "or fewer max tokens"}},
+	{anyStatus, failureOverflow, cureOverflow, []string{
 		"context (length|window|size|limit)", "max(imum)? (prompt|model|sequence|seq) (length|len)",
 		"(prompt|input) is too long", "request too large", "reduce the length of the messages",
 		"tokens exceed the configured limit", "maximum number of tokens allowed", "exceeded model token limit",
@@ -91,17 +91,17 @@ var phrasebook = []struct {
 	}},
 
 	// Allowances. A throttle may go on to advertise a daily one.
-	{anyResponse, failureTransient, cureLater, []string{"(in flight|retry) budget"}},
-	{anyResponse, failureFinal, cureCredit, []string{
+	{anyStatus, failureTransient, cureLater, []string{"(in flight|retry) budget"}},
+	{anyStatus, failureFinal, cureCredit, []string{
 		`(insufficient|out of|no|not enough|requires more|all available) (\S+ )?(credits?|balance|funds)`,
 		"(credits?|balance|funds|budget) … (depleted|exhausted|used up|run out|too low|insufficient|not enough)",
 		"(budget|credits?) (has been )?exceeded", "exceeded … (budget|included credits)",
 		"(spend|spending|billing|credit) (hard )?(limit|cap)", "insufficient (user )?quota",
 		"exceeded current quota error", "billing error", "payment required", "arrearage", "余 额 不 足",
 	}},
-	{anyResponse, failureFinal, cureAllowance, []string{"per day per"}},
+	{anyStatus, failureFinal, cureAllowance, []string{"per day per"}},
 	{[]int{429}, failureTransient, cureLater, []string{"per (second|min|minute) .*(day|daily|month|monthly)"}},
-	{anyResponse, failureFinal, cureAllowance, []string{
+	{anyStatus, failureFinal, cureAllowance, []string{
 		"(per|by) day", "(requests|tokens|calls) (per |a )?(day|week|month)", "tpd", "rpd", "tomorrow",
 		"(daily|weekly|monthly|today s|24 hour) … (limit|quota|allowance|allocation|budget|cap)s?",
 		"(limit|quota|allowance) … for (today|(the|this) (day|week|month))",
@@ -120,11 +120,11 @@ var phrasebook = []struct {
 		"exceed(s|ed)? … token limit", "(reduce|shorten) … (prompt|input|messages|conversation)",
 	}},
 
-	{anyResponse, failureFinal, cureTools, []string{
+	{anyStatus, failureFinal, cureTools, []string{
 		"does not support tools", "unsupported param tools", "requires jinja", "enable auto tool choice",
 		"support tool use",
 	}},
-	{anyResponse, failureTemplate, cureTemplate, []string{"jinja", "roles must alternate", "template error"}},
+	{anyStatus, failureTemplate, cureTemplate, []string{"jinja", "roles must alternate", "template error"}},
 	{[]int{200, 400, 404, 405, 422, 500}, failureRefused, cureResponses, []string{
 		"(only|use|requires?|via) … (v 1 responses|responses (api|endpoint))", "not a chat model",
 		"not (supported|accessible|available) (in|on|via) … chat completions",
@@ -135,7 +135,7 @@ var phrasebook = []struct {
 		"only … (stream|streaming)", "non (stream|streaming)", "(stream|streaming) … (true|required)",
 	}},
 	{[]int{400}, failureRefused, cureKey, []string{"api key"}},
-	{anyResponse, failureNoRoute, cureURL, []string{"unexpected endpoint or method", "invalid url post"}},
+	{anyStatus, failureNoRoute, cureURL, []string{"unexpected endpoint or method", "invalid url post"}},
 	{[]int{403}, failureNoRoute, cureKey, []string{"missing authentication token"}}, // AWS, for a route that it lacks
 	{[]int{404}, failureNoRoute, cureModel, []string{"models?", "deployment"}},
 	{[]int{200}, failureTransient, cureLater, []string{ // an error with no status of its own
@@ -143,15 +143,15 @@ var phrasebook = []struct {
 		"(connection|stream) … (reset|closed|lost|interrupted|disconnected)",
 	}},
 
-	{onTheWay, failureFinal, cureBlocked, []string{"operation not permitted", "permission denied"}},
-	{onTheWay, failureFinal, cureCertificate, []string{"x 509", "verify certificate", "certificate required"}},
-	{onTheWay, failureFinal, curePlainHTTP, []string{"does not look like a tls handshake"}},
-	{onTheWay, failureFinal, cureProxySetting, []string{"refusing to use http proxy"}},
-	{onTheWay, failureFinal, cureURL, []string{"malformed http", "invalid port"}},
-	{onTheWay, failureTransient, cureProxySetting, []string{"proxyconnect"}},
-	{onTheWay, failureTransient, cureStopped, []string{"connection refused"}},
-	{onTheWay, failureTransient, cureHostName, []string{"no such host"}},
-	{onTheWay, failureTransient, cureUnreachable, []string{"dial", "tls handshake timeout"}},
+	{networkOnly, failureFinal, cureBlocked, []string{"operation not permitted", "permission denied"}},
+	{networkOnly, failureFinal, cureCertificate, []string{"x 509", "verify certificate", "certificate required"}},
+	{networkOnly, failureFinal, curePlainHTTP, []string{"does not look like a tls handshake"}},
+	{networkOnly, failureFinal, cureProxySetting, []string{"refusing to use http proxy"}},
+	{networkOnly, failureFinal, cureURL, []string{"malformed http", "invalid port"}},
+	{networkOnly, failureTransient, cureProxySetting, []string{"proxyconnect"}},
+	{networkOnly, failureTransient, cureStopped, []string{"connection refused"}},
+	{networkOnly, failureTransient, cureHostName, []string{"no such host"}},
+	{networkOnly, failureTransient, cureUnreachable, []string{"dial", "tls handshake timeout"}},
 }
 
 // Phrases that hold a number.
@@ -182,8 +182,8 @@ func meaningOfPhrases(status int, wording string) (m meaning, known bool) {
 	return meaning{}, false
 }
 
-// numberIn returns what the phrase's group matches, or "".
-func numberIn(wording, phrase string) string {
+// phraseNumber returns what the phrase's group matches, or "".
+func phraseNumber(wording, phrase string) string {
 	if match := compilePhrase(phrase).FindStringSubmatch(wording); match != nil {
 		return match[1]
 	}

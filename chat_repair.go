@@ -95,7 +95,7 @@ func (c *client) raiseCap(f *failure) string {
 }
 
 func (c *client) lowerCap(f *failure) string {
-	affordable, _ := strconv.Atoi(numberIn(f.wording, phraseAffordable))
+	affordable, _ := strconv.Atoi(phraseNumber(f.wording, phraseAffordable))
 	tokens := min(affordable/4*3, usualOutputCap) // the rest is for later rounds
 	if tokens < minOutputCap || 0 < c.outputCap() && c.outputCap() <= tokens {
 		return ""

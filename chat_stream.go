@@ -67,7 +67,7 @@ func isWholeEvent(data string) bool { return !strings.HasPrefix(data, "{") || js
 
 // A stream is the chunks so far.
 type stream struct {
-	assembler
+	deltaMerger
 	latest  fields // what is beside the choices: usage, an error
 	choices []*streamChoice
 	byIndex map[int64]*streamChoice
@@ -79,7 +79,7 @@ type stream struct {
 }
 
 type streamChoice struct {
-	message partial
+	message deltaValue
 	latest  fields // what is beside the message: finish_reason
 }
 

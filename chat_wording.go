@@ -27,11 +27,11 @@ var errorFields = wordSet(`error errors innererror cause metadata raw detail det
 	message msg text errormessage errordescription title description reason
 	code errorcode status type errortype param loc quotaid`)
 
-// wordPattern also matches JSON's escapes, which part words.
-var wordPattern = regexp.MustCompile(`\\+(?:[nrt]|u[0-9a-fA-F]{4})|\d+(?:\.\d+)?|[A-Z]*[a-z]+|[A-Z]+|\pL`)
+// wordingWordPattern also matches JSON's escapes, which part words.
+var wordingWordPattern = regexp.MustCompile(`\\+(?:[nrt]|u[0-9a-fA-F]{4})|\d+(?:\.\d+)?|[A-Z]*[a-z]+|[A-Z]+|\pL`)
 
-func plainWords(text string) (words []string) {
-	for _, word := range wordPattern.FindAllString(text, -1) {
+func wordingWords(text string) (words []string) {
+	for _, word := range wordingWordPattern.FindAllString(text, -1) {
 		if word[0] != '\\' {
 			words = append(words, strings.ToLower(word))
 		}
@@ -40,7 +40,7 @@ func plainWords(text string) (words []string) {
 }
 
 // asWording is for text that cannot hold the request.
-func asWording(text string) string { return " " + strings.Join(plainWords(text), " ") + " " }
+func asWording(text string) string { return " " + strings.Join(wordingWords(text), " ") + " " }
 
 func (e *exchange) wording(report gjson.Result) string {
 	texts := errorTexts{room: maxWording}
@@ -80,16 +80,16 @@ func (t *errorTexts) add(value gjson.Result, depth int) {
 // withoutEchoes returns the wording of the texts.
 func (e *exchange) withoutEchoes(texts ...string) string {
 	var lines [][]string
-	echoed := map[wordRun]bool{}
+	echoed := map[wordingRun]bool{}
 	for _, text := range texts {
-		words := plainWords(text)
+		words := wordingWords(text)
 		lines = append(lines, words)
-		for _, run := range wordRuns(words) {
+		for _, run := range wordingRuns(words) {
 			echoed[run] = false
 		}
 	}
 	if len(echoed) > 0 {
-		for _, run := range wordRuns(plainWords(string(e.sent))) {
+		for _, run := range wordingRuns(wordingWords(string(e.sent))) {
 			if _, inError := echoed[run]; inError {
 				echoed[run] = true
 			}
@@ -98,7 +98,7 @@ func (e *exchange) withoutEchoes(texts ...string) string {
 	var wording strings.Builder
 	for _, words := range lines {
 		own := slices.Clone(words)
-		for i, run := range wordRuns(words) {
+		for i, run := range wordingRuns(words) {
 			if echoed[run] {
 				clear(own[i : i+minEchoedWords])
 			}
@@ -110,12 +110,12 @@ func (e *exchange) withoutEchoes(texts ...string) string {
 	return wording.String()
 }
 
-type wordRun [minEchoedWords]string
+type wordingRun [minEchoedWords]string
 
-func wordRuns(words []string) iter.Seq2[int, wordRun] {
-	return func(yield func(int, wordRun) bool) {
+func wordingRuns(words []string) iter.Seq2[int, wordingRun] {
+	return func(yield func(int, wordingRun) bool) {
 		for i := range len(words) - minEchoedWords + 1 {
-			if !yield(i, wordRun(words[i:])) {
+			if !yield(i, wordingRun(words[i:])) {
 				return
 			}
 		}

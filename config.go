@@ -18,8 +18,8 @@ import (
 	"strings"
 )
 
-// minSecret is the length below which redacting a value would mangle ordinary text.
-const minSecret = 16
+// minSecretLength is the length below which redacting a value would mangle ordinary text.
+const minSecretLength = 16
 
 type config struct {
 	endpoint string   // as the user wrote it
@@ -33,7 +33,7 @@ type config struct {
 	warnings []string
 }
 
-const noEndpoint = `no endpoint is set
+const noEndpointHelp = `no endpoint is set
   hosted: export LMG_ENDPOINT=https://openrouter.ai/api/v1 LMG_MODEL=MODEL LMG_API_KEY=KEY
   local:  export LMG_ENDPOINT=http://127.0.0.1:11434/v1 LMG_MODEL=MODEL
   or put "endpoint", "model" and "api_key" in ~/.lmg.json; lmg --leads QUESTION needs no model`
@@ -44,24 +44,24 @@ func newConfig() *config { return &config{extra: fields{}, headers: map[string]*
 func loadConfig(endpointFlag, modelFlag string) (*config, error) {
 	c := newConfig()
 	fileErr := c.readFile()
-	c.endpoint = firstSet(endpointFlag, os.Getenv("LMG_ENDPOINT"), c.endpoint)
-	c.model = firstSet(modelFlag, os.Getenv("LMG_MODEL"), c.model)
-	c.key = firstSet(os.Getenv("LMG_API_KEY"), c.key)
+	c.endpoint = firstSetting(endpointFlag, os.Getenv("LMG_ENDPOINT"), c.endpoint)
+	c.model = firstSetting(modelFlag, os.Getenv("LMG_MODEL"), c.model)
+	c.key = firstSetting(os.Getenv("LMG_API_KEY"), c.key)
 
 	var urlErr error
 	c.url, urlErr = completionsURL(c.endpoint)
 	if urlErr == nil {
-		c.key = firstSet(c.key, os.Getenv(providerAt(c.url).keyVariable))
+		c.key = firstSetting(c.key, os.Getenv(providerAt(c.url).keyVariable))
 		c.wholeURL = wholeURL(c.endpoint)
 	}
-	extraErr := readVariable("LMG_EXTRA_JSON", c.addExtra)
-	headersErr := readVariable("LMG_HEADERS_JSON", c.addHeaders)
-	surveyErr := readVariable("LMG_SURVEY", c.setSurvey)
-	return c, cmp.Or(fileErr, urlErr, extraErr, headersErr, surveyErr, checkKey(c.key))
+	extraErr := readSettingVariable("LMG_EXTRA_JSON", c.addExtra)
+	headersErr := readSettingVariable("LMG_HEADERS_JSON", c.addHeaders)
+	surveyErr := readSettingVariable("LMG_SURVEY", c.setSurvey)
+	return c, cmp.Or(fileErr, urlErr, extraErr, headersErr, surveyErr, checkAPIKey(c.key))
 }
 
-// firstSet returns the first value that is not blank, trimmed.
-func firstSet(values ...string) string {
+// firstSetting returns the first value that is not blank, trimmed.
+func firstSetting(values ...string) string {
 	for _, value := range values {
 		if trimmed := strings.TrimSpace(value); trimmed != "" {
 			return trimmed
@@ -70,8 +70,8 @@ func firstSet(values ...string) string {
 	return ""
 }
 
-// readVariable passes the variable to set, unless it is blank.
-func readVariable(name string, set func(value string) error) error {
+// readSettingVariable passes the variable to set, unless it is blank.
+func readSettingVariable(name string, set func(value string) error) error {
 	value := strings.TrimSpace(os.Getenv(name))
 	if value == "" {
 		return nil
@@ -82,7 +82,7 @@ func readVariable(name string, set func(value string) error) error {
 	return nil
 }
 
-func checkKey(key string) error {
+func checkAPIKey(key string) error {
 	if !fitsInHeader(key) {
 		return errors.New("the API key has a line break or a character that is not ASCII\n" +
 			"  paste it again into LMG_API_KEY or ~/.lmg.json")
@@ -135,7 +135,7 @@ func (c *config) surveyBudget(ifUnset int) (int, error) {
 // completionsURL accepts the full URL, a base URL or a bare host.
 func completionsURL(endpoint string) (*url.URL, error) {
 	if endpoint == "" {
-		return nil, errors.New(noEndpoint)
+		return nil, errors.New(noEndpointHelp)
 	}
 	u, err := url.Parse(endpoint)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
@@ -171,5 +171,5 @@ func (c *config) secrets() []string {
 		password, _ := c.url.User.Password()
 		secrets = append(secrets, password)
 	}
-	return slices.DeleteFunc(secrets, func(s string) bool { return len(s) < minSecret })
+	return slices.DeleteFunc(secrets, func(s string) bool { return len(s) < minSecretLength })
 }

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+	validHeaderName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 
 	// framingHeaders say how the bytes travel, which is the transport's business.
 	framingHeaders = wordSet("Accept-Encoding Connection Content-Encoding Content-Length Transfer-Encoding")
@@ -53,7 +53,7 @@ func (c *config) addHeaders(text string) error {
 func (c *config) setHeader(name string, text json.RawMessage) error {
 	var value *string
 	switch {
-	case !headerName.MatchString(name):
+	case !validHeaderName.MatchString(name):
 		return errors.New("which is not a header's name")
 	case framingHeaders[name]:
 		return errors.New("which only lmg may set")
