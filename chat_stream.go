@@ -7,7 +7,6 @@ package main
 
 import (
 	"encoding/json"
-	"iter"
 	"regexp"
 	"strings"
 
@@ -16,57 +15,13 @@ import (
 
 const streamEnd = "[DONE]"
 
-var (
-	streamOpening = regexp.MustCompile(`^(?:(?:data|event|id|retry|):|error: ?\{)`)
-	streamFields  = wordSet("data event id retry error")
-)
+var streamOpening = regexp.MustCompile(`^(?:(?:data|event|id|retry|):|error: ?\{)`)
 
-type streamEvent struct {
-	name string
-	data string
-}
-
-// streamEvents is lenient: it needs no blank line after a line of JSON, and no "data:" before one.
-func streamEvents(text string) iter.Seq[streamEvent] {
-	return func(yield func(streamEvent) bool) {
-		var name string
-		var data []string
-		for line := range strings.Lines(text) {
-			line = strings.TrimRight(line, "\r\n")
-			field, value := cutStreamField(line)
-			switch field {
-			case "event":
-				name = value
-			case "error":
-				name = field
-				data = append(data, value)
-			case "data":
-				data = append(data, value)
-			}
-			if line == "" || len(data) == 1 && isWholeEvent(data[0]) {
-				if !yield(streamEvent{name, strings.TrimSpace(strings.Join(data, "\n"))}) {
-					return
-				}
-				name, data = "", nil
-			}
-		}
-		yield(streamEvent{name, strings.TrimSpace(strings.Join(data, "\n"))})
-	}
-}
-
-// cutStreamField returns no field for a comment.
-func cutStreamField(line string) (field, value string) {
-	field, value, found := strings.Cut(line, ":")
-	if found && (field == "" || streamFields[field]) {
-		return field, strings.TrimPrefix(value, " ")
-	}
-	return "data", line
-}
-
-func isWholeEvent(data string) bool { return !strings.HasPrefix(data, "{") || json.Valid([]byte(data)) }
-
-// A stream is the chunks so far.
+// A stream is the events so far.
 type stream struct {
+	eventName string
+	eventData strings.Builder
+
 	deltaMerger
 	latest  fields // what is beside the choices: usage, an error
 	choices []*streamChoice
@@ -85,28 +40,60 @@ type streamChoice struct {
 
 func readStream(text string) *stream {
 	s := &stream{latest: fields{}, byIndex: map[int64]*streamChoice{}}
-	for event := range streamEvents(text) {
-		s.addEvent(event)
+	for line := range strings.Lines(text) {
+		s.addLine(strings.TrimRight(line, "\r\n"))
 		if s.ended || s.failed() || s.isFull() {
-			break
+			return s
 		}
 	}
+	s.endEvent()
 	return s
 }
 
-func (s *stream) addEvent(event streamEvent) {
-	isObject := strings.HasPrefix(event.data, "{")
+// addLine is lenient: it needs no blank line after a line of JSON, and no "data:" before one.
+func (s *stream) addLine(line string) {
+	field, value, _ := strings.Cut(line, ":")
+	value = strings.TrimPrefix(value, " ")
 	switch {
-	case event.data == streamEnd:
+	case line == "":
+		s.endEvent()
+	case field == "data":
+		s.addData(value)
+	case field == "error":
+		s.eventName = field
+		s.addData(value)
+	case field == "event":
+		s.eventName = value
+	case field == "", field == "id", field == "retry": // the first is a comment
+	default:
+		s.addData(line)
+	}
+}
+
+func (s *stream) addData(line string) {
+	isFirst := s.eventData.Len() == 0
+	s.eventData.WriteString(line + "\n")
+	if isFirst && (!strings.HasPrefix(line, "{") || json.Valid([]byte(line))) {
+		s.endEvent()
+	}
+}
+
+func (s *stream) endEvent() {
+	data := strings.TrimSpace(s.eventData.String())
+	isObject := strings.HasPrefix(data, "{")
+	switch {
+	case data == streamEnd:
 		s.ended = true
-	case event.name == "error" && !isObject && event.data != "":
-		s.latest["error"] = encodeJSON(event.data)
+	case s.eventName == "error" && !isObject && data != "":
+		s.latest["error"] = encodeJSON(data)
 	case !isObject: // a keep-alive
-	case !json.Valid([]byte(event.data)):
+	case !json.Valid([]byte(data)):
 		s.broken = true
 	default:
-		s.addChunk(event.name, gjson.Parse(event.data))
+		s.addChunk(s.eventName, gjson.Parse(data))
 	}
+	s.eventName = ""
+	s.eventData.Reset()
 }
 
 func (s *stream) addChunk(name string, chunk gjson.Result) {

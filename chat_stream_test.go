@@ -159,6 +159,14 @@ func TestErrorsInsideAStream(t *testing.T) {
 	contains(t, failureOf(200, nil, `data: {"type":"response.created"}`).cause, "not a chat completion")
 }
 
+// Reading the unfinished event again at each comment would take minutes.
+func TestCommentsInsideAnEvent(t *testing.T) {
+	text := strings.Repeat("x", 512*KiB)
+	comments := strings.Repeat(":\n", 128*KiB)
+	r := replyOf(t, `data: {"choices":[{"delta":{"content":"`+text+`"}}`+"\n"+comments+"data: ]}\n\n"+endEvent)
+	equal(t, "content", len(gjson.GetBytes(r.echo, "content").Str), len(text))
+}
+
 func TestCutStreamIsRetried(t *testing.T) {
 	whole := eventsOf(messageOfStep("bash", "echo ran-$((1+1))"), 9)
 	unfinished := strings.TrimSuffix(whole, finishedEvent+endEvent)
