@@ -22,8 +22,9 @@ import (
 
 const (
 	testKey  = "sk-made-up-0123456789abcdef"
-	goodNode = `{"id":"check","location":"session.c:8-15","symbol":"validate_session","description":"Rejects expired sessions."}`
-	goodMap  = `{"summary":"Expired sessions get a 401.","nodes":[` + goodNode + `],"edges":[]}`
+	goodNode = `{"id":"check","location":"session.c:8-15","symbol":"validate_session",` +
+		`"description":"Rejects expired sessions."}`
+	goodMap = `{"summary":"Expired sessions get a 401.","nodes":[` + goodNode + `],"edges":[]}`
 
 	sessionC = `#include "session.h"
 
@@ -161,10 +162,13 @@ func withCalls(calls ...string) string {
 	return `{"role":"assistant","content":null,"tool_calls":[` + strings.Join(calls, ",") + `]}`
 }
 
-func (e *endpoint) record(r *http.Request, body string) (step string) {
+// record returns the step that answers the request.
+func (e *endpoint) record(r *http.Request, body string) string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.requests, e.headers, e.times = append(e.requests, body), append(e.headers, r.Header), append(e.times, time.Now())
+	e.requests = append(e.requests, body)
+	e.headers = append(e.headers, r.Header)
+	e.times = append(e.times, time.Now())
 	e.paths = append(e.paths, r.Host+r.URL.Path)
 	if e.saveTo != "" {
 		text := fmt.Sprintf("%s %s\nauthorization: %s\n", r.Method, r.URL, r.Header.Get("Authorization"))
@@ -180,7 +184,7 @@ func (e *endpoint) record(r *http.Request, body string) (step string) {
 		return "http 401 " + fault
 	}
 	if e.refuse != nil {
-		if step = e.refuse(body); step != "" {
+		if step := e.refuse(body); step != "" {
 			return step
 		}
 	}
@@ -243,7 +247,8 @@ func messageFault(m gjson.Result) string {
 // results returns the tool results that end request n, counting from 1.
 func (e *endpoint) results(n int) (results []string) {
 	for _, m := range gjson.Get(e.requests[n-1], "messages").Array() {
-		if results = append(results, m.Get("content").Str); m.Get("role").Str != "tool" {
+		results = append(results, m.Get("content").Str)
+		if m.Get("role").Str != "tool" {
 			results = nil
 		}
 	}

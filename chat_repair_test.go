@@ -38,13 +38,19 @@ func TestRefusalsAreRepaired(t *testing.T) {
 		{"DashScope", "", "400 This model only support stream mode",
 			func(r string) bool { return !gjson.Get(r, "stream").Bool() }},
 		{"gpt-5.6", "",
-			"400 Function tools with reasoning_effort are not supported. Use /v1/responses or set reasoning_effort to 'none'.",
+			"400 Function tools with reasoning_effort are not supported. " +
+				"Use /v1/responses or set reasoning_effort to 'none'.",
 			func(r string) bool { return gjson.Get(r, "reasoning_effort").Str != "none" }},
 	} {
 		simulated(t, c.who, func(t *testing.T) {
 			run := scripted("say Hm.", "finish")
 			run.url, run.instructions = c.url, "house rules"
-			run.refuse = func(r string) string { return map[bool]string{true: "http " + c.refusal}[c.refuses(r)] }
+			run.refuse = func(r string) string {
+				if c.refuses(r) {
+					return "http " + c.refusal
+				}
+				return ""
+			}
 			run.answers(t)
 			equal(t, "waits", fmt.Sprint(run.waits()), "[0 0]")
 			contains(t, run.last(), "house rules")
@@ -139,7 +145,8 @@ func TestOutputCap(t *testing.T) {
 
 func TestFailedRepliesAreCounted(t *testing.T) {
 	ending := func(reason string) string {
-		return `http 200 {"choices":[{"finish_reason":"` + reason + `"}],"usage":{"prompt_tokens":100,"completion_tokens":20}}`
+		return `http 200 {"choices":[{"finish_reason":"` + reason + `"}],` +
+			`"usage":{"prompt_tokens":100,"completion_tokens":20}}`
 	}
 	simulated(t, "once each", func(t *testing.T) {
 		client := scripted(ending("error"), "finish", ending("error"), ending("length")).direct(t, func(*config) {})

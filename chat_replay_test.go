@@ -101,8 +101,8 @@ func TestRealStreams(t *testing.T) {
 		"llama-server-cut-prose": {echo: `of time during"`, usage: usage{43, 8, 22, 0}, cutOff: true},
 		"llama-server-cut-call": {calls: "finish", echo: `"arguments":"{}"`, usage: usage{274, 24, 273, 0},
 			cutOff: true},
-		"llama-server-cut-whole-call": {calls: `finish{"codemap": {"french"`, echo: "😊", usage: usage{218, 40, 193, 0},
-			cutOff: true},
+		"llama-server-cut-whole-call": {calls: `finish{"codemap": {"french"`, echo: "😊",
+			usage: usage{218, 40, 193, 0}, cutOff: true},
 
 		"ollama-bash":  {calls: grepTerse},
 		"ollama-usage": {calls: grepTerse, usage: usage{188, 25, 0, 0}},

@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,7 +71,7 @@ var oddMessages = []struct{ name, message, want string }{
 	{"quoted in an open fence", said("````md\n```\n<tool_call>" + leakedLs + "</tool_call>"), ""},
 	{"quoted in a sentence", said("<tool_call>" + leakedLs + "</tool_call> is the fixture."), ""},
 	{"leaked other tool", said(`<tool_call>{"name":"rm","arguments":{}}</tool_call>`), ""},
-	{"leaked and cut off", said("<function=bash>\n<parameter=command>\nrm -rf x/"), ""},
+	{"leaked XML, cut off", said("<function=bash>\n<parameter=command>\nrm -rf x/"), ""},
 }
 
 // In want, | parts the calls, and ! marks words of a refusal in place of a command.
@@ -107,12 +108,16 @@ func echoFault(r *reply) string {
 }
 
 func TestEchoIsFaithful(t *testing.T) {
-	kept := `"reasoning":"r","reasoning_content":"<c>","reasoning_details":[{"z":1,"a":null}],"role":"assistant","tool_calls":[` +
-		`{"extra_content":{"google":{"thought_signature":"sig"}},"function":{"arguments":"{ \"command\" : \"ls\" }","name":"bash"},"id":"functions.bash:0__thought__x","type":"function"}]}`
+	kept := `"reasoning":"r","reasoning_content":"<c>","reasoning_details":[{"z":1,"a":null}],` +
+		`"role":"assistant","tool_calls":[{"extra_content":{"google":{"thought_signature":"sig"}},` +
+		`"function":{"arguments":"{ \"command\" : \"ls\" }","name":"bash"},` +
+		`"id":"functions.bash:0__thought__x","type":"function"}]}`
 	r := replyOf(t,
 		completion(`{"annotations":[],"executed_tools":[1],"audio":null,"content":[{"type":"thinking"}],`+kept))
 	equal(t, "echo", string(r.echo), `{"content":[{"type":"thinking"}],`+kept)
-	for _, empty := range []string{`{"content":" \n"}`, `{"content":null,"reasoning":"r"}`, `{"content":[]}`, `null`, `7`} {
+	for _, empty := range []string{
+		`{"content":" \n"}`, `{"content":null,"reasoning":"r"}`, `{"content":[]}`, `null`, `7`,
+	} {
 		equal(t, "echo of "+empty, string(replyOf(t, completion(empty)).echo), "")
 	}
 }
@@ -140,8 +145,10 @@ func TestChoicesAreOneMessage(t *testing.T) {
 
 func TestUsageDialects(t *testing.T) {
 	for text, want := range map[string]usage{
-		`{"prompt_tokens":9,"completion_tokens":4,"prompt_tokens_details":{"cached_tokens":5,"cache_write_tokens":2}}`:                {9, 4, 5, 2},
-		`{"prompt_tokens":9,"prompt_tokens_details":{"cached_tokens":5},"cache_read_input_tokens":5,"cache_creation_input_tokens":3}`: {9, 0, 5, 3},
+		`{"prompt_tokens":9,"completion_tokens":4,
+			"prompt_tokens_details":{"cached_tokens":5,"cache_write_tokens":2}}`: {9, 4, 5, 2},
+		`{"prompt_tokens":9,"prompt_tokens_details":{"cached_tokens":5},
+			"cache_read_input_tokens":5,"cache_creation_input_tokens":3}`: {9, 0, 5, 3},
 		`{"prompt_cache_hit_tokens":6}`:                                      {0, 0, 6, 0},
 		`{"cached_tokens":7,"prompt_tokens_details":{"cached_tokens":null}}`: {0, 0, 7, 0},
 		`{"prompt_tokens":279,"completion_tokens":6,"total_tokens":374}`:     {279, 95, 0, 0},
@@ -152,7 +159,7 @@ func TestUsageDialects(t *testing.T) {
 	}
 }
 
-// FuzzReply holds that whatever an endpoint says is a failure with a cause, or a message that can be echoed.
+// FuzzReply holds that any response is a failure with a cause and a cure, or a message that can be echoed.
 func FuzzReply(f *testing.F) {
 	for _, c := range oddMessages {
 		if len(c.message) < KiB {
@@ -161,10 +168,14 @@ func FuzzReply(f *testing.F) {
 	}
 	f.Add(200, completion(withCalls(callJSON("a", "finish", `{"codemap":`+goodMap+`}`))))
 	f.Add(429, `[{"error":{"message":"m","metadata":{"raw":"r"},"details":[{"retryDelay":"3s"}]}}]`)
+	f.Add(200, eventsOf(messageOfStep("bash", "a ;; b"), 9))
+	f.Add(200, event(`{"content":[{"type":"t","thinking":[{"text":"a"}]}],"x":{"y":[1,null]}}`)+
+		event(`{"content":"b"}`)+endEvent)
+	f.Add(200, ": wait\r\nevent: error\r\ndata: {\"message\":\r\ndata: \"m\"}\r\n\r\n")
 	f.Fuzz(func(t *testing.T, status int, body string) {
 		r, f := readResponse(status, nil, body)
 		if f != nil {
-			equal(t, "has a cause", f.cause != "", true)
+			equal(t, "has a cause and a cure", f.cause != "" && f.cure != "", true)
 			return
 		}
 		if r.echo != nil {
@@ -184,17 +195,18 @@ func FuzzLeaked(f *testing.F) {
 	for _, c := range oddMessages {
 		f.Add(gjson.Get(c.message, "content").Str)
 	}
+	tools := []string{toolBash, toolFinish}
 	f.Fuzz(func(t *testing.T, text string) {
-		before, calls := leakedCalls(strings.ToValidUTF8(text, ""), testTools)
+		text = strings.ToValidUTF8(text, "")
+		before, calls := leakedCalls(text, tools)
 		for _, c := range calls {
-			if name := objectFields(c["function"]).str("name"); name != toolBash && name != toolFinish || insideFence(before) {
+			name := objectFields(c["function"]).str("name")
+			if !slices.Contains(tools, name) || insideFence(before) {
 				t.Errorf("recovered %q after %q", name, before)
 			}
 		}
-		if _, calls := leakedCalls(strings.ToValidUTF8(text, "")+" and so on", testTools); calls != nil {
+		if _, calls := leakedCalls(text+" and so on", tools); calls != nil {
 			t.Error("recovered a call that words follow")
 		}
 	})
 }
-
-var testTools = []string{toolBash, toolFinish}

@@ -92,17 +92,20 @@ func TestStreamKeepsProvidersFields(t *testing.T) {
 		},
 		`{"content":"\ud83d\ude00","role":"assistant"}`: {`{"content":"\ud83d"}`, `{"content":"\ude00"}`},
 
-		`{"content":"c","reasoning_details":[{"index":0,"signature":"s","text":"ab","type":"t"},{"data":"d","index":0,"type":"e"}],"role":"assistant"}`: {
+		`{"content":"c","reasoning_details":[{"index":0,"signature":"s","text":"ab","type":"t"},` +
+			`{"data":"d","index":0,"type":"e"}],"role":"assistant"}`: {
 			`{"reasoning_details":[{"type":"t","index":0,"text":"a"}]}`,
 			`{"reasoning_details":[{"type":"t","index":0,"text":"b"}]}`,
 			`{"reasoning_details":[{"type":"t","index":0,"signature":"s"},{"type":"e","index":0,"data":"d"}]}`,
 			`{"content":"c","reasoning_details":[]}`,
 		},
-		`{"content":[{"thinking":[{"text":"ab","type":"text"}],"type":"thinking"},{"text":"c","type":"text"}],"role":"assistant"}`: {
+		`{"content":[{"thinking":[{"text":"ab","type":"text"}],"type":"thinking"},` +
+			`{"text":"c","type":"text"}],"role":"assistant"}`: {
 			`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"a"}]}]}`,
 			`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"b"}]}]}`, `{"content":"c"}`,
 		},
-		`{"content":null,"role":"assistant","tool_calls":[{"extra_content":{"google":{"thought_signature":"s"}},"function":{"arguments":"{}","name":"bash"},"id":"x","type":"function"}]}`: {
+		`{"content":null,"role":"assistant","tool_calls":[{"extra_content":{"google":{"thought_signature":"s"}},` +
+			`"function":{"arguments":"{}","name":"bash"},"id":"x","type":"function"}]}`: {
 			`{"tool_calls":[{"index":0,"id":"x","function":{"name":"bash","arguments":"{}"}}]}`,
 			`{"tool_calls":[{"index":0,"extra_content":{"google":{"thought_signature":"s"}}}]}`,
 		},
@@ -210,20 +213,5 @@ func FuzzStreamPieces(f *testing.F) {
 		message := fmt.Sprintf(`{"content":%s,"tool_calls":[%s]}`, encodeJSON("."+valid(text)), calls)
 		streamed := replyOf(t, eventsOf(message, 1+int(size)))
 		equal(t, "echo", string(streamed.echo), string(replyOf(t, completion(message)).echo))
-	})
-}
-
-// FuzzStream holds that any events are a failure with a cause and a cure, or a message that can be echoed.
-func FuzzStream(f *testing.F) {
-	f.Add(eventsOf(messageOfStep("bash", "a ;; b"), 9))
-	f.Add(event(`{"content":[{"type":"t","thinking":[{"text":"a"}]}],"x":{"y":[1,null]}}`) + event(`{"content":"b"}`) + endEvent)
-	f.Add(": wait\r\nevent: error\r\ndata: {\"message\":\r\ndata: \"m\"}\r\n\r\n")
-	f.Fuzz(func(t *testing.T, body string) {
-		r, f := readResponse(200, nil, "data:\n"+body)
-		if f != nil {
-			equal(t, "has a cause and a cure", f.cause != "" && f.cure != "", true)
-		} else if r.echo != nil {
-			equal(t, "fault in the echo", echoFault(r), "")
-		}
 	})
 }

@@ -87,7 +87,10 @@ func TestProvidersKeyGoesOnlyToItsHost(t *testing.T) {
 		return c.key
 	}
 	equal(t, "its host", key("https://OpenRouter.ai/api/v1"), "theirs")
-	for _, other := range []string{"https://api.openai.com/v1", "https://openrouter.ai.invalid", "https://openrouter.ai@other.invalid", "https://notopenrouter.ai"} {
+	for _, other := range []string{
+		"https://api.openai.com/v1", "https://openrouter.ai.invalid", "https://openrouter.ai@other.invalid",
+		"https://notopenrouter.ai",
+	} {
 		equal(t, other, key(other), "")
 	}
 	t.Setenv("LMG_API_KEY", "mine")
