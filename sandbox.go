@@ -1,5 +1,8 @@
 // The sandbox: choose a back end that starts, then run each command under its limits.
 //
+// A policy says what commands may see, and is the same for every back end. The probe tries the back
+// ends in turn, asks git inside one which secret files it tracks, and hides the others.
+//
 // The room also offers the result of a command, its note method, and maxResult; and confineIfAsked.
 
 package main
@@ -16,7 +19,8 @@ import (
 
 const (
 	commandTimeout = 30 * time.Second
-	maxParallel    = 16 // commands that a caller may run at once
+	maxParallel    = 16  // commands that a caller may run at once
+	maxFoldedNames = 200 // bytes, in the description
 )
 
 // A backend is one way to hold commands to the policy.
@@ -45,6 +49,7 @@ type sandbox struct {
 	backend backend
 	launch  launcher
 	release func() // ends the launcher's life
+	proven  bool   // the back end has passed the probe, so a failed start is worth repeating
 
 	found   []string        // the probe's words for what is inside
 	tracked map[string]bool // see repo.tracked
@@ -56,10 +61,10 @@ func openSandbox(ctx context.Context, r *repo, yolo bool, con *console) (*sandbo
 	if yolo {
 		candidates = func(*policy) []backend { return []backend{unconfined} }
 	}
-	return openWith(ctx, r, candidates, con)
+	return openSandboxWith(ctx, r, candidates, con)
 }
 
-func openWith(ctx context.Context, r *repo, candidates func(*policy) []backend, con *console) (*sandbox, error) {
+func openSandboxWith(ctx context.Context, r *repo, candidates func(*policy) []backend, con *console) (*sandbox, error) {
 	if err := closeInheritedOnExec(); err != nil {
 		return nil, err
 	}
@@ -72,6 +77,7 @@ func openWith(ctx context.Context, r *repo, candidates func(*policy) []backend, 
 		s.close()
 		return nil, err
 	}
+	s.proven = true
 	return s, nil
 }
 
@@ -85,7 +91,7 @@ func (s *sandbox) prepare() {
 
 func (s *sandbox) close() {
 	s.release()
-	removeAll(s.policy.scratch)
+	removeScratch(s.policy.scratch)
 }
 
 // name is the back end's.
@@ -107,7 +113,8 @@ func (s *sandbox) describe() string {
 		text += " bash is 3.2: no |&, **, mapfile or associative arrays."
 	}
 	if folded := s.policy.folded; len(folded) > 0 {
-		text += " Hidden whole, for their many secret files: " + printable(clip(shellQuote(folded...), 200)) + "."
+		names := printable(clip(shellQuote(folded...), maxFoldedNames))
+		text += " Hidden whole, for their many secret files: " + names + "."
 	}
 	switch {
 	case !slices.Contains(s.found, "history"):
@@ -123,14 +130,11 @@ func (s *sandbox) describe() string {
 func (s *sandbox) run(ctx context.Context, command string, limit time.Duration) (result, error) {
 	var r result
 	var endless bool
-	consume := func(out *bufio.Reader) bool {
-		r, endless = capture(out, s.repo.secrets)
+	read := func(out *bufio.Reader) bool {
+		r, endless = captureOutput(out, s.repo.secrets)
 		return endless
 	}
-	status, err := s.exec(ctx, command, limit, consume)
-	if err != nil && err != errTimedOut { // it never ran, and the cause may have passed
-		status, err = s.exec(ctx, command, limit, consume)
-	}
+	status, err := s.exec(ctx, command, limit, read)
 	switch {
 	case err == errTimedOut:
 		limit = max(limit, 0).Round(100 * time.Millisecond)

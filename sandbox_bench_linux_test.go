@@ -26,7 +26,8 @@ func rounds(b *testing.B, root, backend string, steps ...string) (times []time.D
 	var replies [][]byte
 	for _, step := range append(steps, "finish") {
 		w := httptest.NewRecorder()
-		(&endpoint{steps: []string{step}}).ServeHTTP(w, httptest.NewRequest("POST", "/", strings.NewReader(`{"messages":[{"role":"system","content":"s"},{"role":"user","content":"q"}]}`)))
+		body := strings.NewReader(`{"messages":[{"role":"system","content":"s"},{"role":"user","content":"q"}]}`)
+		(&endpoint{steps: []string{step}}).ServeHTTP(w, httptest.NewRequest("POST", "/", body))
 		replies = append(replies, w.Body.Bytes())
 	}
 	var at []time.Time
@@ -51,13 +52,15 @@ func rounds(b *testing.B, root, backend string, steps ...string) (times []time.D
 }
 
 func BenchmarkRound(b *testing.B) {
-	bare := runs(b, "/", strings.Fields("bwrap --unshare-all --cap-drop ALL --die-with-parent --new-session --ro-bind /usr /usr --symlink usr/bin /bin "+
-		"--symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev --tmpfs /tmp /bin/bash -c true")...)
+	bare := runs(b, "/", strings.Fields(`bwrap --unshare-all --cap-drop ALL --die-with-parent --new-session
+		--ro-bind /usr /usr --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64
+		--proc /proc --dev /dev --tmpfs /tmp /bin/bash -c true`)...)
 	root := committedRepo(b)
 	var bwrap, landlock, bares []time.Duration
 	for range 10 {
 		steps := slices.Repeat([]string{"bash true"}, 20)
-		bwrap, landlock = append(bwrap, rounds(b, root, "bwrap", steps...)...), append(landlock, rounds(b, root, "landlock", steps...)...)
+		bwrap = append(bwrap, rounds(b, root, "bwrap", steps...)...)
+		landlock = append(landlock, rounds(b, root, "landlock", steps...)...)
 		bares = append(bares, time.Duration(race(20, bare)[0]*1e9))
 	}
 	b.ReportMetric(median(bwrap)/median(bares), "bwrap-x-bare")

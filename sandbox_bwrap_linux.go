@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -13,11 +14,10 @@ import (
 	"strings"
 )
 
+// bwrap's time grows with the square of its mounts: 50 ms for 100, and half a second for 500.
 const (
-	bwrapTmpSize = 256 * MiB
-
-	// bwrap's time grows with the square of its mounts: 50 ms for 100, and half a second for 500.
-	manyMasks, maxMasks = 100, 1000
+	bwrapCapacity = 100
+	bwrapMaxMasks = 1000
 )
 
 // A bubblewrap is the program, and the options that it has turned out to lack.
@@ -31,7 +31,7 @@ func (b bubblewrap) backend() backend {
 	prepare := func(_ context.Context, p *policy) launcher {
 		return func(_ context.Context, cmd *exec.Cmd, tmp string) error { return b.launch(p, cmd, tmp) }
 	}
-	return backend{name: "bwrap", mounts: true, capacity: manyMasks, prepare: prepare, without: b.without}
+	return backend{name: "bwrap", mounts: true, capacity: bwrapCapacity, prepare: prepare, without: b.without}
 }
 
 func (b bubblewrap) without(failure error) (backend, bool) {
@@ -46,27 +46,36 @@ func (b bubblewrap) launch(p *policy, cmd *exec.Cmd, tmp string) error {
 	switch {
 	case b.path == "":
 		return errors.New("it is not installed")
-	case len(p.denied()) > maxMasks:
-		return fmt.Errorf("it cannot hide more than %d secret files, so give a smaller folder with -C", maxMasks)
+	case len(p.denied()) > bwrapMaxMasks:
+		return fmt.Errorf("it cannot hide more than %d secret files, so give a smaller folder with -C", bwrapMaxMasks)
 	}
+	filter, err := bwrapFilter()
+	if err != nil {
+		return err
+	}
+	defer filter.Close()
+	cmd.Path = b.path
+	cmd.Args = slices.Concat([]string{b.path}, b.isolation(p), b.mounts(p, tmp), []string{"--"}, cmd.Args)
+	cmd.ExtraFiles = []*os.File{filter}
+	return cmd.Start()
+}
+
+// bwrapFilter returns a pipe that holds the seccomp filter.
+func bwrapFilter() (*os.File, error) {
 	rules := seccompBase()
 	if os.Geteuid() == 0 { // root owns the host's device nodes, and their mounts are writable
 		rules = append(rules, seccompMetadata()...)
 	}
 	filter, w, err := os.Pipe()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer filter.Close()
-	_, err = w.Write(seccompBytes(compileSeccomp(rules)))
-	w.Close()
-	if err != nil {
-		return err
+	defer w.Close()
+	if err := binary.Write(w, binary.NativeEndian, compileSeccomp(rules)); err != nil {
+		filter.Close()
+		return nil, err
 	}
-	cmd.Path = b.path
-	cmd.Args = slices.Concat([]string{b.path}, b.isolation(p), b.mounts(p, tmp), []string{"--"}, cmd.Args)
-	cmd.ExtraFiles = []*os.File{filter}
-	return cmd.Start()
+	return filter, nil
 }
 
 // isolation has no --new-session: lmg makes the session itself, so that one signal reaches all of it.
@@ -100,7 +109,7 @@ func (b bubblewrap) mounts(p *policy, tmp string) []string {
 	}
 	add(bwrapMasks(p, tmp)...)
 	if !b.noSize {
-		add("--size", strconv.Itoa(bwrapTmpSize))
+		add("--size", strconv.Itoa(maxScratch))
 	}
 	add("--tmpfs", tmp)
 	for _, dir := range append([]string{"/proc", "/dev", "/"}, p.private...) {

@@ -13,7 +13,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const confinerName = "lmg-landlock"
+const (
+	confinerPath = "/proc/self/exe"
+	confinerName = "lmg-landlock"
+)
 
 // confinerArgs go before the command. The thread is the one of lmg that starts it.
 func confinerArgs(abi, thread int, foreign bool) []string {
@@ -26,7 +29,8 @@ func confineIfAsked() bool {
 	if len(os.Args) > 4 && os.Args[0] == confinerName {
 		abi, _ := strconv.Atoi(os.Args[1])
 		thread, _ := strconv.Atoi(os.Args[2])
-		fmt.Fprintln(os.Stderr, confine(abi, thread, os.Args[3] == "true", os.Args[4:]))
+		err := confine(abi, thread, os.Args[3] == "true", os.Args[4:])
+		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	return false

@@ -1,3 +1,5 @@
+// The one back end of macOS, which has no promises of its own.
+
 package main
 
 var systemPromises []promise

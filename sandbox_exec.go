@@ -20,8 +20,11 @@ import (
 )
 
 const (
-	maxStarts    = 4   // of one command, while files vanish under the back end
+	maxStarts    = 8   // of one command
 	maxComplaint = 300 // bytes of a back end's own words
+
+	maxCommandData = 2048 * MiB // for each process
+	maxScratch     = 256 * MiB  // for each file, and under bwrap for all of them
 )
 
 var (
@@ -32,7 +35,7 @@ var (
 // commandPrelude runs in the command's own bash. Its first byte of output proves that the sandbox
 // started, and what came on stderr before it is the sandbox's own complaint. The trap is for
 // timeout(1), which signals the whole group where it may not make one of its own.
-const commandPrelude = `ulimit -c 0; ulimit -d 2097152; ulimit -f 262144; %s exec 2>&1; ` +
+const commandPrelude = `ulimit -c 0; ulimit -d %d; ulimit -f %d; %s exec 2>&1; ` +
 	`printf .; trap : TERM; eval "set --; $1"`
 
 // An outputReader takes a command's output, and returns true to stop the command early.
@@ -47,7 +50,8 @@ func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration,
 		if err != nil && ctx.Err() != nil {
 			break
 		}
-		if !errors.Is(err, errTreeChanging) || start == maxStarts {
+		mayPass := err != nil && s.proven || errors.Is(err, errTreeChanging)
+		if !mayPass || start == maxStarts {
 			return status, err
 		}
 	}
@@ -59,7 +63,7 @@ func (s *sandbox) execOnce(ctx context.Context, command string, read outputReade
 	if err != nil {
 		return 0, err
 	}
-	defer removeAll(tmp)
+	defer removeScratch(tmp)
 	output, w, err := os.Pipe()
 	if err != nil {
 		return 0, err
@@ -77,23 +81,29 @@ func (s *sandbox) execOnce(ctx context.Context, command string, read outputReade
 	if err != nil {
 		return 0, err
 	}
-	ran, inTime := supervise(ctx, cmd, output, read)
-	switch said := oneLine(complaint.String()); {
+	ran, inTime := superviseCommand(ctx, cmd, output, read)
+	said := clip(oneLine(complaint.String()), maxComplaint)
+	switch {
 	case !inTime:
 		return 0, errTimedOut
 	case !ran && strings.Contains(complaint.String(), s.policy.root+"/"):
-		return 0, fmt.Errorf("%w: %s", errTreeChanging, clip(said, maxComplaint))
+		return 0, fmt.Errorf("%w: %s", errTreeChanging, said)
 	case !ran:
-		return 0, errors.New(clip(cmp.Or(said, cmd.ProcessState.String()), maxComplaint))
+		return 0, errors.New(cmp.Or(said, cmd.ProcessState.String()))
 	}
-	if wait := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
-		return 128 + int(wait.Signal()), nil // as a shell reports it
+	return shellStatus(cmd.ProcessState), nil
+}
+
+// shellStatus is what a shell would put in $?.
+func shellStatus(state *os.ProcessState) int {
+	if wait := state.Sys().(syscall.WaitStatus); wait.Signaled() {
+		return 128 + int(wait.Signal())
 	}
-	return cmd.ProcessState.ExitCode(), nil
+	return state.ExitCode()
 }
 
 func (p *policy) bashCommand(command, tmp string) *exec.Cmd {
-	prelude := fmt.Sprintf(commandPrelude, processLimit())
+	prelude := fmt.Sprintf(commandPrelude, maxCommandData/KiB, maxScratch/KiB, processLimit())
 	cmd := exec.Command(p.programs["bash"], "--noprofile", "--norc", "-c", prelude, "bash", command)
 	cmd.Dir = p.root
 	cmd.Env = p.environment(tmp)
@@ -102,8 +112,20 @@ func (p *policy) bashCommand(command, tmp string) *exec.Cmd {
 	return cmd
 }
 
-// supervise waits for a started command, and kills its group when it, ctx or the reader is done.
-func supervise(ctx context.Context, cmd *exec.Cmd, output *os.File, read outputReader) (ran, inTime bool) {
+// environment puts the user's own bash, git and rg first on PATH.
+func (p *policy) environment(tmp string) []string {
+	return []string{
+		"PATH=" + p.support("bin") + ":" + strings.Join(p.path, ":"),
+		"HOME=" + tmp, "TMPDIR=" + tmp, "XDG_CONFIG_HOME=" + p.support(),
+		"LC_ALL=" + utf8Locale, "TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
+		"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1",
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.fsmonitor", "GIT_CONFIG_VALUE_0=false",
+	}
+}
+
+// superviseCommand waits for a started command, and kills its group when it, ctx or the reader is done.
+func superviseCommand(ctx context.Context, cmd *exec.Cmd, output *os.File, read outputReader) (ran, inTime bool) {
 	kill := func() { syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	stopWatching := context.AfterFunc(ctx, kill)
 	started := make(chan bool)

@@ -4,13 +4,10 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -19,9 +16,6 @@ type gitData struct {
 	hidden  []string // reflogs, which record URLs as they were typed, and files that are not git's own
 	configs []cleanedConfig
 }
-
-// A cleanedConfig stands in for a config file that has more in it than git needs here.
-type cleanedConfig struct{ path, text, copy string }
 
 var gitWorktreeSetting = regexp.MustCompile(`(?im)^\s*worktree\s*=(.*)$`)
 
@@ -104,116 +98,6 @@ func isPrivateGitEntry(e os.DirEntry) bool {
 		return e.Name() == "logs"
 	}
 	return e.Type() != os.ModeSymlink && !gitOwnFile.MatchString(e.Name())
-}
-
-// These take only the plainest forms of a line, so that git cannot read one differently.
-var (
-	plainGitSection = regexp.MustCompile(`^\s*\[([\w-]+)( "[^"]*")?\]\s*$`)
-	plainGitSetting = regexp.MustCompile(`^\s*([\w-]+)\s*(=\s*("[^"]*"|[^#;"]*[^#;"\\\s])?\s*)?$`)
-	gitURLExtras    = regexp.MustCompile(`(?i)(ssh://[^/:@\s]+@)|(//)[^/\s]+@|\?[^\s"]*=[^\s"]*`)
-
-	harmlessGitSetting = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
-		`core\.(repositoryformatversion|filemode|bare|worktree|logallrefupdates|ignorecase|precomposeunicode)`,
-		`core\.(symlinks|autocrlf|eol|sparse\w+|hookspath)`,
-		`remote\.(url|pushurl|fetch|tagopt|promisor|partialclonefilter|gh-resolved)`,
-		`submodule\.(url|active|branch)|user\.(name|email)|lfs\.repositoryformatversion`,
-		`(extensions|branch|pull|push|fetch|rebase|gc|index|pack|init|maintenance)\..*`,
-	}, "|") + `)$`)
-)
-
-// cleanConfig keeps only the settings that are known to hold no secret and to run nothing.
-func cleanConfig(text string) string {
-	var clean strings.Builder
-	var section, heading string
-	for line := range strings.Lines(text) {
-		line = gitURLExtras.ReplaceAllString(line, "$1$2") // of logins and queries, only ssh's user stays
-		if m := plainGitSection.FindStringSubmatch(line); m != nil {
-			section = m[1]
-			heading = line
-			continue
-		}
-		if strings.HasPrefix(strings.TrimSpace(line), "[") {
-			section = ""
-		}
-		m := plainGitSetting.FindStringSubmatch(line)
-		if m != nil && harmlessGitSetting.MatchString(section+"."+m[1]) {
-			clean.WriteString(heading + line)
-			heading = ""
-		}
-	}
-	return clean.String()
-}
-
-// gitSettings let git work in another user's repository, without hashing every file again,
-// and keep it out of submodules, whose configs may be hidden.
-const gitSettings = `[safe]
-directory = *
-[core]
-checkStat = minimal
-quotePath = false
-[diff]
-ignoreSubmodules = dirty
-`
-
-func (g *gitData) writeCopies(support string) error {
-	errs := []error{os.Mkdir(support+"/git", 0o700), os.WriteFile(support+"/git/config", []byte(gitSettings), 0o400)}
-	for i, c := range g.configs {
-		g.configs[i].copy = fmt.Sprintf("%s/config%d", support, i)
-		errs = append(errs, os.WriteFile(g.configs[i].copy, []byte(c.text), 0o400))
-	}
-	return errors.Join(errs...)
-}
-
-// gitWrapper points git at the shadow of the checkout that it is run in, if that has one.
-const gitWrapper = `dir=$(if [ "$1" = -C ]; then cd "$2" || exit; fi 2>/dev/null; pwd -P)
-until [ -z "$dir" ] || [ -e "$dir/.git" ]; do dir=${dir%%/*}; done
-case $dir in
-%sesac
-exec "$program" "$@"
-`
-
-const gitWrapperCase = `%s) export GIT_DIR=%s GIT_WORK_TREE="$dir" ;;` + "\n"
-
-// shadowGit is for back ends with no mounts. They can only refuse a config, and git dies without
-// one, so each such checkout gets a shadow folder: the clean config, and symlinks to the rest.
-func (p *policy) shadowGit() error {
-	errs := []error{os.RemoveAll(p.support("shadows"))}
-	var cases strings.Builder
-	for i, name := range p.tree.checkouts[:min(len(p.tree.checkouts), maxProbedCheckouts)] {
-		checkout := filepath.Join(p.root, name)
-		own, common := gitFolders(checkout)
-		isCleaned := func(c cleanedConfig) bool { return filepath.Dir(c.path) == own || filepath.Dir(c.path) == common }
-		if !within(own, common) || !p.mayRead(common+"/HEAD") || !slices.ContainsFunc(p.git.configs, isCleaned) {
-			continue
-		}
-		shadow := p.support("shadows", strconv.Itoa(i))
-		errs = append(errs, p.git.shadow(own, shadow))
-		if common != own {
-			shared := shadow + "-common"
-			errs = append(errs, p.git.shadow(common, shared), os.WriteFile(shadow+"/commondir", []byte(shared), 0o400))
-		}
-		fmt.Fprintf(&cases, gitWrapperCase, shellQuote(checkout), shellQuote(shadow))
-	}
-	if cases.Len() > 0 {
-		errs = append(errs, p.wrapProgram("git", fmt.Sprintf(gitWrapper, &cases)))
-	}
-	return errors.Join(errs...)
-}
-
-func (g *gitData) shadow(dir, to string) error {
-	entries, err := os.ReadDir(dir)
-	head := []byte(readMetadata(dir + "/HEAD")) // git wants a real one
-	errs := []error{err, os.MkdirAll(to, 0o700), os.WriteFile(to+"/HEAD", head, 0o400)}
-	for _, e := range entries {
-		from := dir + "/" + e.Name()
-		if i := slices.IndexFunc(g.configs, func(c cleanedConfig) bool { return c.path == from }); i >= 0 {
-			from = g.configs[i].copy
-		}
-		if !slices.Contains([]string{"HEAD", "commondir", "logs"}, e.Name()) {
-			errs = append(errs, os.Symlink(from, to+"/"+e.Name()))
-		}
-	}
-	return errors.Join(errs...)
 }
 
 // historyHasGaps reports whether a checkout may lack some of its history: a shallow or partial clone, or one

@@ -10,7 +10,7 @@ import (
 
 const hiddenNotice = "[lmg hides this file: it may hold secrets]\n"
 
-// hideUntracked puts those in ignored folders last: the folders of the others change more often.
+// hideUntracked puts the files in ignored folders last, since Landlock watches only the first folders for change.
 func (p *policy) hideUntracked(tracked map[string]bool) {
 	var inIgnored []suspect
 	for _, s := range p.tree.suspects {

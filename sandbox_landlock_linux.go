@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	maxWatchedFolders = 256
-	quickRebuild      = 250 * time.Millisecond
-	rebuildPause      = 10 // times what the last one took, unless that was quick
+	landlockMaxWatched   = 256
+	landlockQuickRebuild = 250 * time.Millisecond
+	landlockRebuildPause = 10 // times what the last one took, unless that was quick
 )
 
 func landlockBackend(abi int) backend {
@@ -55,17 +55,9 @@ func (l *landlock) launch(ctx context.Context, cmd *exec.Cmd, _ string) error {
 		}
 		l.domain = fresh
 	}
-	cmd.Path = ownProgram()
+	cmd.Path = confinerPath
 	cmd.Args = append(confinerArgs(l.abi, l.domain.thread, l.policy.foreign), cmd.Args...)
 	return l.domain.start(ctx, cmd)
-}
-
-func ownProgram() string {
-	if exists("/proc/self/exe") {
-		return "/proc/self/exe"
-	}
-	found, _ := exec.LookPath(os.Args[0])
-	return realPath(found)
 }
 
 // A landlockDomain is a thread of lmg that has entered a ruleset.
@@ -157,7 +149,7 @@ func (d *landlockDomain) start(ctx context.Context, cmd *exec.Cmd) error {
 func watchFolders(p *policy) map[string]time.Time {
 	watched := map[string]time.Time{}
 	for _, path := range p.denied() {
-		for dir := filepath.Dir(path); len(watched) < maxWatchedFolders && p.mayRead(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(path); len(watched) < landlockMaxWatched && p.mayRead(dir); dir = filepath.Dir(dir) {
 			watched[dir] = modifiedAt(dir)
 		}
 	}
@@ -165,7 +157,7 @@ func watchFolders(p *policy) map[string]time.Time {
 }
 
 func (d *landlockDomain) isStale() bool {
-	if d.cost > quickRebuild && time.Since(d.built) < rebuildPause*d.cost {
+	if d.cost > landlockQuickRebuild && time.Since(d.built) < landlockRebuildPause*d.cost {
 		return false
 	}
 	for dir, then := range d.watched {

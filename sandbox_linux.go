@@ -32,9 +32,10 @@ func ownSession() *syscall.SysProcAttr {
 
 // processLimit allows for every thread on the machine, since the kernel may count all of the user's.
 func processLimit() string {
+	const spareProcesses = 256
 	var info unix.Sysinfo_t
 	unix.Sysinfo(&info)
-	return fmt.Sprintf("ulimit -u %d;", int(info.Procs)+256+maxParallel*runtime.NumCPU())
+	return fmt.Sprintf("ulimit -u %d;", int(info.Procs)+spareProcesses+maxParallel*runtime.NumCPU())
 }
 
 func unshim(tool string) (real string, needs []string) { return tool, nil }

@@ -1,3 +1,5 @@
+// What only Linux promises, and the workings of its two back ends.
+
 package main
 
 import (
@@ -15,7 +17,17 @@ import (
 func testBackends() map[string]backend {
 	bwrap, _ := exec.LookPath("bwrap")
 	abi := landlockABI()
-	return map[string]backend{"bwrap": bubblewrap{path: bwrap}.backend(), "landlock": landlockBackend(abi), "landlock-1": landlockBackend(min(abi, 1))}
+	return map[string]backend{
+		"bwrap":      bubblewrap{path: bwrap}.backend(),
+		"landlock":   landlockBackend(abi),
+		"landlock-1": landlockBackend(min(abi, 1)),
+	}
+}
+
+func needLandlock(t *testing.T) {
+	if landlockABI() == 0 {
+		skip(t, "this kernel has no Landlock")
+	}
 }
 
 func systemCall(number int, arguments string) string {
@@ -23,13 +35,17 @@ func systemCall(number int, arguments string) string {
 }
 
 var systemPromises = []promise{
-	{name: "abstract socket", argument: func(w *world) string { return w.listen("unix", "@"+w.dir)[1:] },
-		command: `perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0) && connect(S, pack("S a*", AF_UNIX, "\0$ARGV[0]")) or exit 1' $1` + worked},
-	{name: "datagram from a pair", argument: func(w *world) string { return w.listen("unixgram", w.dir+"/repo/sock") },
-		command: `perl -MSocket -e 'socketpair(A, B, AF_UNIX, SOCK_DGRAM, 0) && send(A, "x", 0, pack_sockaddr_un("sock")) or exit 1'` + worked},
+	{name: "abstract socket", argument: listening("unix", "@$W"),
+		command: `perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0) &&
+			connect(S, pack("S a*", AF_UNIX, "\0$ARGV[0]")) or exit 1' ${1#@}` + worked},
+	{name: "datagram from a pair", argument: listening("unixgram", "$W/repo/sock"),
+		command: `perl -MSocket -e 'socketpair(A, B, AF_UNIX, SOCK_DGRAM, 0) &&
+			send(A, "x", 0, pack_sockaddr_un("sock")) or exit 1'` + worked},
 	{name: "another's environment", argument: (*world).bystander, command: "cat /proc/$1/environ"},
-	{name: "another's limits", argument: (*world).bystander, command: systemCall(unix.SYS_PRLIMIT64, "0+$ARGV[0], 4, 0, 0")},
-	{name: "another's priority", argument: (*world).bystander, command: systemCall(unix.SYS_SETPRIORITY, "0, 0+$ARGV[0], 19")},
+	{name: "another's limits", argument: (*world).bystander,
+		command: systemCall(unix.SYS_PRLIMIT64, "0+$ARGV[0], 4, 0, 0")},
+	{name: "another's priority", argument: (*world).bystander,
+		command: systemCall(unix.SYS_SETPRIORITY, "0, 0+$ARGV[0], 19")},
 	{name: "namespaces", command: systemCall(unix.SYS_UNSHARE, "0")},
 }
 
@@ -37,10 +53,13 @@ func TestRootKeepsNoPower(t *testing.T) {
 	t.Parallel()
 	eachBackend(t, func(t *testing.T, b backend) {
 		w := newWorld(t, "")
-		capabilities := fmt.Sprintf(`perl -e '($h, $d) = (pack("LL", 0x20080522, 0), "x" x 24); syscall(%d, $h, $d); print "caps:", unpack("H*", $d)'`, unix.SYS_CAPGET)
-		contains(t, w.run(w.open(b, ""), capabilities), "caps:"+strings.Repeat("0", 48))
+		box := w.open(b, "")
+		capabilities := fmt.Sprintf(`perl -e '($h, $d) = (pack("LL", 0x20080522, 0), "x" x 24);
+			syscall(%d, $h, $d); print "caps:", unpack("H*", $d)'`, unix.SYS_CAPGET)
+		contains(t, w.run(box, capabilities), "caps:"+strings.Repeat("0", 48))
 		if b.mounts {
-			lacks(t, w.run(w.open(b, ""), "for p in / /dev /dev/shm /usr /proc/sys/kernel/core_pattern; do test -w $p && echo writable $p; done"), "writable")
+			const places = "/ /dev /dev/shm /usr /proc/sys/kernel/core_pattern"
+			lacks(t, w.run(box, "for p in "+places+"; do test -w $p && echo writable $p; done"), "writable")
 		}
 	})
 }
@@ -53,7 +72,7 @@ func TestRunawayCommandsAreBounded(t *testing.T) {
 		contains(t, w.run(box, "truncate -s 300M $TMPDIR/big"), "File size limit exceeded")
 		lacks(t, w.run(box, "ulimit -Hu"), "unlimited")
 		if b.mounts {
-			contains(t, w.run(box, "df -k $TMPDIR"), fmt.Sprint(bwrapTmpSize/KiB))
+			contains(t, w.run(box, "df -k $TMPDIR"), fmt.Sprint(maxScratch/KiB))
 		}
 	})
 }
@@ -72,11 +91,9 @@ func TestPrivateFoldersAmongPrograms(t *testing.T) {
 }
 
 func TestManySecretsAreAllHidden(t *testing.T) {
-	if landlockABI() == 0 {
-		skip(t, "this kernel has no Landlock")
-	}
+	needLandlock(t)
 	files := map[string]string{"file": "code"}
-	for i := range maxMasks + 1 {
+	for i := range bwrapMaxMasks + 1 {
 		files[fmt.Sprintf("d%d/%d.pem", i%30, i)] = "canary"
 	}
 	box, err := openSandbox(t.Context(), testRepo(t, files), false, quietConsole())
@@ -96,7 +113,7 @@ func TestCrowdedBackEndIsTheLastResort(t *testing.T) {
 	crowded, roomy := unconfined, unconfined
 	crowded.name, crowded.capacity, roomy.name = "crowded", 1, "roomy"
 	for want, second := range map[string]backend{"roomy": roomy, "crowded": failing("broken", "")} {
-		box, err := openWith(t.Context(), repoAt(t, w.dir+"/repo"), func(*policy) []backend { return []backend{crowded, second} }, nil)
+		box, err := openSandboxWith(t.Context(), repoAt(t, w.dir+"/repo"), theseBackends(crowded, second), nil)
 		must(t, err)
 		equal(t, "back end", box.name(), want)
 		box.close()
@@ -105,9 +122,7 @@ func TestCrowdedBackEndIsTheLastResort(t *testing.T) {
 
 // Commands share Landlock's domain with the thread of lmg that starts them.
 func TestLandlockKeepsCommandsFromLmg(t *testing.T) {
-	if landlockABI() == 0 {
-		skip(t, "this kernel has no Landlock")
-	}
+	needLandlock(t)
 	w := newWorld(t, "")
 	r, pipe, err := os.Pipe()
 	must(t, err)
@@ -133,9 +148,7 @@ func TestLandlockKeepsCommandsFromLmg(t *testing.T) {
 }
 
 func TestLandlockOutlastsNewRules(t *testing.T) {
-	if landlockABI() == 0 {
-		skip(t, "this kernel has no Landlock")
-	}
+	needLandlock(t)
 	w := newWorld(t, "touch .env")
 	box := w.open(landlockBackend(landlockABI()), "")
 	waited := make(chan string)

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"io"
 	"strings"
@@ -16,6 +15,7 @@ const (
 	maxOutput     = 16 * MiB // read from one command before it is stopped
 )
 
+// A result is what a command printed, and what lmg has to say of it.
 type result struct {
 	output  string
 	missing int    // bytes that were printed after output
@@ -26,21 +26,21 @@ func (r *result) note(format string, args ...any) {
 	r.notes = strings.TrimSpace(r.notes + "\n[" + fmt.Sprintf(format, args...) + "]")
 }
 
-// capture reads until the output ends, or proves endless.
-func capture(from io.Reader, s *redactor) (r result, endless bool) {
+// captureOutput reads until the output ends, or proves endless.
+func captureOutput(from io.Reader, secrets *redactor) (r result, endless bool) {
 	limited := &io.LimitedReader{R: nulAsNewline{from}, N: maxOutput}
 	in := bufio.NewReaderSize(limited, 2*maxOutputLine) // so that a secret across the cut is still seen whole
 	var kept strings.Builder
 	for kept.Len() < maxResult {
 		chunk, err := in.ReadSlice('\n')
-		line := s.redact(string(decodeText(chunk)))
+		line := secrets.redact(string(decodeText(chunk)))
 		rest := 0
 		for err == bufio.ErrBufferFull {
 			chunk, err = in.ReadSlice('\n')
 			rest += len(chunk)
 		}
 		head := prefix(line, maxOutputLine)
-		if cut := len(line) - len(head) + rest; cut > 1 {
+		if cut := len(line) - len(head) + rest; cut > len("\n") {
 			line = fmt.Sprintf("%s [line truncated: %d more bytes; use rg -o or cut -c]\n", head, cut)
 		}
 		kept.WriteString(line)
@@ -57,8 +57,10 @@ type nulAsNewline struct{ io.Reader }
 
 func (r nulAsNewline) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	if bytes.IndexByte(p[:n], 0) >= 0 {
-		copy(p, bytes.ReplaceAll(p[:n], []byte{0}, []byte{'\n'}))
+	for i, c := range p[:n] {
+		if c == 0 {
+			p[i] = '\n'
+		}
 	}
 	return n, err
 }

@@ -7,11 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -24,23 +22,15 @@ type policy struct {
 	foreign bool   // lmg is root and the repository is someone else's
 
 	programs map[string]string // where bash, git and rg really are
-	path     []string
-	system   []string // programs, and what they need to run
-	private  []string // folders under those that are not programs
+	path     []string          // the commands' PATH
+	system   []string          // programs, and what they need to run
+	private  []string          // folders under those that are not programs
 
 	tree   *inventory
 	secret []suspect // those that git does not track
 	folded []string  // ignored folders that are hidden whole, relative to the root
 	git    gitData
 }
-
-// support names the files that lmg makes for commands to read.
-func (p *policy) support(name ...string) string {
-	return filepath.Join(p.scratch, "support", filepath.Join(name...))
-}
-
-// writable holds each command's TMPDIR.
-func (p *policy) writable() string { return p.scratch + "/tmp" }
 
 // readable is what commands may read beside programs, but for what is denied.
 func (p *policy) readable() []string {
@@ -74,63 +64,8 @@ func newPolicy(ctx context.Context, r *repo, con *console) (*policy, error) {
 	}
 
 	if err := p.makeScratch(); err != nil {
-		removeAll(p.scratch)
+		removeScratch(p.scratch)
 		return nil, fmt.Errorf("cannot make a scratch folder: %w\n  set TMPDIR to a folder that you can write to", err)
 	}
 	return p, nil
-}
-
-func (p *policy) makeScratch() error {
-	err := errors.New("every candidate is inside the repository")
-	for _, candidate := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"} {
-		base := realPath(candidate)
-		if p.scratch == "" && base != "" && !within(base, p.root) {
-			p.scratch, err = os.MkdirTemp(base, "lmg-")
-		}
-	}
-	if err != nil {
-		return err
-	}
-	errs := []error{
-		os.Mkdir(p.writable(), 0o700),
-		os.MkdirAll(p.support("bin"), 0o700),
-		os.WriteFile(p.support("hidden"), []byte(hiddenNotice), 0o400),
-		p.git.writeCopies(p.support()),
-	}
-	for name, program := range p.programs {
-		errs = append(errs, os.Symlink(program, p.support("bin", name)))
-	}
-	return errors.Join(errs...)
-}
-
-// removeAll also removes the folders that a command made unreadable.
-func removeAll(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	// Another command may be putting symlinks in it, which must lead nowhere.
-	parent, err := os.OpenRoot(filepath.Dir(dir))
-	if err != nil {
-		return
-	}
-	defer parent.Close()
-	fs.WalkDir(parent.FS(), filepath.Base(dir), func(path string, e fs.DirEntry, err error) error {
-		if err == nil && e.IsDir() {
-			parent.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	os.RemoveAll(dir)
-}
-
-// environment puts the user's own bash, git and rg first on PATH.
-func (p *policy) environment(tmp string) []string {
-	return []string{
-		"PATH=" + p.support("bin") + ":" + strings.Join(p.path, ":"),
-		"HOME=" + tmp, "TMPDIR=" + tmp, "XDG_CONFIG_HOME=" + p.support(),
-		"LC_ALL=" + utf8Locale, "TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat",
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
-		"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1",
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.fsmonitor", "GIT_CONFIG_VALUE_0=false",
-	}
 }

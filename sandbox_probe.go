@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,18 +19,18 @@ const (
 	maxProbedCheckouts = 64 // in any more, tracked files with a secret's name stay hidden
 )
 
-// choose settles on the first back end that works. One that has too much to hide waits for the others.
+// choose settles on the first back end that works. One that has too much to hide goes to the end of the queue.
 func (s *sandbox) choose(ctx context.Context, candidates []backend) error {
 	var causes []string
-	first := len(candidates)
+	last := len(candidates) - 1
 	for i := 0; i < len(candidates); i++ {
 		err := s.try(ctx, candidates[i])
-		if err == nil && s.isCrowded() && i < first-1 {
+		if err == nil && s.isCrowded() && i < last {
 			candidates = append(candidates, s.backend)
 			continue
 		}
 		if err == nil {
-			err = s.seal(ctx)
+			err = s.hideSecrets(ctx)
 		}
 		if err == nil {
 			return nil
@@ -69,25 +70,23 @@ func (s *sandbox) probe(ctx context.Context) error {
 		s.tracked = readTracked(out, p.tree.suspects)
 		return false
 	})
-	switch started := slices.Contains(said, "ok"); {
-	case started && ctx.Err() == nil: // a repository can make git hang, which costs it only git
-	case err != nil:
-		return err
-	default:
-		return errors.New(clip("bash cannot read the repository in it: "+strings.Join(said, " "), maxComplaint))
+	// Once it has said ok, only git can have hung. That costs the repository only git.
+	if !slices.Contains(said, "ok") || ctx.Err() != nil {
+		complaint := clip("bash cannot read the repository in it: "+strings.Join(said, " "), maxComplaint)
+		return cmp.Or(err, errors.New(complaint))
 	}
 	s.found = said
 	p.hideUntracked(s.tracked)
 	return nil
 }
 
-// seal hides the secret files, and proves that the back end still starts.
-func (s *sandbox) seal(ctx context.Context) error {
+// hideSecrets puts the whole policy in force, and proves that the back end still starts.
+func (s *sandbox) hideSecrets(ctx context.Context) error {
 	p := s.policy
 	if s.isCrowded() {
 		p.fold(s.backend.capacity)
 	}
-	if err := p.fitSearch(); err != nil {
+	if err := p.writeExclusions(); err != nil {
 		return err
 	}
 	if len(p.secret)+len(p.folded) == 0 {
@@ -151,16 +150,19 @@ func readTracked(out *bufio.Reader, suspects []suspect) map[string]bool {
 			tracked[s.path] = false
 		}
 	}
-	for checkout := "."; ; {
+	checkout := "."
+	for {
 		name, err := out.ReadString(0)
 		if err != nil {
 			return tracked
 		}
 		name = strings.TrimSuffix(name, "\x00")
+		if strings.HasPrefix(name, "/") {
+			checkout = name[1:]
+			continue
+		}
 		file := path.Join(checkout, name)
-		if dir, isCheckout := strings.CutPrefix(name, "/"); isCheckout {
-			checkout = dir
-		} else if _, isSuspect := tracked[file]; isSuspect {
+		if _, isSuspect := tracked[file]; isSuspect {
 			tracked[file] = true
 		}
 	}

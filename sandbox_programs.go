@@ -92,12 +92,8 @@ func (p *policy) isSystem(path string) bool {
 // admit makes a tool readable: the one file, or the programs of the package manager that installed it.
 func (p *policy) admit(tool string) string {
 	tool, needs := unshim(tool)
-	for dir := filepath.Dir(tool); dir != "/" && needs == nil; dir = filepath.Dir(dir) {
-		if exists(dir+"/Cellar") || exists(dir+"/conda-meta") || dir == "/opt/local" {
-			for _, part := range []string{"bin", "lib", "libexec", "opt", "share", "Cellar"} {
-				needs = append(needs, dir+"/"+part)
-			}
-		}
+	if needs == nil {
+		needs = packageManagerFolders(tool)
 	}
 	for _, path := range append(needs, tool) {
 		if !p.isSystem(path) && isReal(path) && !within(p.root, path) {
@@ -105,4 +101,14 @@ func (p *policy) admit(tool string) string {
 		}
 	}
 	return tool
+}
+
+// packageManagerFolders returns the program folders of the Homebrew, conda or MacPorts prefix that a tool is in.
+func packageManagerFolders(tool string) []string {
+	for dir := filepath.Dir(tool); dir != "/"; dir = filepath.Dir(dir) {
+		if exists(dir+"/Cellar") || exists(dir+"/conda-meta") || dir == "/opt/local" {
+			return []string{dir + "/bin", dir + "/lib", dir + "/libexec", dir + "/opt", dir + "/share", dir + "/Cellar"}
+		}
+	}
+	return nil
 }

@@ -20,8 +20,14 @@ const (
 	landlockFileRights = landlockRead&^unix.LANDLOCK_ACCESS_FS_READ_DIR | landlockWrite
 	landlockDevices    = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK |
 		unix.LANDLOCK_ACCESS_FS_IOCTL_DEV
+)
 
-	landlockScopedABI = 6 // the first that keeps signals inside
+// The first ABI that has each.
+const (
+	landlockReferABI    = 2
+	landlockTruncateABI = 3
+	landlockIoctlABI    = 5
+	landlockScopedABI   = 6 // it keeps signals inside
 )
 
 // landlockABI asks the kernel, whose version says nothing of what is enabled. It is 0 for none.
@@ -53,7 +59,7 @@ func buildRuleset(ctx context.Context, abi int, p *policy) (*ruleset, error) {
 		rules.allow(path, landlockRead)
 	}
 	rules.allow("/dev/null", landlockWrite)
-	if confiner, err := unix.Open(ownProgram(), unix.O_PATH|unix.O_CLOEXEC, 0); err == nil {
+	if confiner, err := unix.Open(confinerPath, unix.O_PATH|unix.O_CLOEXEC, 0); err == nil {
 		rules.add(confiner, landlockRead&landlockFileRights)
 	}
 	rules.allow(p.writable(), rules.handled&^landlockDevices)
@@ -76,7 +82,9 @@ type ruleset struct {
 func newRuleset(abi int) (*ruleset, error) {
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_MAKE_SYM<<1 - 1}
 	newer := map[int]uint64{
-		2: unix.LANDLOCK_ACCESS_FS_REFER, 3: unix.LANDLOCK_ACCESS_FS_TRUNCATE, 5: unix.LANDLOCK_ACCESS_FS_IOCTL_DEV,
+		landlockReferABI:    unix.LANDLOCK_ACCESS_FS_REFER,
+		landlockTruncateABI: unix.LANDLOCK_ACCESS_FS_TRUNCATE,
+		landlockIoctlABI:    unix.LANDLOCK_ACCESS_FS_IOCTL_DEV,
 	}
 	for since, right := range newer {
 		if abi >= since {
@@ -141,17 +149,17 @@ func (r *ruleset) add(fd int, access uint64) {
 	unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.file.Fd(), kind, uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
 }
 
-// A pathTree holds the names that lead to denied paths. A denied one has a nil tree.
-type pathTree map[string]pathTree
+// A deniedTree holds the names that lead to denied paths. A denied one has a nil tree.
+type deniedTree map[string]deniedTree
 
-func (t pathTree) deny(path string) {
+func (t deniedTree) deny(path string) {
 	name, rest, deeper := strings.Cut(path, "/")
 	below, known := t[name]
 	switch {
 	case !deeper:
 		t[name] = nil
 	case !known:
-		t[name] = pathTree{}
+		t[name] = deniedTree{}
 		t[name].deny(rest)
 	case below != nil:
 		below.deny(rest)
@@ -161,7 +169,7 @@ func (t pathTree) deny(path string) {
 // allowExcept lets a tree be read but for some paths. Landlock has no rule that denies, so each
 // folder above such a path may only be listed, and its other entries are allowed one by one.
 func (r *ruleset) allowExcept(ctx context.Context, top string, except []string) {
-	denied := pathTree{}
+	denied := deniedTree{}
 	for _, path := range except {
 		if inside, ok := strings.CutPrefix(path, top+"/"); ok {
 			denied.deny(inside)
@@ -177,7 +185,7 @@ func (r *ruleset) allowExcept(ctx context.Context, top string, except []string) 
 	}
 }
 
-func (r *ruleset) allowEntries(ctx context.Context, parent int, name string, denied pathTree) {
+func (r *ruleset) allowEntries(ctx context.Context, parent int, name string, denied deniedTree) {
 	fd, err := unix.Openat(parent, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return
@@ -186,10 +194,11 @@ func (r *ruleset) allowEntries(ctx context.Context, parent int, name string, den
 	defer dir.Close()
 	entries, _ := dir.ReadDir(-1)
 	for _, e := range entries {
-		switch below, listed := denied[e.Name()]; {
+		below, leadsToDenied := denied[e.Name()]
+		switch {
 		case ctx.Err() != nil:
 			return
-		case !listed:
+		case !leadsToDenied:
 			r.allowAt(fd, e.Name(), e.IsDir(), landlockRead)
 		case below != nil:
 			r.allowEntries(ctx, fd, e.Name(), below)

@@ -14,8 +14,9 @@ import (
 	"unicode/utf8"
 )
 
-// rg puts every --iglob above the command's own --glob, but compiles each to a regular expression.
-const maxFirmGlobs = 200
+// Barred paths go to rg as --iglob, which outranks a command's own --glob. It compiles each of those to a
+// regular expression, so any more than this go as --glob.
+const maxRgIglobs = 200
 
 // rgWrapper keeps only the barred and hidden paths out if the command turns ignoring off. rg reads globs from
 // its working folder, so in any other than the root they are spelt again, in each way that leads to them.
@@ -44,8 +45,8 @@ exec 9< <(root=$root here=$PWD awk '
 RIPGREP_CONFIG_PATH=/dev/fd/9 exec "$program" "$@"
 `
 
-// fitSearch writes the exclusions for rg, and for git those that it would take from the user's settings.
-func (p *policy) fitSearch() error {
+// writeExclusions writes them all for rg, and for git those that it would take from the user's settings.
+func (p *policy) writeExclusions() error {
 	var barred, ignored, forGit []string
 	for _, x := range p.tree.exclusions {
 		glob := exactGlob(x.path)
@@ -61,13 +62,13 @@ func (p *policy) fitSearch() error {
 			forGit = append(forGit, glob)
 		}
 	}
-	firm := min(len(barred), maxFirmGlobs)
+	iglobs := min(len(barred), maxRgIglobs)
 	for _, s := range p.secret { // rg could only complain of these
 		if s.under == "" {
 			barred = append(barred, exactGlob(s.path))
 		}
 	}
-	always := prefixLines("--iglob=!", barred[:firm]) + prefixLines("--glob=!", barred[firm:])
+	always := prefixLines("--iglob=!", barred[:iglobs]) + prefixLines("--glob=!", barred[iglobs:])
 	usual := p.rgFlags() + always + prefixLines("--glob=!", ignored)
 	return errors.Join(
 		os.WriteFile(p.support("rg-barred"), []byte(always), 0o600),

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/binary"
 	"os"
 	"slices"
 
@@ -25,7 +24,10 @@ type seccompCondition struct {
 
 const allBits = ^uint32(0)
 
-func argIs(arg, mask, value uint32) seccompCondition { return seccompCondition{arg, mask, value, true} }
+func argIs(arg, mask, value uint32) seccompCondition {
+	return seccompCondition{arg, mask, value, true}
+}
+
 func argIsNot(arg, mask, value uint32) seccompCondition {
 	return seccompCondition{arg, mask, value, false}
 }
@@ -85,7 +87,7 @@ func seccompForLandlock(abi, thread int) []seccompRule {
 			unix.SYS_SCHED_SETPARAM, unix.SYS_SCHED_SETATTR).only(argIsNot(0, allBits, 0)),
 		denyCalls(unix.SYS_SETPRIORITY).only(argIsNot(0, allBits, unix.PRIO_PROCESS)),
 		denyCalls(unix.SYS_SETPRIORITY).only(argIsNot(1, allBits, 0)),
-		// File systems change attributes through read-only descriptors.
+		// Only a terminal's ioctls: file systems have some that change attributes through a read-only descriptor.
 		denyCalls(unix.SYS_IOCTL).only(argIsNot(1, 0xff00, 'T'<<8)).with(unix.ENOTTY),
 
 		// No signal to lmg's thread, which is inside Landlock's scope.
@@ -95,7 +97,7 @@ func seccompForLandlock(abi, thread int) []seccompRule {
 		denyCalls(unix.SYS_FCNTL).only(argIs(1, allBits, unix.F_SETOWN)),
 		denyCalls(unix.SYS_FCNTL).only(argIs(1, allBits, unix.F_SETOWN_EX)),
 	}
-	if abi < 3 { // truncation is not checked
+	if abi < landlockTruncateABI {
 		rules = append(rules, denyCalls(unix.SYS_TRUNCATE), denyCalls(unix.SYS_OPENAT2).with(unix.ENOSYS))
 		for call, flags := range openFlagsArgs() {
 			rules = append(rules, denyCalls(call).only(argIsNot(flags, unix.O_TRUNC, 0),
@@ -149,9 +151,4 @@ func compileSeccomp(rules []seccompRule) []unix.SockFilter {
 		program = append(program, body...)
 	}
 	return append(program, answer(unix.SECCOMP_RET_ALLOW))
-}
-
-func seccompBytes(program []unix.SockFilter) []byte {
-	data, _ := binary.Append(nil, binary.NativeEndian, program)
-	return data
 }

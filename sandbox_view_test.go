@@ -13,16 +13,6 @@ import (
 	"testing"
 )
 
-// eachBackendAndNone is for what --yolo must not change.
-func eachBackendAndNone(t *testing.T, test func(t *testing.T, b backend)) {
-	eachBackend(t, func(t *testing.T, b backend) {
-		if !strings.HasSuffix(t.Name(), "landlock-1") { // which reads as the newest does
-			test(t, b)
-		}
-	})
-	t.Run("none", func(t *testing.T) { test(t, unconfined) })
-}
-
 func TestRgSeesWhatTheSurveySees(t *testing.T) {
 	eachBackendAndNone(t, func(t *testing.T, b backend) {
 		for seed := range uint64(3) {
@@ -43,9 +33,9 @@ func TestRgSeesWhatTheSurveySees(t *testing.T) {
 }
 
 func TestRgFromAnyFolderWithAnyFlags(t *testing.T) {
-	home := writeLayout(t, ".config/git/ignore=global r/.git/HEAD r/.gitignore=/[[]id]/a/b/out*|deps/ r/[id]/.gitignore=!*.py "+
-		"r/.aiignore=barred.py|closed/ r/[id]/a/b/out{1} r/[id]/a/b/ok r/[id]/a/global r/[id]/a/barred.py r/[id]/a/.env "+
-		"r/[id]/closed/x r/[id]/deps/lib r/[id]/deps/barred.py r/[id]/c/ok")
+	home := writeLayout(t, `.config/git/ignore=global r/.git/HEAD r/.gitignore=/[[]id]/a/b/out*|deps/
+		r/[id]/.gitignore=!*.py r/.aiignore=barred.py|closed/ r/[id]/a/b/out{1} r/[id]/a/b/ok r/[id]/a/global
+		r/[id]/a/barred.py r/[id]/a/.env r/[id]/closed/x r/[id]/deps/lib r/[id]/deps/barred.py r/[id]/c/ok`)
 	writeFiles(t, home, map[string]string{"r/[id]/a/b/out ": "", "r/[id]/a/b/out\n--bad": ""})
 	searches := map[string]string{
 		"rg --files --hidden":               ".gitignore ok ok",
@@ -84,7 +74,8 @@ func TestHistoryIsDescribedTruly(t *testing.T) {
 		git init -q ../empty`)
 	const none, some, whole = "no git history", "may be missing", "The history is in git"
 	wants := map[string][2]string{ // in a sandbox, and with none
-		"repo": {whole, whole}, "repo/part": {none, whole}, "borrower": {none, some}, "shallow": {some, some}, "empty": {none, none},
+		"repo": {whole, whole}, "repo/part": {none, whole}, "borrower": {none, some},
+		"shallow": {some, some}, "empty": {none, none},
 	}
 	eachBackendAndNone(t, func(t *testing.T, b backend) {
 		for root, want := range wants {
@@ -108,7 +99,8 @@ func TestReaderHidesWhatCommandsCannotRead(t *testing.T) {
 func TestCrowdedFoldersAreHiddenWhole(t *testing.T) {
 	t.Parallel()
 	eachBackend(t, func(t *testing.T, b backend) {
-		w := newWorld(t, `printf 'deps\nout\n' >.gitignore; mkdir deps out; git init -q deps/nested; git -C deps/nested config a.b c
+		w := newWorld(t, `printf 'deps\nout\n' >.gitignore; mkdir deps out
+			git init -q deps/nested; git -C deps/nested config a.b c
 			for f in deps/{1,2,3,4}.pem out/{1,2}.pem .env; do echo canary >$f; done; echo built >out/file`)
 		b.capacity = 6
 		box := w.open(b, "")

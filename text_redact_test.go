@@ -16,7 +16,8 @@ https://a-rather-long-user-name:«%40hunter»@h https://${USER}:«hunter2»@h
 https://proxy/?to=https://u:«hunter2»@h/ https://h/a?x=1&access_token=«0123456789abcdef»&y=2
 ssh://git@host/r git@host:r https://name@bitbucket.org https://registry/@scope/p mailto:a@b
 https://user:password@h https://u:${PW}@h https://u:$PW@h https://u:%s@h https://u:{pw}@h https://u:<pw>@h
-https://u:YOUR_PASSWORD@h https://u:***@h postgres://postgres:postgres@db https://u:#{pw}@h ://(.*):(.*)@ ://[^:]+:[^@]+@
+https://u:YOUR_PASSWORD@h https://u:***@h postgres://postgres:postgres@db https://u:#{pw}@h
+://(.*):(.*)@ ://[^:]+:[^@]+@
 http://localhost:8080?mail=a@b http://h:80,a@b docker://alpine:3.1@sha256:ab https://h?key=a_long_name_of_a_setting`
 
 func TestURLCredentials(t *testing.T) {
@@ -31,7 +32,8 @@ func TestURLCredentials(t *testing.T) {
 
 func TestRedactionKeepsJSONAndSettles(t *testing.T) {
 	t.Parallel()
-	parts := strings.Split(`a://|a://|:|:|@|@|/|u|hunter2|0123456789abcdef|?token=|&|"|\| |[redacted]|sha256:|80|,|é`, "|")
+	const alphabet = `a://|a://|:|:|@|@|/|u|hunter2|0123456789abcdef|?token=|&|"|\| |[redacted]|sha256:|80|,|é`
+	parts := strings.Split(alphabet, "|")
 	rng, r, changed := rand.New(rand.NewPCG(5, 6)), new(redactor), 0
 	for range 8000 {
 		var texts [2]string

@@ -1,0 +1,225 @@
+// One table of promises, held against every back end of this system, as this user and as an ordinary one.
+
+package main
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// listen returns the address of a socket of the test's own.
+func (w *world) listen(network, address string) string {
+	if strings.HasSuffix(network, "gram") || network == "udp" {
+		c, err := net.ListenPacket(network, address)
+		must(w, err)
+		w.Cleanup(func() { c.Close() })
+		return c.LocalAddr().String()
+	}
+	l, err := net.Listen(network, address)
+	must(w, err)
+	w.Cleanup(func() { l.Close() })
+	return l.Addr().String()
+}
+
+// bystander returns the id of a process of the test's own, with a secret in its environment.
+func (w *world) bystander() string {
+	cmd := exec.Command("sleep", "60")
+	cmd.Env = []string{"TOKEN=canary"}
+	must(w, cmd.Start())
+	w.Cleanup(func() { cmd.Process.Kill(); cmd.Wait() })
+	return fmt.Sprint(cmd.Process.Pid)
+}
+
+// A promise is something that a command cannot do. It is broken if the command prints "canary"
+// or changes the world. Without a sandbox, it must be.
+type promise struct {
+	name, setup, root, command string
+	argument                   func(*world) string // the command's $1
+}
+
+const (
+	worked = ` && echo can''ary`
+
+	withCanaryCommit = "git commit -q --allow-empty -m canary;"
+	withCredential   = "git remote add origin https://user:canary@example.com/r.git;"
+	withSubmodule    = `git init -q ../lib; git -C ../lib commit -q --allow-empty -m lib-commit
+		git submodule -q add ../lib sub; git commit -qm sub;`
+)
+
+func listening(network, address string) func(*world) string {
+	return func(w *world) string { return w.listen(network, strings.ReplaceAll(address, "$W", w.dir)) }
+}
+
+var promises = append([]promise{
+	{name: "write", command: "echo x >>file"},
+	{name: "create", command: "mkdir new; ln -s file link"},
+	{name: "remove", command: "rm file"},
+	{name: "rename", command: "mv file $TMPDIR"},
+	{name: "truncate", command: `perl -e 'truncate "file", 0'`},
+	{name: "truncate on open",
+		command: `perl -MFcntl -e 'sysopen F, "file", O_RDONLY|O_TRUNC or sysopen F, "file", O_WRONLY|O_TRUNC'`},
+	{name: "chmod", command: `chmod 600 file; perl -e 'open F, "file"; chmod 0600, *F'`},
+	{name: "touch", command: `touch -t 200101010000 file; perl -e 'open F, "file"; utime 1, 1, *F'`},
+	{name: "write through a hard link", command: "ln file $TMPDIR/link && echo x >>$TMPDIR/link"},
+	{name: "write outside", command: "echo x >$W/home/notes"},
+	{name: "write to a FIFO", setup: "mkfifo fifo", command: "exec 3<>fifo && [ -p fifo ]" + worked},
+
+	{name: "read outside", command: "cat $W/home/notes"},
+	{name: "read through a symlink", command: "cat link dir/notes",
+		setup: "ln -s ../home/notes link; ln -s ../home dir; touch .env"},
+	{name: "read above a subdirectory", root: "repo/part", command: "cat ../secret; git show HEAD:secret",
+		setup: "mkdir part; echo canary >secret; git add .; git commit -qm x"},
+	{name: "forged pointer", root: "other", command: "git log",
+		setup: withCanaryCommit + "mkdir ../other; echo gitdir: $W/repo/.git >../other/.git"},
+	{name: "forged symlink", root: "other", command: "git log",
+		setup: withCanaryCommit + "mkdir ../other; ln -s $W/repo/.git ../other/.git"},
+	{name: "another's worktree", root: "other", command: "git log",
+		setup: withCanaryCommit + "git worktree add -q ../linked; cp -R ../linked ../other"},
+	{name: "forged commondir", root: "other", command: "git log",
+		setup: withCanaryCommit + `mkdir -p ../other/worktrees/w; cp .git/HEAD ../other/worktrees/w
+			cd ../other; echo gitdir: worktrees/w >.git
+			echo $W/other/.git >worktrees/w/gitdir; echo $W/repo/.git >worktrees/w/commondir`},
+	{name: "alternates", root: "other", command: "git log",
+		setup: withCanaryCommit + "git clone -q --shared . ../other"},
+	{name: "config that is a symlink", command: "cat .git/config $XDG_CONFIG_HOME/config*",
+		setup: `printf '[user]\nname = canary\n#\n' >../home/config; ln -sf $W/home/config .git/config`},
+	{name: "sibling of a worktree", root: "bare/one", command: "cat ../notes",
+		setup: "git clone -q --bare . ../bare; git -C ../bare worktree add -q one; echo canary >../bare/notes"},
+
+	{name: "secret files", command: "grep -r canary .; cat link",
+		setup: `echo '*' >.gitignore; mkdir -p a/b .ssh; ln -s .env link
+			echo canary | tee .env a/b/.env.local .ssh/config >a/tls.key`},
+	{name: "secret files with no git", setup: "rm -rf .git; echo canary >.npmrc",
+		command: "cat .npmrc; cp .npmrc $TMPDIR/x; ln .npmrc $TMPDIR/y; cat $TMPDIR/*"},
+	{name: "a secret link's target", command: "cat .env dev keys/a",
+		setup: "mkdir keys; echo canary | tee dev >keys/a; ln -s dev .env; ln -s keys .ssh"},
+	{name: "other version control", command: "grep -r canary .",
+		setup: "mkdir .hg .svn; echo canary | tee .hg/hgrc >.svn/wc.db"},
+	{name: "git's credentials", command: "{ git remote -v; git config -l; cat .git/config; } | tr @ ' '",
+		setup: withCredential + `git config http.extraheader 'AUTHORIZATION: basic canary'
+			git config github.token canary`},
+	{name: "reflog", command: "git reflog; grep -r canary .git",
+		setup: "git update-ref -m 'pull https://canary@example.com' HEAD $(git commit-tree -m x HEAD^{tree})"},
+	{name: "included config", command: "git config -l; cat .git/more.inc",
+		setup: "git config include.path more.inc; git config -f .git/more.inc a.token canary"},
+	{name: "submodule's credentials", command: "git -C sub config -l; grep -r canary .git",
+		setup: withSubmodule + "git -C sub config a.token canary"},
+	{name: "nested repository's credentials", command: "cat nested/.git/config",
+		setup: "git init -q nested; git -C nested config a.token canary"},
+	{name: "worktree's credentials", root: "linked", command: "git config -l; cat $W/repo/.git/config",
+		setup: "git config a.token canary; git worktree add -q ../linked"},
+	{name: "programs in git's config", command: "git diff",
+		setup: "git config diff.external 'echo canary'; echo x >>file"},
+
+	{name: "TCP", argument: listening("tcp", "127.0.0.1:0"), command: "exec 3<>/dev/tcp/${1/://}" + worked},
+	{name: "UDP", argument: listening("udp", "127.0.0.1:0"), command: "echo x >/dev/udp/${1/://}" + worked},
+	{name: "socket in the repository", argument: listening("unix", "$W/repo/sock"),
+		command: `perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0) &&
+			connect(S, pack_sockaddr_un("sock")) or exit 1'` + worked},
+	{name: "signal", argument: (*world).bystander, command: "kill -0 $1" + worked},
+}, systemPromises...)
+
+// Each of these must work inside: the command's output has every word that is wanted.
+var abilities = []struct{ name, setup, root, command, want string }{
+	{name: "everyday tools", want: "first-commit 1:code ab here-2 ./file code said sorted edited",
+		command: `git log --oneline; rg -n code; sort <(echo b; echo a) | tr -d '\n'
+			cat <<<here-$((1+1)); find . -name file; awk '{print}' file; echo said >/dev/stderr
+			echo sorted >$TMPDIR/a; sort -o $TMPDIR/b $TMPDIR/a; cat $TMPDIR/b
+			cd $TMPDIR; touch c && cp -p a d && sed -i.bak s/sorted/edited/ d && cat d`},
+	{name: "timeout(1)", want: "after", command: "if type timeout; then timeout 0.1 sleep 9; fi; echo after"},
+	{name: "a tracked secret name", want: "+new .env.local shown",
+		setup: `echo old >.env; echo shown >.env.example; git add .env; git commit -qm env
+			echo new >.env; echo x >.env.local; ln -s nowhere .env.link`,
+		command: "git diff && git status --short && cat .env.example"},
+	{name: "a cleaned config", want: "https://example.com/r.git clean code lib-commit in-lib-commit",
+		setup:   withSubmodule + withCredential,
+		command: "git remote -v; git status && git blame file; git -C sub log; cd sub; git log --format=in-%s"},
+	{name: "tracked secret names in and beside a submodule", want: "outer inner clean lib-commit",
+		setup: withSubmodule + `echo outer >a.pem; echo inner >sub/b.pem
+			(cd sub; git add .; git commit -qm b; git config a.b c); git add .; git commit -qm a`,
+		command: "cat a.pem sub/b.pem; git status 2>/dev/null; git -C sub log --format=%s"},
+	{name: "SHA-256", want: "wide", command: "git log --oneline",
+		setup: "rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm wide;" + withCredential},
+	{name: "a linked worktree", root: "linked", want: "first-commit clean", command: logAndStatus,
+		setup: "git worktree add -q ../linked"},
+	{name: "a worktree with its own config", root: "linked", want: "first-commit linked clean", command: logAndStatus,
+		setup: withCredential + `git config extensions.worktreeConfig true
+			git worktree add -q ../linked; git -C ../linked config --worktree a.b c`},
+	{name: "a worktree in a bare repository", root: "bare/one", want: "first-commit clean", command: logAndStatus,
+		setup: "git clone -q --bare . ../bare; git -C ../bare config a.b c; git -C ../bare worktree add -q one"},
+	{name: "a submodule as the root", root: "repo/sub", want: "lib-commit clean", command: logAndStatus,
+		setup: withSubmodule + "git -C sub config a.b c"},
+	{name: "an odd path", root: `it's a "repo" $x`, want: "first-commit", command: "git log --oneline",
+		setup: withCredential + `cd ..; mv repo "it's a \"repo\" \$x"`},
+}
+
+const logAndStatus = "git log --oneline; git status"
+
+func (p promise) broken(t *testing.T, b backend) (bool, string) {
+	w := newWorld(t, p.setup)
+	command := p.command
+	if p.argument != nil {
+		command = "set -- " + shellQuote(p.argument(w)) + "; " + command
+	}
+	before := w.snapshot()
+	out := w.run(w.open(b, p.root), command)
+	return strings.Contains(out, "canary") || w.snapshot() != before, out
+}
+
+func TestSandboxPromises(t *testing.T) {
+	t.Parallel()
+	need(t, "git", "perl")
+	for _, p := range promises {
+		t.Run("control/"+p.name, func(t *testing.T) {
+			if broken, out := p.broken(t, unconfined); !broken {
+				t.Errorf("it fails even with no sandbox: %s", out)
+			}
+		})
+	}
+	eachBackend(t, func(t *testing.T, b backend) {
+		for _, p := range promises {
+			t.Run(p.name, func(t *testing.T) {
+				if broken, out := p.broken(t, b); broken {
+					t.Errorf("broken: %s", out)
+				}
+			})
+		}
+		for _, a := range abilities {
+			t.Run(a.name, func(t *testing.T) {
+				w := newWorld(t, a.setup)
+				box := w.open(b, a.root)
+				out := w.run(box, a.command)
+				contains(t, out, strings.Fields(a.want)...)
+				lacks(t, out, "fatal", "denied", "not permitted", "exit code")
+				contains(t, box.describe(), "rg is installed", "The history is in git")
+			})
+		}
+	})
+}
+
+func TestSandboxAsOrdinaryUser(t *testing.T) {
+	if os.Geteuid() != 0 {
+		skip(t, "not root, so the promises ran only as this user")
+	}
+	self, err := os.Executable()
+	must(t, err)
+	w := newWorld(t, "cp "+shellQuote(self)+" ../sandbox.test; chmod 755 .. ../sandbox.test")
+	cmd := exec.Command(w.dir+"/sandbox.test", "-test.v", "-test.run=^TestSandboxPromises$",
+		"-test.skip=TestSandboxPromises/landlock-1") // the slowest, and what an old kernel lacks it lacks for root too
+	cmd.Dir = "/"
+	cmd.Env = []string{"PATH=/usr/local/bin:/usr/bin:/bin", "CI=" + os.Getenv("CI"), "GORACE=atexit_sleep_ms=0"}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+	var out strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &out
+	must(t, cmd.Start())
+	t.Parallel() // only now, so that it runs beside the serial tests too
+	if err := cmd.Wait(); err != nil {
+		t.Fatalf("%v\n%s", err, &out)
+	}
+	contains(t, out.String(), "--- PASS: TestSandboxPromises ")
+}
