@@ -2,9 +2,10 @@
 // never blocking, bounded in size, and blind to whatever the sandbox hides.
 //
 // The room also offers:
+//   - list, which returns a listing of listed files, at most maxListed; and lists, for one path
+//   - isSecretName; inParallel and workers
 //   - for the sandbox: takeInventory, and the inventory with its suspect and exclusion; withInventory;
-//     readMetadata, resolvePointer and gitFolders
-//   - isSecretName, maxListed, inParallel and workers
+//     resolvePointer and gitFolders
 //   - for absolute paths: within, exists, isFolder, realPath and isReal
 
 package main
@@ -17,10 +18,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -49,24 +48,30 @@ type repo struct {
 }
 
 // openRepo also tells the redactor of the credentials in git's settings.
-func openRepo(dir string, s *redactor) (*repo, error) {
-	f, err := os.OpenFile(cmp.Or(dir, "."), os.O_RDONLY|syscall.O_DIRECTORY, 0)
-	if err == nil {
-		f.Close()
-	}
-	r := &repo{root: realPath(cmp.Or(dir, ".")), secrets: s}
-	switch {
-	case r.root == "/":
-		err = errors.New("it is the whole machine")
-	case r.root == "" && err == nil:
-		err = errors.New("its path cannot be resolved")
-	}
+func openRepo(dir string, secrets *redactor) (*repo, error) {
+	root, err := resolveRoot(cmp.Or(dir, "."))
 	if err != nil {
-		const cure = "give the project's folder with -C DIR"
-		return nil, fmt.Errorf("cannot use %s as the repository: %w\n  %s", dir, withoutPath(err), cure)
+		return nil, fmt.Errorf("cannot use %s as the repository: %w\n  give the project's folder with -C DIR", dir, err)
 	}
+	r := &repo{root: root, secrets: secrets}
 	_, r.top = r.rootScope()
 	return r, nil
+}
+
+func resolveRoot(dir string) (string, error) {
+	f, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return "", withoutPath(err)
+	}
+	f.Close()
+	root := realPath(dir)
+	switch root {
+	case "/":
+		return "", errors.New("it is the whole machine")
+	case "":
+		return "", errors.New("its path cannot be resolved")
+	}
+	return root, nil
 }
 
 func (r *repo) hides(path string) bool {
@@ -150,6 +155,8 @@ var lineReaders = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, ma
 
 // scanFile also closes the file.
 func scanFile(ctx context.Context, f *os.File, size int64, visit func(number int, line []byte) bool) (int, error) {
+	const utf8BOM = "\uFEFF"
+	const linesBetweenChecks = 1 << 16
 	defer f.Close()
 	if size > maxFile {
 		return 0, fmt.Errorf("it is %w", limitError(maxFile))
@@ -157,34 +164,28 @@ func scanFile(ctx context.Context, f *os.File, size int64, visit func(number int
 	in := lineReaders.Get().(*bufio.Reader)
 	defer lineReaders.Put(in)
 	in.Reset(io.LimitReader(f, maxFile))
-	if start, _ := in.Peek(4); utf16Order(start) != nil && size <= maxUTF16 {
+	start, _ := in.Peek(len(utf8BOM))
+	if utf16Order(start) != nil && size <= maxUTF16 {
 		data, _ := readUpTo(in, maxUTF16)
 		in.Reset(bytes.NewReader(decodeText(data)))
-	} else if strings.HasPrefix(string(start), "\uFEFF") {
-		in.Discard(3)
+	} else if string(start) == utf8BOM {
+		in.Discard(len(utf8BOM))
 	}
-	for n := 0; ; {
+	for n := 1; ; n++ {
 		line, more, err := in.ReadLine()
 		if err == io.EOF {
-			return n, nil
+			return n - 1, nil
 		}
-		n++
 		if err != nil || !visit(n, line) {
 			return n, withoutPath(err)
 		}
 		for more {
 			_, more, _ = in.ReadLine()
 		}
-		if n%(1<<16) == 0 && ctx.Err() != nil {
+		if n%linesBetweenChecks == 0 && ctx.Err() != nil {
 			return n, ctx.Err()
 		}
 	}
-}
-
-// A listed file is one that walk found, so its path has no symlink before its last name.
-type listed struct {
-	path string // relative to the root
-	mode fs.FileMode
 }
 
 // openListed opens a file that a listing found, which has no symlink on its way and no secret's name.
@@ -227,48 +228,6 @@ func readMetadata(path string) string {
 	}
 	text, _ := readPrefix(f, maxMetadata)
 	return text
-}
-
-// A listing is the files that the user's own tools would search.
-type listing struct {
-	files        []listed
-	dependencies []string // the ignored folders that hold other people's code, shallow ones first
-	complete     bool     // neither ctx nor maxListed cut it short
-}
-
-func (r *repo) list(ctx context.Context) (l listing) {
-	linked := pathSet{}
-	for e := range r.walk(ctx, false) {
-		linked.addSecretTarget(r.root, e)
-		if folder := r.dependencyFolder(e); folder != "" {
-			l.dependencies = append(l.dependencies, folder)
-		}
-		if e.isSource() {
-			l.files = append(l.files, e.listed)
-		}
-		if len(l.files) > maxListed {
-			break
-		}
-	}
-	l.complete = len(l.files) <= maxListed && ctx.Err() == nil
-	l.files = slices.DeleteFunc(l.files, func(f listed) bool { return linked.covers(f.path) })
-	return l
-}
-
-// lists reports whether a listing would have a path as resolve returns it. It reads only the folders on its way.
-func (r *repo) lists(path string) bool {
-	scope, _ := r.rootScope()
-	for dir := (treeFolder{scope: scope}); ; {
-		entries := r.readFolder(context.Background(), &dir)
-		i := slices.IndexFunc(entries, func(e treeEntry) bool { return within(path, e.path) })
-		switch {
-		case i < 0 || entries[i].ignored != notIgnored:
-			return false
-		case !entries[i].mode.IsDir() || isVCSFolder(entries[i].name()):
-			return entries[i].isSource() && entries[i].path == path && !r.hides(path)
-		}
-		dir = dir.child(entries[i])
-	}
 }
 
 // rootNames returns the names in the root, sorted.

@@ -14,9 +14,8 @@ import (
 )
 
 const (
-	maxGitConfigs   = 32 // that one config may bring in through includes
-	minGitTokenName = 16
-	gitExcludesKey  = "core.excludesfile"
+	maxGitConfigs  = 32 // that one config may bring in through includes
+	gitExcludesKey = "core.excludesfile"
 )
 
 // vcsFolders hold a repository's history and logins, and mark its top.
@@ -125,10 +124,12 @@ var (
 
 // loginSecret is the password, or a token that stands as the name. A name with no digit is an account's.
 func loginSecret(login *url.Userinfo) string {
-	if password, _ := login.Password(); password != "" && password != "x-oauth-basic" {
+	const minTokenName = 16
+	password, _ := login.Password()
+	if password != "" && password != "x-oauth-basic" {
 		return password
 	}
-	if name := login.Username(); len(name) >= minGitTokenName && strings.ContainsAny(name, "0123456789") {
+	if name := login.Username(); len(name) >= minTokenName && strings.ContainsAny(name, "0123456789") {
 		return name
 	}
 	return ""

@@ -6,6 +6,7 @@
 package main
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -53,11 +54,12 @@ func (s ignoreScope) decide(path string, isDir bool) ignoreKind {
 		if allowedOutside && f.outside {
 			continue
 		}
-		switch p := f.last(path[len(f.base):], isDir); {
+		p := f.last(path[len(f.base):], isDir)
+		switch {
 		case p == nil:
 		case !p.negated:
 			return f.kind
-		case f.kind == byModelBar:
+		case f.kind == byModelBar: // it only undoes its own file's bar
 		case f.outside:
 			allowedOutside = true
 		default:
@@ -67,9 +69,10 @@ func (s ignoreScope) decide(path string, isDir bool) ignoreKind {
 	return notIgnored
 }
 
+// with puts a file ahead of those of its kind, since it is the nearest.
 func (s ignoreScope) with(f ignoreFile) ignoreScope {
 	if len(f.patterns) > 0 {
-		at, _ := slices.BinarySearchFunc(s.files, f, func(a, b ignoreFile) int { return int(a.kind) - int(b.kind) })
+		at, _ := slices.BinarySearchFunc(s.files, f, func(a, b ignoreFile) int { return cmp.Compare(a.kind, b.kind) })
 		s.files = slices.Insert(slices.Clone(s.files), at, f)
 	}
 	return s
@@ -96,7 +99,7 @@ func (r *repo) enterFolder(s ignoreScope, dir string, names []string) ignoreScop
 
 // enterCheckout puts a git repository's rules in place of those around it, and learns its credentials.
 func (r *repo) enterCheckout(s ignoreScope, dir string) ignoreScope {
-	s = s.before(byGitignore).withUserFiles(dir)
+	s = s.atTop(dir)
 	s.checkout = dir
 	settings := checkoutSettings(dir)
 	r.secrets.add(gitCredentials(settings)...)
@@ -110,6 +113,9 @@ func (r *repo) enterCheckout(s ignoreScope, dir string) ignoreScope {
 	}
 	return s
 }
+
+// atTop is the scope at the top of a repository, where git's rules from above end.
+func (s ignoreScope) atTop(dir string) ignoreScope { return s.before(byGitignore).withUserFiles(dir) }
 
 func (s ignoreScope) withUserFiles(base string) ignoreScope {
 	for _, patterns := range s.user {
@@ -168,7 +174,7 @@ func (r *repo) rootScope() (s ignoreScope, top string) {
 // enterOnTheWay asks for each name that matters, since a folder above the root may be huge or unlistable.
 func (r *repo) enterOnTheWay(s ignoreScope, dir, top string) ignoreScope {
 	if filepath.Clean(dir) == top {
-		s = s.before(byGitignore).withUserFiles(dir)
+		s = s.atTop(dir)
 	}
 	names := slices.AppendSeq([]string{".git"}, maps.Keys(ignoreFileKinds))
 	return r.enterFolder(s, dir, slices.DeleteFunc(names, func(name string) bool { return !exists(dir + name) }))

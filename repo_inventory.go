@@ -58,16 +58,18 @@ func (inv *inventory) add(r *repo, e treeEntry) {
 	const writable = fs.ModeNamedPipe | fs.ModeDevice // even on a read-only mount
 	inv.linked.addSecretTarget(r.root, e)
 	if e.ignored != notIgnored && len(inv.exclusions) <= maxListed {
-		x := exclusion{e.path, e.mode.IsDir(), e.ignored == byModelBar, e.ignored == byGitConfig}
-		inv.exclusions = append(inv.exclusions, x)
+		inv.exclusions = append(inv.exclusions, exclusion{
+			path: e.path, isDir: e.mode.IsDir(),
+			barred: e.ignored == byModelBar, fromSettings: e.ignored == byGitConfig,
+		})
 	}
 	switch {
 	case e.name() == ".git":
 		inv.checkouts = append(inv.checkouts, path.Dir(e.path))
 	case e.mode&writable != 0, e.mode.IsDir() && isVCSFolder(e.name()):
-		inv.suspects = append(inv.suspects, suspect{e.path, e.under, true})
+		inv.suspects = append(inv.suspects, suspect{path: e.path, under: e.under, always: true})
 	case e.mode.IsRegular() && e.secret:
-		inv.suspects = append(inv.suspects, suspect{e.path, e.under, false})
+		inv.suspects = append(inv.suspects, suspect{path: e.path, under: e.under})
 	case inv.sample == "" && e.isSource():
 		if f, _, err := r.openListed(e.listed); err == nil {
 			f.Close()

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -87,7 +88,7 @@ type pathSet map[string]bool
 
 // addSecretTarget adds where an entry leads, if it is a symlink with a secret's name that stays inside the root.
 func (t pathSet) addSecretTarget(root string, e treeEntry) {
-	if !e.isSymlink() {
+	if e.mode&fs.ModeSymlink == 0 {
 		return
 	}
 	asFolder := isSecretName(e.path + "/name") // .ssh is one; .env as a folder is a virtualenv

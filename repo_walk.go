@@ -1,24 +1,19 @@
-// Listing the tree: on all cores, shallow folders first, in a fixed order, never through a symlink.
+// Walking the tree: on all cores, shallow folders first, in a fixed order, never through a symlink.
 
 package main
 
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"iter"
 	"os"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
-	"unicode/utf8"
 )
-
-const maxListed = 250_000
 
 // inParallel calls work(worker, i) for each i below n, unless ctx ends first.
 func inParallel(ctx context.Context, n int, work func(worker, i int)) {
@@ -45,8 +40,8 @@ type treeEntry struct {
 	under   string // the outermost ignored folder that it lies in, if any
 }
 
-func (e treeEntry) name() string    { return e.path[strings.LastIndexByte(e.path, '/')+1:] }
-func (e treeEntry) isSymlink() bool { return e.mode&fs.ModeSymlink != 0 }
+func (e treeEntry) name() string      { return e.path[strings.LastIndexByte(e.path, '/')+1:] }
+func (e treeEntry) isEnterable() bool { return e.mode.IsDir() && !isVCSFolder(e.name()) }
 
 type treeFolder struct {
 	path  string // empty, or ending in a slash
@@ -71,7 +66,7 @@ func (r *repo) walk(ctx context.Context, intoIgnored bool) iter.Seq[treeEntry] {
 					if !yield(e) {
 						return
 					}
-					if e.mode.IsDir() && !isVCSFolder(e.name()) && (intoIgnored || e.ignored == notIgnored) {
+					if e.isEnterable() && (intoIgnored || e.ignored == notIgnored) {
 						queue = append(queue, parent.child(e))
 					}
 				}
@@ -137,30 +132,4 @@ func readEntries(ctx context.Context, dir string) (entries []os.DirEntry) {
 		entries = append(entries, more...)
 	}
 	return entries
-}
-
-// isSource reports whether a listing has the entry.
-func (e treeEntry) isSource() bool {
-	return e.mode.IsRegular() && e.ignored == notIgnored && !e.secret && !isVCSFolder(e.name()) && isShowable(e.path)
-}
-
-func isShowable(path string) bool {
-	return !strings.ContainsFunc(path, func(r rune) bool { return r == '\n' || r == utf8.RuneError || isControl(r) })
-}
-
-var dependencyNames = wordSet("node_modules bower_components jspm_packages vendor third_party deps _deps Pods " +
-	".venv venv site-packages __pypackages__")
-
-// dependencyFolder returns the ignored folder of dependencies that an entry is or gives away, or "".
-func (r *repo) dependencyFolder(e treeEntry) string {
-	const virtualenvMark = "/pyvenv.cfg"
-	switch {
-	case e.ignored == notIgnored || e.ignored == byModelBar || !isShowable(e.path):
-		return ""
-	case e.mode.IsDir() && (dependencyNames[e.name()] || exists(r.root+"/"+e.path+virtualenvMark)):
-		return e.path
-	case strings.HasSuffix(e.path, virtualenvMark): // a virtualenv that ignores itself from inside
-		return path.Dir(e.path)
-	}
-	return ""
 }
