@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"strings"
 )
 
 // An inventory's paths are relative to the root, shallow ones first.
@@ -78,12 +77,12 @@ func (inv *inventory) add(r *repo, e treeEntry) {
 	}
 }
 
-// withInventory returns the same repository, blind to the suspects that git does not track and to some folders.
-func (r *repo) withInventory(inv *inventory, tracked map[string]bool, folders []string) *repo {
+// withInventory returns the same repository, blind to the suspects that git does not track and to some absolute paths.
+func (r *repo) withInventory(inv *inventory, tracked map[string]bool, denied []string) *repo {
 	view := *r
 	view.hidden = maps.Clone(inv.linked)
-	for _, folder := range folders {
-		view.hidden[strings.ToLower(folder)] = true
+	for _, path := range denied {
+		view.hidden.add(r.root, path)
 	}
 	view.tracked = tracked
 	return &view

@@ -29,6 +29,7 @@ func (r *repo) list(ctx context.Context) (l listing) {
 	linked := pathSet{}
 	for e := range r.walk(ctx, false) {
 		linked.addSecretTarget(r.root, e)
+		linked.addGitFolder(r.root, e)
 		if folder := r.dependencyFolder(e); folder != "" {
 			l.dependencies = append(l.dependencies, folder)
 		}

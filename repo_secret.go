@@ -86,7 +86,14 @@ func isCopyOfSecret(path string) bool {
 // A pathSet holds files and folders, relative to the root and in lower case.
 type pathSet map[string]bool
 
-// addSecretTarget adds where an entry leads, if it is a symlink with a secret's name that stays inside the root.
+// add takes an absolute path, and leaves out one that is not under the root.
+func (t pathSet) add(root, path string) {
+	if inside, ok := strings.CutPrefix(path, root+"/"); ok {
+		t[strings.ToLower(inside)] = true
+	}
+}
+
+// addSecretTarget adds where an entry leads, if it is a symlink with a secret's name.
 func (t pathSet) addSecretTarget(root string, e treeEntry) {
 	if e.mode&fs.ModeSymlink == 0 {
 		return
@@ -96,9 +103,26 @@ func (t pathSet) addSecretTarget(root string, e treeEntry) {
 		return
 	}
 	real := realPath(root + "/" + e.path)
-	target, inside := strings.CutPrefix(real, root+"/")
-	if inside && !isSecretName(target) && (asFolder || !isFolder(real)) {
-		t[strings.ToLower(target)] = true
+	if !isSecretName(strings.TrimPrefix(real, root+"/")) && (asFolder || !isFolder(real)) {
+		t.add(root, real)
+	}
+}
+
+// addGitFolder adds where an entry leads, if it is a .git that points to a folder of another name, such as .bare.
+func (t pathSet) addGitFolder(root string, e treeEntry) {
+	if e.name() != ".git" || e.mode.IsDir() {
+		return
+	}
+	checkout := filepath.Dir(root + "/" + e.path)
+	_, common := gitFolders(checkout)
+	switch {
+	case common == "" || !exists(common+"/HEAD"):
+	case within(checkout, common): // a bare repository with its worktrees inside it
+		for _, part := range []string{"config", "logs", "worktrees", "modules"} {
+			t.add(root, common+"/"+part)
+		}
+	default:
+		t.add(root, common)
 	}
 }
 

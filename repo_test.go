@@ -183,6 +183,11 @@ var layouts = []struct{ name, files, root, want, top string }{
 		files: "r/.git/index r/.git/worktrees/w/commondir=../.. r/a r/w/.git=gitdir:../.git/worktrees/w r/w/a"},
 	{name: "the worktrees of a bare repository", root: "r", want: "w/a",
 		files: "r/.git=gitdir:../bare bare/worktrees/w/commondir=../.. r/w/.git=gitdir:../../bare/worktrees/w r/w/a"},
+	{name: "git folders under other names", root: "r", want: "n/a",
+		files: "r/n/.git=gitdir:.bare r/n/.bare/HEAD r/n/.bare/config r/n/a r/l/.git>../store r/store/HEAD"},
+	{name: "a bare repository with a worktree in it", root: "r", want: "HEAD w/a",
+		files: "r/HEAD r/config r/logs/HEAD r/worktrees/w/commondir=../.. r/w/.git=gitdir:../worktrees/w r/w/a"},
+	{name: "a pointer to no git folder", root: "r", want: "config/a", files: "r/.git=gitdir:config r/config/a"},
 	{name: "the targets of secret links", root: "r", want: "venv/a",
 		files: "r/.gitignore=.env r/.env>envs/dev r/envs/dev r/.ssh>keys r/keys/a r/p/.env>../venv r/venv/a"},
 }

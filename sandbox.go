@@ -99,7 +99,7 @@ func (s *sandbox) name() string { return s.backend.name }
 
 // view is the repository as commands see it.
 func (s *sandbox) view() *repo {
-	return s.repo.withInventory(s.policy.tree, s.tracked, s.policy.folded)
+	return s.repo.withInventory(s.policy.tree, s.tracked, s.policy.denied())
 }
 
 // describe says what works inside, in a line for whoever writes the commands.

@@ -15,6 +15,23 @@ type gitData struct {
 	outside []string // the parts of the root's git folders that lie outside the root
 	hidden  []string // reflogs, which record URLs as they were typed, and files that are not git's own
 	configs []cleanedConfig
+
+	inspected map[string]bool // several checkouts may lead to one folder
+}
+
+// findGitData takes a checkout's word only for a git folder inside the root, where it can only hide more.
+func findGitData(root string, checkouts []string) gitData {
+	g := gitData{inspected: map[string]bool{}}
+	g.locate(root)
+	for _, checkout := range checkouts {
+		own, common := gitFolders(filepath.Join(root, checkout))
+		for _, dir := range []string{own, common} {
+			if within(dir, root) {
+				g.inspect(dir)
+			}
+		}
+	}
+	return g
 }
 
 var gitWorktreeSetting = regexp.MustCompile(`(?im)^\s*worktree\s*=(.*)$`)
@@ -63,9 +80,10 @@ func verifiedCommonFolder(root, dir string) string {
 
 // inspect notes what to hide in a git folder, and in those of its worktrees and submodules.
 func (g *gitData) inspect(dir string) {
-	if !isReal(dir) {
+	if g.inspected[dir] || !isReal(dir) {
 		return
 	}
+	g.inspected[dir] = true
 	entries, _ := os.ReadDir(dir)
 	if !exists(dir + "/HEAD") { // a level of names
 		for _, e := range entries {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -58,10 +57,7 @@ func newPolicy(ctx context.Context, r *repo, con *console) (*policy, error) {
 		con.warn("the tree is too large to search whole for secret files, so deep ones may not be hidden\n" +
 			"  give a smaller folder with -C")
 	}
-	p.git.locate(p.root)
-	for _, checkout := range p.tree.checkouts {
-		p.git.inspect(filepath.Join(p.root, checkout, ".git"))
-	}
+	p.git = findGitData(p.root, p.tree.checkouts)
 
 	if err := p.makeScratch(); err != nil {
 		removeScratch(p.scratch)

@@ -105,8 +105,12 @@ func (s *sandbox) isCrowded() bool {
 // It reads a file because Landlock lets cd succeed on file systems where its rules fail.
 func (s *sandbox) probeScript() string {
 	p := s.policy
+	sample := p.tree.sample
+	if slices.ContainsFunc(p.denied(), func(denied string) bool { return within(p.root+"/"+sample, denied) }) {
+		sample = ""
+	}
 	lines := []string{
-		"cd . && true <" + shellQuote("./"+p.tree.sample) + " && echo ok || exit",
+		"cd . && true <" + shellQuote("./"+sample) + " && echo ok || exit",
 		"[ $BASH_VERSINFO -gt 3 ] || echo bash3",
 		"rg --version >/dev/null && echo rg",
 	}

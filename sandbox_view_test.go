@@ -89,10 +89,13 @@ func TestHistoryIsDescribedTruly(t *testing.T) {
 
 func TestReaderHidesWhatCommandsCannotRead(t *testing.T) {
 	eachBackend(t, func(t *testing.T, b backend) {
-		w := newWorld(t, "echo canary >dev; ln -s dev .env; ln -s file .env.local")
+		w := newWorld(t, `echo canary >dev; ln -s dev .env; ln -s file .env.local
+			mv .git .bare; echo gitdir: .bare >.git; git config a.token canary`)
 		view := w.open(b, "").view()
 		equal(t, "the untracked target", view.hides("dev"), true)
 		equal(t, "the tracked target", view.hides("file"), false)
+		equal(t, "git's config", view.hides(".bare/config"), true)
+		equal(t, "git's reflog", view.hides(".bare/logs/HEAD"), true)
 	})
 }
 
