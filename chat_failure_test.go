@@ -150,8 +150,6 @@ func TestNetworkFailures(t *testing.T) {
 	contains(t, networkFailure(lookup).retrying(time.Second), "is the name right")
 	proxyDown := &net.OpError{Op: "proxyconnect", Net: "tcp", Err: syscall.ECONNREFUSED}
 	equal(t, "a stopped proxy", networkFailure(proxyDown).meaning, meaning{failureTransient, cureProxySetting})
-	underCGI := errors.New("refusing to use HTTP_PROXY value in CGI environment")
-	equal(t, "a proxy under CGI", networkFailure(underCGI).meaning, meaning{failureFinal, cureProxySetting})
 	t.Setenv("CODEX_SANDBOX_NETWORK_DISABLED", "1")
 	equal(t, "under Codex", networkFailure(lookup).cure, cureBlocked)
 }

@@ -146,7 +146,6 @@ var phrasebook = []struct {
 	{networkOnly, failureFinal, cureBlocked, []string{"operation not permitted", "permission denied"}},
 	{networkOnly, failureFinal, cureCertificate, []string{"x 509", "verify certificate", "certificate required"}},
 	{networkOnly, failureFinal, curePlainHTTP, []string{"does not look like a tls handshake"}},
-	{networkOnly, failureFinal, cureProxySetting, []string{"refusing to use http proxy"}},
 	{networkOnly, failureFinal, cureURL, []string{"malformed http", "invalid port"}},
 	{networkOnly, failureTransient, cureProxySetting, []string{"proxyconnect"}},
 	{networkOnly, failureTransient, cureStopped, []string{"connection refused"}},

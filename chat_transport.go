@@ -32,8 +32,12 @@ const (
 )
 
 func newTransport(endpoint *url.URL) (*http.Transport, error) {
+	proxy, err := http.ProxyFromEnvironment(&http.Request{URL: endpoint})
+	if err != nil { // only under CGI: Go ignores a setting that is not a URL
+		return nil, fmt.Errorf("%w\n  %s", err, cureProxySetting)
+	}
 	transport := &http.Transport{
-		Proxy:                  http.ProxyFromEnvironment,
+		Proxy:                  http.ProxyURL(proxy),
 		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout:    connectTimeout,
 		ForceAttemptHTTP2:      true,

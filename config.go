@@ -83,9 +83,8 @@ func readSettingVariable(name string, set func(value string) error) error {
 }
 
 func checkAPIKey(key string) error {
-	if !fitsInHeader(key) {
-		return errors.New("the API key has a line break or a character that is not ASCII\n" +
-			"  paste it again into LMG_API_KEY or ~/.lmg.json")
+	if err := checkHeaderValue(key); err != nil {
+		return fmt.Errorf("the API key %w\n  paste it again into LMG_API_KEY or ~/.lmg.json", err)
 	}
 	return nil
 }

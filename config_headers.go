@@ -24,8 +24,12 @@ var (
 	mediaHeaders = wordSet("Accept Content-Type")
 )
 
-func fitsInHeader(value string) bool {
-	return !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' })
+// checkHeaderValue returns an error that lacks its subject.
+func checkHeaderValue(value string) error {
+	if strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return errors.New("has a line break or another character that is not printable ASCII")
+	}
+	return nil
 }
 
 // addHeaders takes every header that it can, and returns the first error.
@@ -62,8 +66,8 @@ func (c *config) setHeader(name string, text json.RawMessage) error {
 	}
 	if value != nil {
 		*value = strings.TrimSpace(*value)
-		if !fitsInHeader(*value) {
-			return errors.New("whose value has a line break or a character that is not ASCII")
+		if err := checkHeaderValue(*value); err != nil {
+			return fmt.Errorf("whose value %w", err)
 		}
 	}
 	c.headers[name] = value
