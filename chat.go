@@ -42,10 +42,10 @@ type client struct {
 
 	wholeURL     *url.URL // to try if url does not exist
 	routeFailure *failure // that led to trying it; nil once a reply has come
-	capFailure   *failure // that changed max_tokens; the same
+	capFailure   *failure // that led to changing max_tokens; nil once a reply has come
 
 	maxSilence time.Duration
-	connected  atomic.Bool // ever
+	connected  atomic.Bool // at any time in the run
 	truncation truncationWatch
 }
 

@@ -70,6 +70,11 @@ func (f *failure) mayBeAboutShape() bool {
 	return f.kind == failureTemplate || f.kind == failureRefused && invalid
 }
 
+// mayHideRefusal is for gateways, which pass a refusal on as a fault of their own, or as finding no route.
+func (f *failure) mayHideRefusal() bool {
+	return f.kind == failureNoRoute || f.kind == failureTransient && f.status >= http.StatusInternalServerError
+}
+
 func (f *failure) mentions(words string) bool { return strings.Contains(f.wording, asWording(words)) }
 
 // isCutShort reports that the response may make no sense only because its end is missing.

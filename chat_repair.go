@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strconv"
 )
@@ -42,9 +41,7 @@ func (c *client) repair(f *failure) string {
 
 // refusedField returns the field that f is about, if lmg has yet to try changing it.
 func (c *client) refusedField(f *failure) string {
-	// Gateways pass a refusal on as a fault of their own, or as finding no route for such a request.
-	disguised := f.kind == failureNoRoute || f.kind == failureTransient && f.status >= http.StatusInternalServerError
-	if f.kind != failureRefused && !disguised {
+	if f.kind != failureRefused && !f.mayHideRefusal() {
 		return ""
 	}
 	effortIsUnset := c.optional[fieldEffort] == nil && !c.userSet(fieldEffort)
@@ -53,8 +50,10 @@ func (c *client) refusedField(f *failure) string {
 	}
 	// Backwards, so that stream_options is found before stream.
 	for _, field := range slices.Backward(slices.Sorted(maps.Keys(c.optional))) {
-		ordinaryWord := field == fieldStream && disguised // as in "the stream was reset"
-		if field != fieldEffort && !ordinaryWord && !c.userSet(field) && f.mentions(field) {
+		switch {
+		case field == fieldEffort, c.userSet(field):
+		case field == fieldStream && f.kind != failureRefused: // as in "the stream was reset"
+		case f.mentions(field):
 			return field
 		}
 	}
