@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path"
@@ -84,4 +85,8 @@ func trimBlanks(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.In(r, unicode.White_Space, unicode.Cf) })
 }
 
-func fileStem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+// fileStem is a file's name without its extension. A name such as .gitignore has none.
+func fileStem(file string) string {
+	name := path.Base(file)
+	return cmp.Or(strings.TrimSuffix(name, path.Ext(name)), name)
+}

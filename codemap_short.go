@@ -98,7 +98,7 @@ func draftNodeID(node any) string {
 // freshNodeID names a node after its symbol, or else its file.
 func freshNodeID(n node, taken map[string]bool) string {
 	file, _, _ := strings.Cut(path.Base(n.Location), ":")
-	name := idParameters.ReplaceAllString(cmp.Or(n.Symbol, fileStem(file), file), "$1")
+	name := idParameters.ReplaceAllString(cmp.Or(n.Symbol, fileStem(file)), "$1")
 	base := cmp.Or(strings.Trim(prefix(idSeparator.ReplaceAllString(name, "_"), maxIDLength), "_"), "node")
 	id := base
 	for count := 2; taken[id]; count++ {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -132,12 +131,17 @@ func (s *symbolSearch) whereItIs() string {
 	if s.mentions == nil {
 		return ""
 	}
-	var numbers []string
-	for _, number := range s.mentions {
-		numbers = append(numbers, strconv.Itoa(number))
+	return fmt.Sprintf("; %q is on line %s", clip(s.symbol.name, 100), listFew(s.mentions, maxMentions))
+}
+
+// listFew ends with an ellipsis if there are more items than it may list.
+func listFew[T any](items []T, most int) string {
+	var list []string
+	for _, item := range items[:min(len(items), most)] {
+		list = append(list, fmt.Sprint(item))
 	}
-	if len(numbers) > maxMentions {
-		numbers[maxMentions] = ellipsis
+	if len(items) > most {
+		list = append(list, ellipsis)
 	}
-	return fmt.Sprintf("; %q is on line %s", clip(s.symbol.name, 100), strings.Join(numbers, ", "))
+	return strings.Join(list, ", ")
 }

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -107,12 +106,12 @@ func (c *checker) recheck(ctx context.Context, m *codemap) error {
 // followInFile moves the node to the nearest place in its own file that has its lines and its symbol.
 func (c *checker) followInFile(ctx context.Context, n *savedNode) error {
 	l, err := c.locate(ctx, n.Location)
+	n.passage.saved = l
 	mayHaveMoved := errors.Is(err, errMissing) && l.isRange()
 	if err != nil && !mayHaveMoved {
 		return err
 	}
 	if n.Hash == "" && n.Excerpt == "" {
-		n.passage.saved = l
 		_, err = c.verifyNode(ctx, n.node)
 		return err
 	}
@@ -165,7 +164,7 @@ func (c *checker) followElsewhere(ctx context.Context, lost []*savedNode) {
 			n.fault = fmt.Errorf("%w, and the tree is too large to search for its lines", n.fault)
 		case held == nil || len(found[i]) >= maxCopiesTried:
 		case len(held) > 1 || c.mayBeCopy(ctx, n):
-			n.fault = fmt.Errorf("%w; the saved lines have a copy at %s", n.fault, listPlaces(held))
+			n.fault = fmt.Errorf("%w; the saved lines have a copy at %s", n.fault, listFew(held, maxPlacesListed))
 		default:
 			n.Copies = 0
 			n.fault = c.moveNode(ctx, n, held[0])
@@ -239,16 +238,4 @@ func (c *checker) showsExcerpt(ctx context.Context, place location, lines []stri
 		return true
 	})
 	return len(lines) == 0
-}
-
-func listPlaces(places []location) string {
-	const few = 3
-	var list []string
-	for _, place := range places[:min(len(places), few)] {
-		list = append(list, place.String())
-	}
-	if len(places) > few {
-		list = append(list, ellipsis)
-	}
-	return strings.Join(list, ", ")
 }

@@ -1,58 +1,81 @@
-// What became of a stale node's excerpt: where in a file it fits best, and which of its lines differ there.
+// What became of a stale node's excerpt: which file has it, where it fits best there, and which lines differ.
 
 package main
 
 import (
 	"context"
-	"hash/crc32"
-	"math/bits"
+	"errors"
+	"path"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 const (
-	maxCompared      = 2 * MiB // for a file
+	maxCompared      = 2 * MiB // of a file
 	maxComparedPairs = 2 << 20 // of a saved line and a line of the file
 )
 
-// What an alignment gains for each pair of lines.
-const (
-	gainSame      = 20 // for the same words; less for only some of them
-	gainSameFrame = 4  // the same blank line or bracket
-	gainAny       = 1  // so that a line which was replaced is paired with what replaced it
-)
-
-// A lineWeight says how well a line of the file suits the node.
-type lineWeight struct {
-	factor int32 // of what pairing it gains
-	loss   int32 // for passing over it, between two pairs
+// likelyFiles returns the file in which each node's code now is: its own, unless that has little of it left.
+// Then it is the one other that has the node's most telling line, or else the one that has a missing file's name.
+func (c *checker) likelyFiles(ctx context.Context, stale []*savedNode) []string {
+	ctx, cancel := context.WithTimeout(ctx, followSearchTime)
+	defer cancel()
+	files := make([]string, len(stale))
+	var sought []int
+	var passages []passage
+	for i, n := range stale {
+		files[i] = n.passage.saved.path
+		if errors.Is(n.fault, errMissing) {
+			if namesakes := filesEndingIn(path.Base(files[i]), c.listFiles(ctx).files); len(namesakes) == 1 {
+				files[i] = namesakes[0]
+			}
+		}
+		if !n.isLost() || n.Excerpt == "" {
+			continue
+		}
+		change := c.compare(ctx, n, files[i])
+		if change.declarations == nil && !change.mostlyKept() {
+			sought = append(sought, i)
+			passages = append(passages, excerptPassage(n.passage.saved, []string{tellingLine(n.node)}))
+		}
+	}
+	found, _ := c.searchTree(ctx, passages)
+	for i, places := range found {
+		if len(places) == 1 {
+			files[sought[i]] = places[0].path
+		}
+	}
+	return files
 }
 
-var (
-	weightInSymbol  = lineWeight{factor: 2, loss: 1}
-	weightElsewhere = lineWeight{factor: 1, loss: 3}
-	weightInCopy    = lineWeight{factor: 0, loss: 3}
-)
+// tellingLine returns the line of the excerpt that declares the symbol, or else the longest.
+func tellingLine(n *node) string {
+	lines := n.excerptLines()
+	for _, line := range lines {
+		if name, _ := declaredName(strings.TrimSpace(line), true); name != "" && name == readSymbol(n.Symbol).name {
+			return line
+		}
+	}
+	return slices.MaxFunc(lines, func(a, b string) int { return len(a) - len(b) })
+}
 
 // A comparison is an excerpt laid over the part of a file that is most like it.
 type comparison struct {
-	saved, now   []string     // the excerpt's lines, and the file's
-	weights      []lineWeight // of the file's lines
-	pairs        []int        // for each saved line, the index of its line in the file, or -1
-	place        location     // from the first pair to the last
-	declarations []location   // of the node's symbol
+	saved, now   []string   // the excerpt's lines, and the file's
+	pairs        []int      // for each saved line, the index of its line in the file, or -1
+	place        location   // from the first pair to the last
+	declarations []location // of the node's symbol
 }
 
 func (c *checker) compare(ctx context.Context, n *savedNode, file string) comparison {
-	text := c.comparableText(file)
+	text, _ := c.repo.readText(file, maxCompared) // what cannot be read is like nothing
 	k := comparison{saved: n.excerptLines(), now: strings.Split(strings.TrimSuffix(text, "\n"), "\n")}
 	k.saved = k.saved[:min(len(k.saved), maxComparedPairs/len(k.now))]
 	k.declarations = declarationsOf(ctx, n.Symbol, file, k.now)
-	k.weights = slices.Repeat([]lineWeight{weightElsewhere}, len(k.now))
-	k.weigh(k.declarations, weightInSymbol)
-	k.weigh(n.intact, weightInCopy)
-	k.align(n.passage.saved.first)
+	weights := slices.Repeat([]lineWeight{weightElsewhere}, len(k.now))
+	weighPlaces(weights, k.declarations, weightInSymbol)
+	weighPlaces(weights, n.intact, weightInCopy)
+	k.pairs = alignLines(k.saved, k.now, weights, n.passage.saved.first)
 	paired := slices.DeleteFunc(slices.Clone(k.pairs), func(at int) bool { return at < 0 })
 	if len(paired) > 0 {
 		k.place = location{file, paired[0] + 1, paired[len(paired)-1] + 1}
@@ -60,24 +83,10 @@ func (c *checker) compare(ctx context.Context, n *savedNode, file string) compar
 	return k
 }
 
-// comparableText is empty for a file that cannot be read, or is too large.
-func (c *checker) comparableText(file string) string {
-	f, size, err := c.repo.open(file)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	if size > maxCompared {
-		return ""
-	}
-	data, _ := readUpTo(f, maxCompared)
-	return string(decodeText(data))
-}
-
-func (k *comparison) weigh(places []location, weight lineWeight) {
+func weighPlaces(weights []lineWeight, places []location, weight lineWeight) {
 	for _, place := range places {
-		for number := place.first; number <= min(place.last, len(k.now)); number++ {
-			k.weights[number-1] = weight
+		for number := place.first; number <= min(place.last, len(weights)); number++ {
+			weights[number-1] = weight
 		}
 	}
 }
@@ -111,78 +120,6 @@ func (k *comparison) likelyDeclarations() (declarations []location, holdsPlace b
 		}
 	}
 	return k.declarations, false
-}
-
-// A lineSketch is enough of a line to tell how like another it is.
-type lineSketch struct {
-	code  uint32 // a checksum, without the indentation
-	words uint64 // a bit for each
-}
-
-func sketchLine(line string) lineSketch {
-	s := lineSketch{code: crc32.ChecksumIEEE([]byte(strings.TrimSpace(line)))}
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) }) {
-		s.words |= 1 << (crc32.ChecksumIEEE([]byte(word)) % 64)
-	}
-	return s
-}
-
-func (a lineSketch) gain(b lineSketch) int32 {
-	shared, all := bits.OnesCount64(a.words&b.words), bits.OnesCount64(a.words|b.words)
-	switch {
-	case a == b && all == 0:
-		return gainSameFrame
-	case a == b:
-		return gainSame
-	case 3*shared >= all && all > 0: // a third of their words
-		return int32(gainSame * shared / (all + 1))
-	}
-	return gainAny
-}
-
-// align finds the pairs, in order, that gain the most: a sequence alignment in which the lines of the file
-// before the first pair and after the last cost nothing. Of two that tie, it takes the nearer to a line.
-func (k *comparison) align(nearLine int) {
-	best := k.alignmentScores()
-	i, j := len(k.saved), 0
-	distance := func(end int) int { return max(end-i-nearLine+1, nearLine-1+i-end) }
-	for end, score := range best[i] {
-		if score > best[i][j] || score == best[i][j] && distance(end) < distance(j) {
-			j = end
-		}
-	}
-	k.pairs = slices.Repeat([]int{-1}, i)
-	for i > 0 && j > 0 {
-		switch best[i][j] {
-		case best[i-1][j]:
-			i--
-		case best[i][j-1] - k.weights[j-1].loss:
-			j--
-		default:
-			i--
-			j--
-			k.pairs[i] = j
-		}
-	}
-}
-
-// alignmentScores returns, at [i][j], the most that i saved lines can gain against the file up to line j.
-func (k *comparison) alignmentScores() [][]int32 {
-	var sketches []lineSketch
-	for _, line := range k.now {
-		sketches = append(sketches, sketchLine(line))
-	}
-	best := [][]int32{make([]int32, len(k.now)+1)}
-	for i, line := range k.saved {
-		saved := sketchLine(line)
-		above, row := best[i], make([]int32, len(k.now)+1)
-		for j, now := range sketches {
-			paired := above[j] + saved.gain(now)*k.weights[j].factor
-			row[j+1] = max(paired, above[j+1], row[j]-k.weights[j].loss)
-		}
-		best = append(best, row)
-	}
-	return best
 }
 
 func (k *comparison) isKept(saved int) bool {

@@ -24,10 +24,22 @@ const (
 	searchBatch      = 1024 // lines
 )
 
-var hashTable = crc32.MakeTable(crc32.Castagnoli) // which processors compute themselves
+var castagnoliTable = crc32.MakeTable(crc32.Castagnoli) // which processors compute themselves
 
 func hashLine(hash uint64, line []byte) uint64 {
-	return hash*hashBase + uint64(len(line)+1)<<32 + uint64(crc32.Checksum(line, hashTable))
+	return hash*hashBase + uint64(len(line)+1)<<32 + uint64(crc32.Checksum(line, castagnoliTable))
+}
+
+// hashShift is hashBase to the power of lines, by squaring: a map may claim a billion of them.
+func hashShift(lines int) uint64 {
+	shift := uint64(1)
+	for power := uint64(hashBase); lines > 0; lines /= 2 {
+		if lines%2 == 1 {
+			shift *= power
+		}
+		power *= power
+	}
+	return shift
 }
 
 // A passage is a run of lines to find. It starts a range, and is all of it unless it came from a cut excerpt.
@@ -35,20 +47,13 @@ type passage struct {
 	saved   location
 	lines   int
 	hash    uint64
-	shift   uint64 // hashBase to the power of lines
+	shift   uint64 // what the hash of the lines before it has been multiplied by, at its end
 	decoded bool   // the hash is of an excerpt, and so of UTF-8
 	stem    []byte // if not nil, the match is any line that starts with it
 }
 
 func newPassage(saved location, lines int, hash uint64) passage {
-	shift := uint64(1)
-	for power, rest := uint64(hashBase), lines; rest > 0; rest /= 2 {
-		if rest%2 == 1 {
-			shift *= power
-		}
-		power *= power
-	}
-	return passage{saved: saved, lines: lines, hash: hash, shift: shift}
+	return passage{saved: saved, lines: lines, hash: hash, shift: hashShift(lines)}
 }
 
 // excerptPassage is for a node that was saved with no hash.
@@ -106,7 +111,7 @@ func (s *lineSearch) feed(number int, line []byte) bool {
 	return true
 }
 
-// flush seeks each passage on the lines that are new. It is the inner loop of --check.
+// flush seeks each passage on the lines that are new. It is the inner loop of --check, and faster in batches.
 func (s *lineSearch) flush() {
 	hashes := s.hashes
 	for i, p := range s.passages {
@@ -129,7 +134,7 @@ func (s *lineSearch) flush() {
 func (s *lineSearch) add(index, line int) {
 	p := &s.passages[index]
 	first := line - p.lines + 1
-	place := location{s.file, first, first + p.saved.last - p.saved.first}
+	place := location{s.file, first, first + p.saved.length() - 1}
 	s.found[index] = keepNearest(s.found[index], place, p.saved.first)
 	s.matches++
 }
@@ -156,9 +161,8 @@ func (c *checker) searchFile(ctx context.Context, p passage, symbol string) (fil
 // keepNearest adds a place to a short list, which is in order of distance from a line.
 // Code is more often inserted than removed, so of two that tie the later comes first.
 func keepNearest(places []location, place location, line int) []location {
-	distance := func(l location) int { return max(l.first-line, line-l.first) }
 	at, _ := slices.BinarySearchFunc(places, place, func(a, b location) int {
-		return cmp.Compare(distance(a), distance(b))
+		return cmp.Compare(linesApart(a.first, line), linesApart(b.first, line))
 	})
 	places = slices.Insert(places, at, place)
 	return places[:min(len(places), maxCopiesTried)]

@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 )
 
 const (
+	maxPlacesListed = 3
 	maxChangesShown = 24  // lines, for each node
 	maxRunShown     = 8   // old lines in a row, or new ones
 	maxChangeWidth  = 200 // bytes
@@ -50,92 +50,38 @@ func (e *staleError) refreshAdvice(root, file string) string {
 }
 
 func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNode) *staleError {
-	lines := []string{fmt.Sprintf("the codemap is stale: %d of %d nodes no longer hold", len(stale), len(m.Nodes))}
-	shown := stale[:min(len(stale), maxFaults)]
-	for i, file := range c.likelyFiles(ctx, shown) {
-		n := shown[i]
+	faults := make([]string, len(stale)) // those past the limit are only counted
+	for i, file := range c.likelyFiles(ctx, stale[:min(len(stale), maxFaults)]) {
+		n := stale[i]
 		n.Reason = n.fault.Error()
 		if n.fault == errMissing { // with no more said of it
 			n.Reason += suggestPath(n.passage.saved.path, c.listFiles(ctx).files)
 		}
-		lines = append(lines, n.describeFault())
-		for _, line := range c.describeChange(ctx, n, file) {
-			lines = append(lines, "  "+line)
-		}
+		lines := append([]string{n.describeFault()}, c.describeChange(ctx, n, file)...)
+		faults[i] = strings.Join(lines, "\n    ")
 	}
-	if len(shown) < len(stale) {
-		lines = append(lines, fmt.Sprintf("and %d more, past the limit of %d listed", len(stale)-maxFaults, maxFaults))
-	}
+	const format = "the codemap is stale: %d of %d nodes no longer hold\n  %s"
 	hasFile := func(n *savedNode) bool { return !errors.Is(n.fault, errMissing) }
-	return &staleError{strings.Join(lines, "\n  "), m.Question, !slices.ContainsFunc(stale, hasFile)}
-}
-
-// likelyFiles returns the file in which each node's code now is: its own, unless that has little of it left.
-// Then it is the one other that has the node's most telling line, or else the one that has a missing file's name.
-func (c *checker) likelyFiles(ctx context.Context, stale []*savedNode) []string {
-	ctx, cancel := context.WithTimeout(ctx, followSearchTime)
-	defer cancel()
-	files := make([]string, len(stale))
-	var sought []int
-	var passages []passage
-	for i, n := range stale {
-		files[i] = n.passage.saved.path
-		if errors.Is(n.fault, errMissing) {
-			files[i] = onlyNamesake(files[i], c.listFiles(ctx).files)
-		}
-		if !n.isLost() || n.Excerpt == "" {
-			continue
-		}
-		change := c.compare(ctx, n, files[i])
-		if change.declarations == nil && !change.mostlyKept() {
-			sought = append(sought, i)
-			passages = append(passages, excerptPassage(n.passage.saved, []string{tellingLine(n.node)}))
-		}
+	return &staleError{
+		report:       fmt.Sprintf(format, len(stale), len(m.Nodes), strings.Join(firstFaults(faults), "\n  ")),
+		question:     m.Question,
+		filesMissing: !slices.ContainsFunc(stale, hasFile),
 	}
-	found, _ := c.searchTree(ctx, passages)
-	for i, places := range found {
-		if len(places) == 1 {
-			files[sought[i]] = places[0].path
-		}
-	}
-	return files
-}
-
-func onlyNamesake(missing string, files []listed) string {
-	others := func(f listed) bool { return path.Base(f.path) != path.Base(missing) }
-	if namesakes := slices.DeleteFunc(slices.Clone(files), others); len(namesakes) == 1 {
-		return namesakes[0].path
-	}
-	return ""
-}
-
-// tellingLine returns the line of the excerpt that declares the symbol, or else the longest.
-func tellingLine(n *node) string {
-	lines := n.excerptLines()
-	for _, line := range lines {
-		if name, _ := declaredName(strings.TrimSpace(line), true); name != "" && name == readSymbol(n.Symbol).name {
-			return line
-		}
-	}
-	return slices.MaxFunc(lines, func(a, b string) int { return len(a) - len(b) })
 }
 
 // describeChange says where the node's symbol is in the file, and how the lines there differ from the excerpt.
 func (c *checker) describeChange(ctx context.Context, n *savedNode, file string) (lines []string) {
-	if file == "" {
-		return nil
-	}
 	change := c.compare(ctx, n, file)
 	declarations, inSymbol := change.likelyDeclarations()
-	isGuess := file != n.passage.saved.path
-	symbol := c.quoteLine(oneLine(n.Symbol))
-	switch {
-	case declarations != nil && isGuess:
-		lines = append(lines, symbol+" may now be at "+listPlaces(declarations))
-	case declarations != nil:
-		lines = append(lines, symbol+" is now at "+listPlaces(declarations))
+	if declarations != nil {
+		verb := " is now at "
+		if file != n.passage.saved.path {
+			verb = " may now be at "
+		}
+		lines = append(lines, c.quoteLine(oneLine(n.Symbol))+verb+listFew(declarations, maxPlacesListed))
 	}
-	if !n.isLost() {
+	hasNoFile := errors.Is(n.fault, errMissing) && file == n.passage.saved.path
+	if !n.isLost() || hasNoFile {
 		return lines
 	}
 	return append(lines, c.describeLines(n, change, inSymbol)...)

@@ -25,7 +25,7 @@ func cite(t *testing.T, r *repo, n node) string {
 
 func TestCitations(t *testing.T) {
 	t.Parallel()
-	r := testRepo(t, map[string]string{"src/session.c": sessionC, "a dir/é:1": "one\r\ntwo", "empty": "", ".env": "x\n", ".env.example": "x\n", ".git/config": "x\n",
+	r := testRepo(t, map[string]string{"src/session.c": sessionC, "a dir/é:1": "one\r\ntwo", "empty": "", ".env": "x\n", ".env.example": "x\n", ".gitignore": "\n", ".git/config": "x\n",
 		"wide.cs": string(inUTF16("\uFEFFa\r\nclass Wide {}\r\n", binary.LittleEndian)), "long": strings.Repeat("x", 3*MiB) + "\nname\n", "op.rb": "def []=(k, v)\nend\n"})
 	outside := testRepo(t, map[string]string{"x.c": "x\n"}).root
 	for link, to := range map[string]string{"out.c": outside + "/x.c", "in.c": r.root + "/src/session.c", "secret": ".env", "loop": "loop"} {
@@ -57,6 +57,7 @@ func TestCitations(t *testing.T) {
 		{whole, "validate", `!"validate" is not in this file`}, {"src/session.c:90", "drop", `!only 23 lines; "drop" is on line 18`}, {"empty:1-2", "", "!only 0 lines"},
 		{"src/session.c:0-3", "", "!count from 1"}, {"src/session.c:15-8", "", "!first comes before"}, {"8-15", "", "!such as"},
 		{"lib/session.c:1", "", "!did you mean src/session.c?"}, {"src/Session.cpp:1", "", "!did you mean src/session.c?"}, {"nothing.c:1", "", "!no such file"},
+		{".eslintrc:1", "", "!no such file; give a path"},
 		{"src:1", "", "!not a regular file"}, {"fifo:1", "", "!not a regular file"}, {"loop:1", "", "!no such file"}, {"huge:1", "", "!limit of 256 MiB"},
 		{"../x.c:1", "", "!outside"}, {outside + "/x.c:1", "", "!outside"}, {"out.c:1", "", "!outside"},
 		{".env:1", "", "!hidden"}, {"secret:1", "", "!hidden"}, {".git/config:1", "", "!hidden"},
