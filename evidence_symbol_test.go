@@ -121,6 +121,8 @@ var unicodeTwins = [][2]string{
 	{"vi\u1EC7t", "vie\u0323\u0302t"},
 	{"мо\u0439", "мои\u0306"},
 	{"\u30C7ータ", "\u30C6\u3099ータ"},
+	{"\u0BAA\u0BCAன", "\u0BAA\u0BC6\u0BBEன"},
+	{"\uAC00\uD7A3", "\u1100\u1161\u1112\u1175\u11C2"},
 	{"\uD55C\uAD6D\uC5B4", "\u1112\u1161\u11AB\u1100\u116E\u11A8\u110B\u1165"},
 }
 
