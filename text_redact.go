@@ -49,6 +49,7 @@ func (r *redactor) redactKnown(text string) string {
 }
 
 var (
+	urlRest  = regexp.MustCompile("://[^\\x00- \"'`\\\\<>]*")
 	urlLogin = regexp.MustCompile(`://([\w.%+~@${}-]*)(?::([^/]*))?@(sha256:)?`)
 	urlToken = regexp.MustCompile(`(?i)[?&]([\w-]*(token|key|secret|password|signature)|sig)=[\w.%+/=~-]+`)
 	urlPort  = regexp.MustCompile(`^\d+[?#,;&|)]`) // so the @ belongs to whatever follows the URL
@@ -64,36 +65,12 @@ var (
 	}, "|") + `)$`)
 )
 
-// redactURLs runs the patterns only on the URLs that could match them.
+// redactURLs runs the slower patterns only on URLs.
 func redactURLs(text string) string {
-	var out strings.Builder
-	copied := 0
-	for end := 0; ; {
-		skipped := strings.Index(text[end:], "://")
-		if skipped < 0 {
-			break
-		}
-		start := end + skipped
-		end = start + urlLength(text[start:])
-		url := text[start:end]
-		if clean := redactQuery(redactLogin(url)); clean != url {
-			out.WriteString(text[copied:start] + clean)
-			copied = end
-		}
-	}
-	if copied == 0 {
+	if !strings.Contains(text, "://") {
 		return text
 	}
-	return out.String() + text[copied:]
-}
-
-func urlLength(text string) int {
-	for i := range len(text) {
-		if text[i] <= ' ' || strings.IndexByte("\"'`\\<>", text[i]) >= 0 {
-			return i
-		}
-	}
-	return len(text)
+	return urlRest.ReplaceAllStringFunc(text, func(url string) string { return redactQuery(redactLogin(url)) })
 }
 
 // redactLogin takes the password, or else a token that stands as the user's name.
