@@ -31,7 +31,7 @@ type patternSet struct {
 func parsePatterns(text string) *patternSet {
 	var patterns []pathPattern
 	for line := range strings.SplitSeq(text, "\n") {
-		trimmed := strings.TrimRight(line, " ")
+		trimmed := strings.TrimRight(line, " \t\u00A0") // git drops only spaces, but rg drops these too
 		if trimmed != line && strings.HasSuffix(trimmed, `\`) {
 			trimmed += " "
 		}
@@ -46,14 +46,30 @@ func parsePatterns(text string) *patternSet {
 }
 
 var (
-	globBraces   = regexp.MustCompile(`\{[^{}]*,[^{}]*\}`)
+	globBraces   = regexp.MustCompile(`\{[^{}]*,([^{}]*[^{}\\])?\}`)
 	globWildcard = regexp.MustCompile(`\[(\\.|[^\]\\])*\]|\\.|[*?]`)
 
-	// globClasses turns git's classes into those of path.Match.
-	globClasses = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^", "-]", `\-]`, "[-", `[\-`,
-		"[:digit:]", "0-9", "[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9",
-		"[:upper:]", "A-Z", "[:lower:]", "a-z", "[:space:]", " \t")
+	globClass        = regexp.MustCompile(`\\.|\[([!^]?)(\]?(?:\[:\w+:\]|\\.|[^\]\\])*)\]`) // or an escape, to pass over
+	globClassMember  = regexp.MustCompile(`(\\.|[^\]-])(-\\?.)?|.`)
+	globNamedClasses = strings.NewReplacer("[:digit:]", "0-9", "[:xdigit:]", "0-9a-fA-F", "[:alpha:]", "a-zA-Z",
+		"[:alnum:]", "a-zA-Z0-9", "[:upper:]", "A-Z", "[:lower:]", "a-z", "[:space:]", " \t", "[:blank:]", " \t")
 )
+
+// respellClass writes one of git's classes for path.Match, which has no ! and no names, and takes no bare - or ].
+func respellClass(class string) string {
+	m := globClass.FindStringSubmatch(class)
+	negation, members := m[1], m[2]
+	if members == "" {
+		return class
+	}
+	members = globClassMember.ReplaceAllStringFunc(globNamedClasses.Replace(members), func(member string) string {
+		if member == "-" || member == "]" {
+			return `\` + member
+		}
+		return member
+	})
+	return "[" + strings.ReplaceAll(negation, "!", "^") + members + "]"
+}
 
 func expandBraces(line string) []string {
 	lines := []string{""}
@@ -82,7 +98,8 @@ func parsePattern(line string) (p pathPattern) {
 	line, p.negated = strings.CutPrefix(line, "!")
 	line, p.onlyDirs = strings.CutSuffix(line, "/")
 	p.anchored = strings.Contains(line, "/")
-	p.globs = strings.Split(globClasses.Replace(strings.TrimPrefix(line, "/")), "/")
+	line = globClass.ReplaceAllStringFunc(line, respellClass)
+	p.globs = strings.Split(strings.TrimPrefix(line, "/"), "/")
 	if p.anchored && p.globs[len(p.globs)-1] == "**" {
 		p.globs = append(p.globs, "*") // a/** is what a holds, and not a itself
 	}

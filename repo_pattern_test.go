@@ -9,7 +9,8 @@ import (
 )
 
 const ignoreRules = "# c\n*.o\n!keep.o\n/top\nbuild/\ndoc/*.txt\n**/gen/x\na/**/z\nall/**\n!all/kept\n\\#hash\n" +
-	"space\\ \ntrail  \n[!a-c]?.tmp\n[[:digit:]].n\nv[_-]x\n[bad\n"
+	"space\\ \ntrail  \n[!a-c]?.tmp\n[[:digit:]].n\nv[_-]x\n[bad\n" +
+	"[]x].b\n[!]x].c\n[!-x].d\n[a-b-9].e\n[[]id[]].f\n\\{g,h\\}\n"
 
 // plainMatch tries every way to divide a path.
 func plainMatch(globs, names []string) bool {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -69,7 +70,7 @@ func TestIgnoresWhatGitIgnores(t *testing.T) {
 	files := map[string]string{".gitignore": ignoreRules, "sub/.gitignore": "\uFEFF!b.o\r\n/local\r\n", "space ": ""}
 	for name := range strings.FieldsSeq(`a.o keep.o sub/a.o sub/b.o top sub/top build/x sub/build doc/a.txt doc/d/a.txt
 		sub/doc/a.txt gen/x p/q/gen/x a/z a/b/c/z a/zz all/x all/kept #hash space trail d1.tmp a1.tmp 1.n x.n v-x vax
-		[bad local sub/local sub/d/local excluded`) {
+		[bad local sub/local sub/d/local excluded ].b x.b y.b ].c y.c -.d y.d -.e 9.e c.e [id].f i.f {g,h} g`) {
 		files[name] = ""
 	}
 	root := newHome(t, files)
@@ -241,4 +242,16 @@ func TestGitCredentialsReachTheRedactor(t *testing.T) {
 	const text = "canary-0123456789 canary-of-github canary-password canary-header some-organisation short"
 	equal(t, "text", repoAt(t, home+"/r/web").secrets.redact(text),
 		strings.Repeat(redactedMark+" ", 4)+"some-organisation short")
+}
+
+func TestIgnoreFileAsEditorsSaveIt(t *testing.T) {
+	const rules = "tab\t\r\nno-break\u00A0\r\ncafé"
+	for form, text := range map[string]string{
+		"UTF-8":   rules,
+		"Latin-1": strings.NewReplacer("\u00A0", "\xA0", "é", "\xE9").Replace(rules),
+		"UTF-16":  string(inUTF16("\uFEFF"+rules, binary.LittleEndian)),
+	} {
+		root := newHome(t, map[string]string{".aiignore": text, "tab": "", "no-break": "", "café": "", "kept": ""})
+		equal(t, form, fmt.Sprint(listedPaths(t, root)), "[.aiignore kept]")
+	}
 }
