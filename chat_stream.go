@@ -20,7 +20,7 @@ var streamOpening = regexp.MustCompile(`^(?:(?:data|event|id|retry|):|error: ?\{
 // A stream is the events so far.
 type stream struct {
 	eventName string
-	eventData strings.Builder
+	eventData strings.Builder // of an event that takes several lines
 
 	deltaMerger
 	latest  fields // what is beside the choices: usage, an error
@@ -46,7 +46,7 @@ func readStream(text string) *stream {
 			return s
 		}
 	}
-	s.endEvent()
+	s.endEvent("")
 	return s
 }
 
@@ -56,7 +56,7 @@ func (s *stream) addLine(line string) {
 	value = strings.TrimPrefix(value, " ")
 	switch {
 	case line == "":
-		s.endEvent()
+		s.endEvent("")
 	case field == "data":
 		s.addData(value)
 	case field == "error":
@@ -71,15 +71,17 @@ func (s *stream) addLine(line string) {
 }
 
 func (s *stream) addData(line string) {
-	isFirst := s.eventData.Len() == 0
-	s.eventData.WriteString(line + "\n")
-	if isFirst && (!strings.HasPrefix(line, "{") || json.Valid([]byte(line))) {
-		s.endEvent()
+	if s.eventData.Len() == 0 && isWholeEvent(line) {
+		s.endEvent(line)
+	} else {
+		s.eventData.WriteString(line + "\n")
 	}
 }
 
-func (s *stream) endEvent() {
-	data := strings.TrimSpace(s.eventData.String())
+func isWholeEvent(data string) bool { return !strings.HasPrefix(data, "{") || json.Valid([]byte(data)) }
+
+func (s *stream) endEvent(lastLine string) {
+	data := strings.TrimSpace(s.eventData.String() + lastLine)
 	isObject := strings.HasPrefix(data, "{")
 	switch {
 	case data == streamEnd:
