@@ -227,11 +227,11 @@ func (c *checker) renewExcerpt(ctx context.Context, n *node) {
 	*n = alone.Nodes[0]
 }
 
-// showsExcerpt reports whether the place starts with those lines.
+// showsExcerpt reports whether the place starts with those lines, which an editor may have respelt.
 func (c *checker) showsExcerpt(ctx context.Context, place location, lines []string) bool {
 	place.last = endOfFile
 	c.scanRange(ctx, place, func(_ int, line []byte) bool {
-		if len(lines) == 0 || !sameLine(lines[0], string(decodeText(line))) {
+		if len(lines) == 0 || !sameLine(decompose(lines[0]), decompose(string(decodeText(line)))) {
 			return false
 		}
 		lines = lines[1:]

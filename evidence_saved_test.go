@@ -163,6 +163,15 @@ func TestASavedPathMayBeSpeltEitherWay(t *testing.T) {
 	equal(t, "location", decompose(recite(t, r, n)), decomposed+":1-6")
 }
 
+func TestAnExcerptMayBeRespeltButNotItsLines(t *testing.T) {
+	r := testRepo(t, map[string]string{"a": "caf\u00E9\n"})
+	n := savedAt(t, r, "a:1", "")
+	n.Excerpt = "cafe\u0301"
+	equal(t, "location", recite(t, r, n), "a:1")
+	writeFiles(t, r.root, map[string]string{"a": n.Excerpt})
+	contains(t, recite(t, r, n), "its lines have changed")
+}
+
 func TestLongChangeIsCut(t *testing.T) {
 	h := savedCase{after: map[string]string{"a.py": chargeWith("    ledger", strings.Repeat("    wait()\n", 20)+"    ledger")}}
 	contains(t, h.recite(t), "\n    12 + wait()\n    … and 12 more")
