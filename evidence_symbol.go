@@ -100,7 +100,7 @@ func signatureName(text string) (name string, ok bool) {
 		head, tail = head[:end[0]], head[end[0]:]
 	}
 	maxTerms, maxWordsAfter := 1, 1
-	if strings.IndexAny(tail, "("+parameterList) == 0 && !strings.HasSuffix(head, " ") {
+	if startsWithAny(tail, "("+parameterList) && !strings.HasSuffix(head, " ") {
 		maxTerms++ // a return type may stand on either side
 		maxWordsAfter++
 	}

@@ -1,7 +1,7 @@
 // The structure of source code in any language, found without a parser: which lines are code, where
 // a declaration ends, and what it is called. The evidence check and the leads share this one notion.
 //
-// The room also offers a source's outline of each definition, declaredName, firstWord and indentOf.
+// The room also offers the outline of a source, as a definition for each of its parts; and a line's declaredName.
 
 package main
 
@@ -100,6 +100,10 @@ func firstWord(s string) string {
 	}
 	return s[:n]
 }
+
+func startsWithAny(s, marks string) bool { return s != "" && strings.ContainsAny(s[:1], marks) }
+
+func endsWithAny(s, marks string) bool { return s != "" && strings.ContainsAny(s[len(s)-1:], marks) }
 
 // indentOf returns the width of a line's indentation.
 func indentOf(line string) (columns int) {

@@ -99,7 +99,7 @@ func (b *codeBlock) addCode(line blockLine) {
 		b.entered = true
 		b.flat = line.indent <= b.indent && !endsBlock(line.code)
 	}
-	reopens := strings.ContainsAny(line.code[len(line.code)-1:], "{([:")
+	reopens := endsWithAny(line.code, "{([:")
 	b.closed = line.indent <= b.indent && endsBlock(line.code) && !reopens && !b.language.freeForm
 	b.previous = line.code
 	b.last = line.index
@@ -139,9 +139,9 @@ func isListItem(code string) bool { return code == "-" || strings.HasPrefix(code
 // continuesBlock reports whether the code, at a declaration's own depth, is more of it.
 func continuesBlock(code string) bool {
 	word := firstWord(code)
-	isStatement := strings.IndexAny(strings.TrimSpace(code[len(word):]), "=;") == 0 // when = 1, BEGIN;
+	isStatement := startsWithAny(strings.TrimSpace(code[len(word):]), "=;") // when = 1, BEGIN;
 	// These lead another case of a type, end its parameters, or end a statement.
-	cannotStart := strings.ContainsAny(code[:1], "|>;")
+	cannotStart := startsWithAny(code, "|>;")
 	return cannotStart || continuingKeywords[word] && !isStatement || accessKeywords[code]
 }
 

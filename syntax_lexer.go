@@ -175,7 +175,7 @@ func findCloser(line string, at int, closer string, escapes bool) (end int, foun
 // startsRegexp tells the slash at line[at] from a division: it follows an operator, or is spaced as an argument.
 func startsRegexp(line string, at int) bool {
 	before := strings.TrimSpace(line[:at])
-	if before == "" || strings.ContainsAny(before[len(before)-1:], "(,=~:[!&|?{;") {
+	if before == "" || endsWithAny(before, "(,=~:[!&|?{;") {
 		return true
 	}
 	return line[at-1] == ' ' && !strings.HasPrefix(line[at:], "/ ")

@@ -59,7 +59,7 @@ func readLineHead(line string) (h lineHead) {
 			h.words = append(h.words, word)
 		case strings.HasPrefix(line, "::"):
 			line = line[2:]
-		case strings.ContainsAny(line[:1], "(=:{;\"'`/#"):
+		case startsWithAny(line, "(=:{;\"'`/#"):
 			h.rest = line
 			return h
 		default:
@@ -110,7 +110,7 @@ func (h lineHead) atKeyword() (keyword string, names []string) {
 func (h lineHead) afterKeyword(hasBody bool) (name string, container bool) {
 	keyword, names := h.atKeyword()
 	switch {
-	case len(names) == 0 && containerKeywords[keyword] && hasBody && strings.IndexAny(h.rest, `"'`) == 0:
+	case len(names) == 0 && containerKeywords[keyword] && hasBody && startsWithAny(h.rest, `"'`):
 		return keyword, true // describe "a title" do
 	case len(names) == 0, typeKeywords[keyword] && h.isOfType(names):
 		return "", false
@@ -122,12 +122,12 @@ func (h lineHead) afterKeyword(hasBody bool) (name string, container bool) {
 
 // isOfType reports whether the names are a type's, and then that of a function or variable.
 func (h lineHead) isOfType(names []string) bool {
-	return len(names) > 1 && strings.IndexAny(h.rest, "(=") == 0
+	return len(names) > 1 && startsWithAny(h.rest, "(=")
 }
 
 // beforeDelimiter reads the forms "name(", "name =" and "name:".
 func (h lineHead) beforeDelimiter() (name string, container bool) {
-	if len(h.words) == 0 || strings.IndexAny(h.rest, "(=:") != 0 {
+	if len(h.words) == 0 || !startsWithAny(h.rest, "(=:") {
 		return "", false
 	}
 	name = h.words[len(h.words)-1]
@@ -149,7 +149,7 @@ func isAnnotationRune(r rune) bool { return r == '.' || r == ':' || firstWord(st
 // skipBrackets returns what follows the bracketed text that s starts with, or s if it starts with none.
 func skipBrackets(s string) string {
 	const openers, closers = "([<", ")]>"
-	if strings.IndexAny(s, openers) != 0 {
+	if !startsWithAny(s, openers) {
 		return s
 	}
 	opener, closer := s[0], closers[strings.IndexByte(openers, s[0])]

@@ -78,10 +78,7 @@ func (o *outliner) split(ctx context.Context, from, to int) []definition {
 // addStatement makes a definition of lines [start, last] if they have a name or are long. Otherwise they stay loose.
 func (o *outliner) addStatement(ctx context.Context, start, last int) {
 	d := o.declaration(start, last)
-	d.first = o.preamble(start, o.loose)
-	if d.first <= o.afterDecorators {
-		d.first = max(min(d.first, o.decorators), o.loose)
-	}
+	d.first = o.firstAbove(start)
 	if d.name == "" && isDecorator(o.trimmed(start)) {
 		o.decorators, o.afterDecorators = d.first, last+1
 	}
@@ -106,6 +103,15 @@ func (o *outliner) addStatement(ctx context.Context, start, last int) {
 	} else {
 		o.found = append(o.found, d)
 	}
+}
+
+// firstAbove returns the first line that belongs with a statement: of its preamble, or of the decorators above that.
+func (o *outliner) firstAbove(start int) int {
+	first := o.preamble(start, o.loose)
+	if first > o.afterDecorators {
+		return first
+	}
+	return max(min(first, o.decorators), o.loose)
 }
 
 // cutLongRun ends the loose lines before the statement on line i, if there are many.
@@ -206,10 +212,13 @@ func (s *source) skipTemplate(start, last int) int {
 
 // body returns the first line after a declaration's signature.
 func (s *source) body(header, last int) int {
+	if s.language.heading != nil {
+		return header + 1
+	}
 	x := lexer{source: s}
-	for i := header; s.language.heading == nil && i < min(last, header+maxSignature); i++ {
+	for i := header; i < min(last, header+maxSignature); i++ {
 		code := x.scan(i)
-		goesOn := x.depth > 0 || strings.HasSuffix(code, "<") || strings.HasSuffix(code, ",")
+		goesOn := x.depth > 0 || endsWithAny(code, "<,")
 		if strings.HasSuffix(code, "{") || !goesOn && s.openingBrace(i, code) == i {
 			return i + 1
 		}
@@ -250,10 +259,9 @@ func (s *source) isPreamble(i, indent int) bool {
 }
 
 func isDecorator(line string) bool {
-	return strings.HasPrefix(line, "@") || strings.HasPrefix(line, "[") || strings.HasPrefix(line, "#[")
+	return startsWithAny(line, "@[") || strings.HasPrefix(line, "#[")
 }
 
 func isOnlyDecorator(line string) bool {
-	whole := strings.HasSuffix(line, ")") || strings.HasSuffix(line, "]")
-	return whole && isDecorator(line) && readLineHead(line).words == nil
+	return endsWithAny(line, ")]") && isDecorator(line) && readLineHead(line).words == nil
 }
