@@ -22,15 +22,15 @@ func TestMarkdownText(t *testing.T) {
 
 func TestMarkdownLink(t *testing.T) {
 	for text, want := range map[string]string{
-		"src/a.c:8":                    "[src/a.c:8](src/a.c#L8)",
-		"app/(my shop)/[id]/+é.py:1-3": `[app/(my shop)/\[id\]/+é.py:1-3](app/%28my%20shop%29/%5Bid%5D/%2B%C3%A9.py#L1-L3)`,
-		"javascript:alert(1)?#:1":      "[javascript:alert(1)?#:1](javascript%3Aalert%281%29%3F%23#L1)",
-		`\\host\a:1`:                   `[\\\\host\\a:1](%5C%5Chost%5Ca#L1)`,
-		".//host/a:1":                  `[\.//host/a:1](host/a#L1)`,
-		"^[a]:1":                       `[\^\[a\]:1](%5E%5Ba%5D#L1)`,
-		"//host/a:1":                   "//host/a:1",
-		"a/../../b:1":                  "a/../../b:1",
-		"[nowhere](x)":                 `\[nowhere\](x)`,
+		"src/a.c:8":                "[src/a.c:8](src/a.c#L8)",
+		"(my shop)/[id]/+é.py:1-3": `[(my shop)/\[id\]/+é.py:1-3](%28my%20shop%29/%5Bid%5D/%2B%C3%A9.py#L1-L3)`,
+		"javascript:alert(1)?#:1":  "[javascript:alert(1)?#:1](javascript%3Aalert%281%29%3F%23#L1)",
+		`\\host\a:1`:               `[\\\\host\\a:1](%5C%5Chost%5Ca#L1)`,
+		".//host/a:1":              `[\.//host/a:1](host/a#L1)`,
+		"^[a]:1":                   `[\^\[a\]:1](%5E%5Ba%5D#L1)`,
+		"//host/a:1":               "//host/a:1",
+		"a/../../b:1":              "a/../../b:1",
+		"[nowhere](x)":             `\[nowhere\](x)`,
 	} {
 		equal(t, text, markdownLink(text), want)
 	}

@@ -44,14 +44,17 @@ func TestShortNodes(t *testing.T) {
 func TestShortEdgesAndMixedForms(t *testing.T) {
 	m, faults := parseFinish([]byte(`{"summary":"s",
 		"nodes":["a.c:1 f: One.", {"id":"f","location":"b.c:1","description":"Two."}, "a.c:9 f: Three."],
-		"edges":["1 calls 2", "3 is called by 1.", "2 calls 3 on a 404", "f feeds 1", {"from":1,"to":"3","relation":"r"}]}`))
+		"edges":["1 calls 2", "3 is called by 1.", "2 calls 3 on a 404", "f feeds 1",
+			{"from":1,"to":"3","relation":"r"}]}`))
 	equal(t, "faults", strings.Join(faults, "\n"), "")
-	equal(t, "edges", fmt.Sprint(m.Edges), "[{f_2 f calls} {f_3 f_2 is called by} {f f_3 calls on a 404} {f f_2 feeds} {f_2 f_3 r}]")
+	equal(t, "edges", fmt.Sprint(m.Edges),
+		"[{f_2 f calls} {f_3 f_2 is called by} {f f_3 calls on a 404} {f f_2 feeds} {f_2 f_3 r}]")
 }
 
 func TestFaultsSpeakInTheFormThatWasWritten(t *testing.T) {
 	d := parseDraft(shortMap([]string{"a.c:1 f: One.", "It is in a.c"}, []string{"1 calls 7", "1 2", "1 calls 2"}))
-	equal(t, "faults", strings.Join(d.faults, "\n"), `node 2, "It is in a.c": write "path:first-last symbol: what it does"
+	equal(t, "faults", strings.Join(d.faults, "\n"),
+		`node 2, "It is in a.c": write "path:first-last symbol: what it does"
 edge 1, "1 calls 7": write "1 calls 2", with the nodes' numbers, which go up to 2; or leave it out
 edge 2, "1 2": write "1 calls 2", with the nodes' numbers, which go up to 2; or leave it out`)
 	equal(t, "evidence", d.describe(node{ID: "f", Reason: "no"}), `node 1, "a.c:1 f": no`)

@@ -4,26 +4,23 @@ package main
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 )
 
 const refundView, postView = "def refund():\n    pass\n", "def post():\n    pass\n"
 
-// settled returns the location as lmg would print it, or "!" and the reason.
+// settled is the verdict once the conversation has shown some files.
 func settled(t *testing.T, c *checker, location, symbol, shown string) string {
-	nodes := []node{{Location: location, Symbol: symbol}}
 	isShown := func(path string) bool { return wordSet(shown)[path] }
-	if unverified := c.withShown(isShown).verify(t.Context(), nodes); unverified != nil {
-		return "!" + unverified[0].Reason
-	}
-	return nodes[0].Location
+	return verdict(t, c.withShown(isShown), node{Location: location, Symbol: symbol})
 }
 
 func TestPathsAreCompleted(t *testing.T) {
 	r := testRepo(t, map[string]string{
-		"src/session.c": sessionC, "shop/views.py": refundView, "old/shop/views.py": refundView, "blog/views.py": postView,
-		"README": "a\n", "docs/README": "a\nb\nc\n", "web/README": "a\nb\n", "a/list": "1\n", "b/list": "1\n2\n", "app/.env": "x\n",
+		"src/session.c": sessionC, "shop/views.py": refundView, "old/shop/views.py": refundView,
+		"blog/views.py": postView,
+		"README":        "a\n", "docs/README": "a\nb\nc\n", "web/README": "a\nb\n", "a/list": "1\n", "b/list": "1\n2\n",
+		"app/.env": "x\n",
 	})
 	for _, c := range []struct{ location, symbol, shown, want string }{
 		{"session.c:8-15", "validate_session", "", "src/session.c:8-15"},
@@ -54,11 +51,7 @@ func TestPathsAreCompleted(t *testing.T) {
 		{".env:1", "", "app/.env", "!no such file"},
 	} {
 		got := settled(t, newChecker(r, quietConsole()), c.location, c.symbol, c.shown)
-		if words, refused := strings.CutPrefix(c.want, "!"); refused {
-			contains(t, got, "!", words)
-		} else {
-			equal(t, fmt.Sprint(c), got, c.want)
-		}
+		equalVerdict(t, fmt.Sprint(c), got, c.want)
 	}
 	contains(t, cite(t, r, node{Location: "session.c:8"}), "!there is no such file; did you mean src/session.c?")
 }

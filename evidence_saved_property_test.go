@@ -139,7 +139,8 @@ func TestEvidenceProperties(t *testing.T) {
 		if newChecker(r, quietConsole()).verify(t.Context(), nodes) != nil {
 			continue
 		}
-		if passed++; nodes[0].Location != written {
+		passed++
+		if nodes[0].Location != written {
 			repaired++
 		}
 		equal(t, written+" checked twice", recite(t, r, nodes[0]), nodes[0].Location)

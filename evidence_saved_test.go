@@ -57,7 +57,9 @@ func TestMovesAreFollowed(t *testing.T) {
 	for name, h := range map[string]savedCase{
 		"to another file":  {after: files{"b/c.ts": "\n" + chargePy}, want: "b/c.ts:2-7"},
 		"a page quotes it": {after: files{"b.py": chargePy, "map.md": chargePy}, want: "b.py:1-6"},
-		"line endings":     {after: files{"a.py": "\uFEFF" + strings.ReplaceAll(chargePy, "\n", "\r\n")}, want: "a.py:1-6"},
+		"line endings": {
+			after: files{"a.py": "\uFEFF" + strings.ReplaceAll(chargePy, "\n", "\r\n")}, want: "a.py:1-6",
+		},
 		"a stub stays": {
 			after: files{"a.py": "def charge(card, amount):\n    return b.charge()\n", "b.py": chargePy},
 			want:  "b.py:1-6",
@@ -91,7 +93,9 @@ func TestStaleNodesAreExplained(t *testing.T) {
 	type files = map[string]string
 	const diff = "\n    2 - if amount <= 0:\n    2 + if amount < 0:"
 	for name, h := range map[string]savedCase{
-		"an edit":            {after: files{"a.py": editedPy}, want: "have changed\n    charge is now at a.py:1-6" + diff},
+		"an edit": {
+			after: files{"a.py": editedPy}, want: "have changed\n    charge is now at a.py:1-6" + diff,
+		},
 		"an edit and a move": {after: files{"a.py": "pass\n", "b.py": editedPy}, want: "may now be at b.py:1-6" + diff},
 		"a newer copy":       {after: files{"a.py": editedPy, "v1.py": chargePy}, want: "a copy at v1.py:1-6"},
 		"an older copy":      {before: files{"vendor/a.py": chargePy}, want: "a copy at vendor/a.py:1-6"},
@@ -126,7 +130,8 @@ func TestStaleNodesAreExplained(t *testing.T) {
 		},
 		"one of two copies": {
 			before: files{"a.py": chargePy + chargePy}, cite: "a.py:7-12", symbol: "charge",
-			after: files{"a.py": chargePy + editedPy}, want: "at a.py:7-12\n    8 - if amount <= 0:\n    8 + if amount < 0:",
+			after: files{"a.py": chargePy + editedPy},
+			want:  "at a.py:7-12\n    8 - if amount <= 0:\n    8 + if amount < 0:",
 		},
 		"one of many copies": {
 			before: files{"a.py": strings.Repeat("x += 1\n", 99)}, cite: "a.py:1-3",
@@ -138,7 +143,8 @@ func TestStaleNodesAreExplained(t *testing.T) {
 		},
 		"a renamed symbol": {
 			cite: "a.py:5-6", symbol: "charge",
-			after: files{"a.py": chargeWith("charge", "pay")}, want: "belong to its symbol\n    the most similar lines are",
+			after: files{"a.py": chargeWith("charge", "pay")},
+			want:  "belong to its symbol\n    the most similar lines are",
 		},
 	} {
 		t.Run(name, func(t *testing.T) { contains(t, h.recite(t), "!the codemap is stale", h.want) })
@@ -173,7 +179,8 @@ func TestAnExcerptMayBeRespeltButNotItsLines(t *testing.T) {
 }
 
 func TestLongChangeIsCut(t *testing.T) {
-	h := savedCase{after: map[string]string{"a.py": chargeWith("    ledger", strings.Repeat("    wait()\n", 20)+"    ledger")}}
+	longer := chargeWith("    ledger", strings.Repeat("    wait()\n", 20)+"    ledger")
+	h := savedCase{after: map[string]string{"a.py": longer}}
 	contains(t, h.recite(t), "\n    12 + wait()\n    … and 12 more")
 }
 
@@ -215,7 +222,7 @@ func TestRefreshAdvice(t *testing.T) {
 	for _, c := range []struct{ question, root, file, want string }{
 		{"Why's it $0?", ".", "map.json", `attached:` + "\n" + `  lmg --excerpts 'Why'\''s it $0?' - < map.json`},
 		{"-v does what?", "my repo", "a b.json", `lmg --excerpts -C 'my repo' -- '-v does what?' - < 'a b.json'`},
-		{"", "", "-", "saved as map.json, and type your question for QUESTION:\n  lmg --excerpts QUESTION - < map.json"},
+		{"", "", "-", "as map.json, and type your question for QUESTION:\n  lmg --excerpts QUESTION - < map.json"},
 	} {
 		contains(t, (&staleError{question: c.question}).refreshAdvice(c.root, c.file), c.want)
 	}

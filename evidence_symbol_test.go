@@ -15,21 +15,26 @@ func holdsAsCited(t *testing.T, r *repo, location, symbol string) bool {
 // In each spelling only NAME decides, though the file has all the other words.
 func TestOnlyTheNameOfASignatureCounts(t *testing.T) {
 	for _, spelling := range []string{
-		"NAME()", "NAME(...)", "NAME(…)", "NAME (a, b)", "NAME(a, b", "NAME(timeout=1.0)", `NAME(sep=")", end="a b c")`,
-		`NAME("hello world")`, "NAME(a)(b)", "NAME<...>", "NAME[T any](s []T) []T", "NAME{...}", "NAME...", "NAME:", "NAME?",
-		"`NAME(a)`", "NAME = 30", "NAME: int = 3", "NAME :: Int -> Int", "<NAME />", "(NAME)", "[tool.NAME]", "NAME (handler)",
+		"NAME()", "NAME(...)", "NAME(…)", "NAME (a, b)", "NAME(a, b", "NAME(timeout=1.0)",
+		`NAME(sep=")", end="a b c")`, `NAME("hello world")`, "NAME(a)(b)", "NAME<...>", "NAME[T any](s []T) []T",
+		"NAME{...}", "NAME...", "NAME:", "NAME?", "`NAME(a)`", "NAME = 30", "NAME: int = 3", "NAME :: Int -> Int",
+		"<NAME />", "(NAME)", "[tool.NAME]", "NAME (handler)",
 		"async def NAME(self, a: int = 3) -> dict[str, int] | None:", "@app.route('/x') def NAME()",
-		"func (s *Server) NAME(f func(a)) (n int, err error)", "(*Server).NAME", "(s *Server) NAME(a)", "Server().NAME(a)",
-		"pub(crate) fn NAME<F: Fn(u8) -> bool>(f: F) -> impl Future where F: Send", "Server::<T>::NAME", "$this->NAME($a)",
-		"public static <T> List<T> NAME(T[] a) throws IOException, Other", "Result Server::NAME(int a) const noexcept override",
-		"void (*NAME)(int)", "static struct conn *NAME(int fd)", "export const NAME = async (a) => {", "Server#NAME(a)",
-		"fun String.NAME(a: Int = 1): Unit", "type NAME struct", "NAME method", "class NAME(Base):", "class NAME extends Base",
-		"impl<T> Future for NAME<T>", "CREATE OR REPLACE FUNCTION app.NAME(a int) RETURNS SETOF users", "GET /users/NAME",
+		"func (s *Server) NAME(f func(a)) (n int, err error)", "(*Server).NAME", "(s *Server) NAME(a)",
+		"Server().NAME(a)", "pub(crate) fn NAME<F: Fn(u8) -> bool>(f: F) -> impl Future where F: Send",
+		"Server::<T>::NAME", "$this->NAME($a)", "public static <T> List<T> NAME(T[] a) throws IOException, Other",
+		"Result Server::NAME(int a) const noexcept override", "void (*NAME)(int)", "static struct conn *NAME(int fd)",
+		"export const NAME = async (a) => {", "Server#NAME(a)", "fun String.NAME(a: Int = 1): Unit",
+		"type NAME struct", "NAME method", "class NAME(Base):", "class NAME extends Base",
+		"impl<T> Future for NAME<T>", "CREATE OR REPLACE FUNCTION app.NAME(a int) RETURNS SETOF users",
+		"GET /users/NAME",
 	} {
 		others := strings.ReplaceAll(spelling, "NAME", " ")
 		r := testRepo(t, map[string]string{"a.txt": others + "\nWait\n"})
-		equal(t, spelling, holdsAsCited(t, r, "a.txt:1-2", strings.ReplaceAll(spelling, "NAME", "Wait")), true)
-		equal(t, "false "+spelling, holdsAsCited(t, r, "a.txt:1-2", strings.ReplaceAll(spelling, "NAME", "Absent")), false)
+		for name, want := range map[string]bool{"Wait": true, "Absent": false} {
+			symbol := strings.ReplaceAll(spelling, "NAME", name)
+			equal(t, symbol, holdsAsCited(t, r, "a.txt:1-2", symbol), want)
+		}
 	}
 }
 
@@ -67,21 +72,24 @@ func TestEveryWordOfATitleCounts(t *testing.T) {
 		held, refused []string
 	}{
 		{"a.ts:2-7", []string{
-			"creates a user", `"creates a user"`, `it("creates a user")`, "test('Creates a user', () => {", "it creates a user",
-			`it "creates a user" do`, "UserService > creates a user", "UserService creates a user", `describe("UserService")`,
+			"creates a user", `"creates a user"`, `it("creates a user")`, "test('Creates a user', () => {",
+			"it creates a user", `it "creates a user" do`, "UserService > creates a user",
+			"UserService creates a user", `describe("UserService")`,
 		}, []string{
-			"rejects an expired token for a user", "deletes user", "creates an admin", `it("deletes a user")`, `it("fails")`,
-			`it.each([1, 2])("deletes a user")`, "never creates a user", "Billing > creates a user", "creates: a new admin user",
-			"check() throws for every user", "`deletes a user`", "works", "creates token",
-			"user: rejects tokens",
+			"rejects an expired token for a user", "deletes user", "creates an admin", `it("deletes a user")`,
+			`it("fails")`, `it.each([1, 2])("deletes a user")`, "never creates a user", "Billing > creates a user",
+			"creates: a new admin user", "check() throws for every user", "`deletes a user`", "works",
+			"creates token", "user: rejects tokens",
 		}},
 		{"a.ts:6", []string{"creates a user", "UserService › creates a user"}, []string{"deletes a user"}},
 		{"a.ts:8-9", []string{"doesn't call save() for a non admin"}, []string{"doesn't call save() for a admin"}},
 		{"a.ts:10-11", []string{"works", `it("works")`}, []string{"creates a user"}},
 		{"A.kt:5", []string{"UserTest size"}, []string{"OtherTest size"}},
-		{"A.kt:2-4",
-			[]string{"`creates a user`", "fun `creates a user`()", "UserTest.`creates a user`", "UserTest creates a user"},
-			[]string{"`deletes a user`", "fun `deletes user`()", "UserTest.`deletes user`()", "deletes a user()"}},
+		{"A.kt:2-4", []string{
+			"`creates a user`", "fun `creates a user`()", "UserTest.`creates a user`", "UserTest creates a user",
+		}, []string{
+			"`deletes a user`", "fun `deletes user`()", "UserTest.`deletes user`()", "deletes a user()",
+		}},
 	} {
 		for _, symbol := range c.held {
 			equal(t, c.location+" "+symbol, holdsAsCited(t, r, c.location, symbol), true)
