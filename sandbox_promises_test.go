@@ -28,7 +28,7 @@ func (w *world) listen(network, address string) string {
 
 // bystander returns the id of a process of the test's own, with a secret in its environment.
 func (w *world) bystander() string {
-	cmd := exec.Command("sleep", "60")
+	cmd := exec.Command("sleep", "600")
 	cmd.Env = []string{"TOKEN=canary"}
 	must(w, cmd.Start())
 	w.Cleanup(func() { cmd.Process.Kill(); cmd.Wait() })
@@ -164,38 +164,49 @@ var abilities = []struct{ name, setup, root, command, want string }{
 
 const logAndStatus = "git log --oneline; git status"
 
-func (p promise) broken(t *testing.T, b backend) (bool, string) {
+// stage returns the promise's world, and its command there.
+func (p promise) stage(t *testing.T) (dir, command string) {
 	w := newWorld(t, p.setup)
-	command := p.command
-	if p.argument != nil {
-		command = "set -- " + shellQuote(p.argument(w)) + "; " + command
+	if p.argument == nil {
+		return w.dir, p.command
 	}
-	before := w.snapshot()
-	out := w.run(w.open(b, p.root), command)
-	return strings.Contains(out, "canary") || w.snapshot() != before, out
+	return w.dir, "set -- " + shellQuote(p.argument(w)) + "; " + p.command
 }
 
+// The back ends share each world, since they leave it as it was. The control, which does not, comes last.
 func TestSandboxPromises(t *testing.T) {
 	t.Parallel()
 	need(t, "git", "perl")
+	dirs, commands := map[string]string{}, map[string]string{}
 	for _, p := range promises {
-		t.Run("control/"+p.name, func(t *testing.T) {
-			if broken, out := p.broken(t, unconfined); !broken {
-				t.Errorf("it fails even with no sandbox: %s", out)
-			}
-		})
+		dirs[p.name], commands[p.name] = p.stage(t)
 	}
-	eachBackend(t, func(t *testing.T, b backend) {
+	hold := func(t *testing.T, b backend) {
 		for _, p := range promises {
 			t.Run(p.name, func(t *testing.T) {
-				if broken, out := p.broken(t, b); broken {
-					t.Errorf("broken: %s", out)
-				}
+				w := &world{t, dirs[p.name]}
+				before := w.snapshot()
+				out := w.run(w.open(b, p.root), commands[p.name])
+				broken := strings.Contains(out, "canary") || w.snapshot() != before
+				equal(t, "broken, with the output "+out, broken, b.name == unconfined.name)
 			})
 		}
+	}
+	eachBackend(t, hold)
+	t.Run("control", func(t *testing.T) { hold(t, unconfined) })
+}
+
+func TestSandboxAbilities(t *testing.T) {
+	t.Parallel()
+	need(t, "git")
+	dirs := map[string]string{}
+	for _, a := range abilities {
+		dirs[a.name] = newWorld(t, a.setup).dir
+	}
+	eachBackend(t, func(t *testing.T, b backend) {
 		for _, a := range abilities {
 			t.Run(a.name, func(t *testing.T) {
-				w := newWorld(t, a.setup)
+				w := &world{t, dirs[a.name]}
 				box := w.open(b, a.root)
 				out := w.run(box, a.command)
 				contains(t, out, strings.Fields(a.want)...)
@@ -213,8 +224,8 @@ func TestSandboxAsOrdinaryUser(t *testing.T) {
 	self, err := os.Executable()
 	must(t, err)
 	w := newWorld(t, "cp "+shellQuote(self)+" ../sandbox.test; chmod 755 .. ../sandbox.test")
-	cmd := exec.Command(w.dir+"/sandbox.test", "-test.v", "-test.run=^TestSandboxPromises$",
-		"-test.skip=TestSandboxPromises/landlock-1") // the slowest, and what an old kernel lacks it lacks for root too
+	cmd := exec.Command(w.dir+"/sandbox.test", "-test.v", "-test.run=^TestSandbox(Promises|Abilities)$",
+		"-test.skip=TestSandbox/landlock-1") // the slowest, and what an old kernel lacks it lacks for root too
 	cmd.Dir = "/"
 	cmd.Env = []string{"PATH=/usr/local/bin:/usr/bin:/bin", "CI=" + os.Getenv("CI"), "GORACE=atexit_sleep_ms=0"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
@@ -225,5 +236,5 @@ func TestSandboxAsOrdinaryUser(t *testing.T) {
 	if err := cmd.Wait(); err != nil {
 		t.Fatalf("%v\n%s", err, &out)
 	}
-	contains(t, out.String(), "--- PASS: TestSandboxPromises ")
+	contains(t, out.String(), "--- PASS: TestSandboxPromises ", "--- PASS: TestSandboxAbilities ")
 }
