@@ -3,7 +3,6 @@
 package main
 
 import (
-	"iter"
 	"math/bits"
 	"path"
 	"regexp"
@@ -24,7 +23,7 @@ type pathPattern struct {
 // under three letters that any match must hold.
 type patternSet struct {
 	patterns  []pathPattern
-	byTrigram [][]int32 // a hash table of indexes into patterns
+	byTrigram [][]int32 // a hash table of indexes into patterns; with a map, matching takes half as long again
 	unfiled   []int32   // those with no three plain letters in a row
 }
 
@@ -49,7 +48,8 @@ var (
 	globBraces   = regexp.MustCompile(`\{[^{}]*,([^{}]*[^{}\\])?\}`)
 	globWildcard = regexp.MustCompile(`\[(\\.|[^\]\\])*\]|\\.|[*?]`)
 
-	globClass        = regexp.MustCompile(`\\.|\[([!^]?)(\]?(?:\[:\w+:\]|\\.|[^\]\\])*)\]`) // or an escape, to pass over
+	// globClass also matches an escape, so that an escaped [ opens no class.
+	globClass        = regexp.MustCompile(`\\.|\[([!^]?)(\]?(?:\[:\w+:\]|\\.|[^\]\\])*)\]`)
 	globClassMember  = regexp.MustCompile(`(\\.|[^\]-])(-\\?.)?|.`)
 	globNamedClasses = strings.NewReplacer("[:digit:]", "0-9", "[:xdigit:]", "0-9a-fA-F", "[:alpha:]", "a-zA-Z",
 		"[:alnum:]", "a-zA-Z0-9", "[:upper:]", "A-Z", "[:lower:]", "a-z", "[:space:]", " \t", "[:blank:]", " \t")
@@ -109,24 +109,30 @@ func parsePattern(line string) (p pathPattern) {
 func newPatternSet(patterns []pathPattern) *patternSet {
 	slots := 8 << bits.Len(uint(len(patterns))) // mostly empty, and a power of two
 	s := &patternSet{patterns: patterns, byTrigram: make([][]int32, slots)}
-	for i, p := range patterns {
-		emptiest := &s.unfiled
-		for letters := range p.literals() {
-			for at := range len(letters) - 2 {
-				if slot := s.slot(letters[at:]); emptiest == &s.unfiled || len(*slot) <= len(*emptiest) {
-					emptiest = slot
-					patterns[i].trigram = letters[at : at+3]
-				}
-			}
+	for i := range patterns {
+		p := &patterns[i]
+		p.trigram = s.rarestTrigram(p)
+		indexes := &s.unfiled
+		if p.trigram != "" {
+			indexes = s.slot(p.trigram)
 		}
-		*emptiest = append(*emptiest, int32(i))
+		*indexes = append(*indexes, int32(i))
 	}
 	return s
 }
 
-// literals are the runs of plain letters in a pattern.
-func (p *pathPattern) literals() iter.Seq[string] {
-	return strings.SplitSeq(globWildcard.ReplaceAllLiteralString(strings.Join(p.globs, "/"), "/"), "/")
+// rarestTrigram returns the three plain letters of a pattern whose slot is emptiest, or "".
+func (s *patternSet) rarestTrigram(p *pathPattern) (rarest string) {
+	plain := globWildcard.ReplaceAllLiteralString(strings.Join(p.globs, "/"), "/")
+	for letters := range strings.SplitSeq(plain, "/") {
+		for at := range len(letters) - 2 {
+			trigram := letters[at : at+3]
+			if rarest == "" || len(*s.slot(trigram)) <= len(*s.slot(rarest)) {
+				rarest = trigram
+			}
+		}
+	}
+	return rarest
 }
 
 // slot is the one for the first three bytes of text.
