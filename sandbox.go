@@ -99,7 +99,8 @@ func (s *sandbox) name() string { return s.backend.name }
 
 // view is the repository as commands see it.
 func (s *sandbox) view() *repo {
-	return s.repo.withInventory(s.policy.tree, s.tracked, s.policy.denied())
+	p := s.policy
+	return s.repo.withInventory(p.tree, s.tracked, slices.Concat(p.git.configPaths(), p.git.hidden, p.foldedPaths()))
 }
 
 // describe says what works inside, in a line for whoever writes the commands.

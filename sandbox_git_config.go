@@ -13,6 +13,13 @@ import (
 // A cleanedConfig stands in for a config file that has more in it than git needs here.
 type cleanedConfig struct{ path, text, copy string }
 
+func (g *gitData) configPaths() (paths []string) {
+	for _, c := range g.configs {
+		paths = append(paths, c.path)
+	}
+	return paths
+}
+
 // These take only the plainest forms of a line, so that git cannot read one differently.
 var (
 	plainGitSection = regexp.MustCompile(`^\s*\[([\w-]+)( "[^"]*")?\]\s*$`)

@@ -51,6 +51,10 @@ func (p *policy) hidden() []string {
 	for _, s := range p.secret {
 		paths = append(paths, p.root+"/"+s.path)
 	}
+	return append(paths, p.foldedPaths()...)
+}
+
+func (p *policy) foldedPaths() (paths []string) {
 	for _, folder := range p.folded {
 		paths = append(paths, p.root+"/"+folder)
 	}
@@ -58,9 +62,4 @@ func (p *policy) hidden() []string {
 }
 
 // denied is every path that commands must not read as it is.
-func (p *policy) denied() (paths []string) {
-	for _, c := range p.git.configs {
-		paths = append(paths, c.path)
-	}
-	return append(paths, p.hidden()...)
-}
+func (p *policy) denied() []string { return append(p.git.configPaths(), p.hidden()...) }
