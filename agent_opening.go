@@ -6,13 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"strings"
-	"time"
-)
-
-const (
-	commitsTime    = 2 * time.Second
-	commitsHeading = "\n# Last commits to the best leads\n"
 )
 
 // newHistory waits for the survey, unless its budget is 0.
@@ -28,12 +21,11 @@ func (a *agent) newHistory(ctx context.Context, surveyed func() *survey, budget 
 	}
 	if budget > 0 {
 		s := surveyed()
-		commits := a.lastCommits(ctx, s)
-		h.system += s.dependencyNote()
-		h.survey = func(budget int) string {
-			last := wholeLines(commits, budget/4)
-			return s.describe(budget-len(last)) + last
+		if !a.yolo { // git runs whatever the repository's config names
+			s.readCommits(ctx, a.box.read)
 		}
+		h.system += s.dependencyNote()
+		h.survey = s.describe
 	}
 	return h
 }
@@ -51,18 +43,4 @@ func describePart(r *repo) string {
 	}
 	return "You see only one folder of a larger repository. " +
 		"If the answer is not here, or may go on elsewhere, say that only this part was searched.\n"
-}
-
-// lastCommits is for a question about why or when. With no sandbox lmg does not run git, which
-// would run whatever the repository's config names.
-func (a *agent) lastCommits(ctx context.Context, s *survey) string {
-	command := s.historyCommand()
-	if command == "" || a.yolo {
-		return ""
-	}
-	r, err := a.box.run(ctx, "git rev-parse HEAD >/dev/null 2>&1 || exit\n"+command, commitsTime)
-	if err != nil || strings.TrimSpace(r.output) == "" {
-		return ""
-	}
-	return commitsHeading + printable(r.output)
 }

@@ -3,7 +3,7 @@
 // The typed question's words rank the files and their definitions. Clues, in the question or in what
 // came with it, put definitions ahead of those. The best then pull in what is one hop away.
 //
-// The room also offers a survey's historyCommand.
+// The room also offers a survey's readCommits, which takes a shell.
 
 package main
 
@@ -36,6 +36,7 @@ type survey struct {
 	tree    listing
 	paths   pathIndex
 	secrets *redactor
+	ranker  *ranker // kept only for readCommits
 
 	leads      []*lead // the worthiest first
 	clues      []*lead
@@ -43,7 +44,8 @@ type survey struct {
 	uses       []useList
 	absent     []string // the names in the question that no file holds
 	confidence float64  // in the leads, as the share of the budget that their code deserves
-	cutShort   string   // why, if it was
+	commits    string
+	cutShort   string // why, if it was
 }
 
 func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
@@ -66,6 +68,9 @@ func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 	following, cancelFollowing := context.WithTimeout(ctx, limit/2)
 	defer cancelFollowing()
 	s.findLeads(following, k)
+	if s.wantsHistory {
+		s.ranker = k
+	}
 	if !complete || following.Err() != nil {
 		s.cutShort = fmt.Sprintf("the survey was cut short at its limit of %d files or %v, "+
 			"so it missed part of the tree", maxListed, limit)
@@ -93,13 +98,16 @@ func (s *survey) findLeads(ctx context.Context, k *ranker) {
 	} else if s.wantsUses {
 		names = append(names, k.usedThrough(names)...)
 	}
-	s.uses = k.listUses(ctx, names, s.wantsUses)
+	s.uses = k.listUses(ctx, exactTerms(firstDistinct(names, maxListedNames)), s.wantsUses)
+	if len(s.uses) == 0 {
+		s.uses = k.listUses(ctx, k.rareWords(s.best), false)
+	}
 	k.markRelevantLines()
 	k.followHops(ctx)
 
 	s.leads = k.leads()
 	s.clues = k.clues
-	s.absent = k.absentNames()
+	s.absent = k.absentTerms()
 	if len(s.clues) > 0 {
 		s.confidence = 1
 	}
@@ -115,10 +123,14 @@ func (s *survey) describe(budget int) string {
 		text += "Note: " + s.cutShort + ".\n"
 	}
 	const heading = "\n# Leads\n"
-	if leads := s.choose(budget - len(text) - len(heading)).byFile(); leads != "" {
+	commits := wholeLines(s.commits, int(float64(budget)*commitsShare))
+	if commits != "" {
+		commits = "\n# Commits that may explain it, the likeliest first\n" + commits
+	}
+	if leads := s.choose(budget - len(text) - len(heading) - len(commits)).byFile(); leads != "" {
 		text += heading + leads
 	}
-	return wholeLines(printable(text), budget)
+	return wholeLines(printable(text+commits), budget)
 }
 
 func (s *survey) overviewShare() float64 {

@@ -28,11 +28,7 @@ func (k *ranker) addClue(l *lead) {
 
 // followPlaces returns the definitions that the places lie in. A place with no line means its file's best.
 func (k *ranker) followPlaces(ctx context.Context, places []place) (leads []*lead) {
-	var paths []string
-	for _, p := range places {
-		paths = append(paths, p.path)
-	}
-	files := k.outlinePaths(ctx, paths)
+	files := k.outlinePlaces(ctx, places)
 	for _, p := range places {
 		f := files[p.path]
 		if f == nil || len(f.leads) == 0 || ctx.Err() != nil {
@@ -49,12 +45,16 @@ func (k *ranker) followPlaces(ctx context.Context, places []place) (leads []*lea
 	return leads
 }
 
-func (k *ranker) outlinePaths(ctx context.Context, paths []string) map[string]*rankedFile {
-	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+// outlinePlaces returns the places' files, by their paths.
+func (k *ranker) outlinePlaces(ctx context.Context, places []place) map[string]*rankedFile {
+	wanted := map[string]bool{}
+	for _, p := range places {
+		wanted[p.path] = true
+	}
 	byPath := map[string]*rankedFile{}
 	var files []*rankedFile
 	for _, f := range k.files {
-		if slices.Contains(paths, f.path) {
+		if wanted[f.path] {
 			byPath[f.path] = f
 			files = append(files, f)
 		}
@@ -75,7 +75,7 @@ func (k *ranker) followMessages(ctx context.Context, sources []mention) {
 			allKeys = append(allKeys, keys[source]...)
 		}
 	}
-	mentions := k.findMentions(ctx, allKeys, k.productionFiles())
+	mentions := k.findMentions(ctx, exactTerms(allKeys), k.productionFiles())
 	for _, source := range sources {
 		for _, key := range keys[source] {
 			uses := slices.DeleteFunc(slices.Clone(mentions[key]), source.isAt)

@@ -168,7 +168,7 @@ func TestUsesSayWhetherTheyAreComplete(t *testing.T) {
 	for i := range 30 {
 		contains(t, report, fmt.Sprintf("job%d.py:4-65 run\n", i), fmt.Sprintf("pay_back(%d)\n", 100+i))
 	}
-	contains(t, report, " 62\twait()\n", "Complete: all lines that use pay_back", "In no file: pay_out\n")
+	contains(t, report, " 62\twait()\n", "Complete: all lines that use pay_back", "In no file "+useScope+": pay_out\n")
 
 	small, _ := s.report(1000)
 	contains(t, small, "Incomplete: pay_back is in 31 files")
@@ -183,6 +183,44 @@ func TestUsesOfAClassIncludeItsMembers(t *testing.T) {
 		"scan.py":   "def scan(tool):\n" + strings.Repeat("    wait()\n", 40) + "    tool.compute_sum()\n",
 	})
 	contains(t, reportOn(t, r, "Where is Hasher used?", ""), "tool.compute_sum()")
+}
+
+func TestUsesLeaveOutAMemberThatHasANamesake(t *testing.T) {
+	class := func(name string) string {
+		return "class " + name + ":\n    def to_dict(self):\n" + strings.Repeat("        mix()\n", 40)
+	}
+	r := testRepo(t, map[string]string{"models.py": class("Flip") + class("Ping"), "api.py": "send(ping.to_dict())\n"})
+	lacks(t, reportOn(t, r, "Where is Flip used?", ""), "use to_dict")
+}
+
+func TestWordsThatNoCodeHasAreNamed(t *testing.T) {
+	r := testRepo(t, map[string]string{
+		"main.py": "def mail(book):\n    return fetch(URL)\n", "docs/plans.md": "Kindle, one day.\n",
+	})
+	report := reportOn(t, r, "Do books really get mailed to a Kindle, or to URLs, during maintenance?", "")
+	contains(t, report, "In no file "+useScope+": kindle maintenance\n") // "main" does not stand for the last
+}
+
+func TestRareWordOfTheBestLeadIsListedAsANameIs(t *testing.T) {
+	files := map[string]string{
+		"tags.py":  "def suggest_tags(votes):\n    return votes > quorum\n",
+		"admin.py": "def form():\n" + strings.Repeat("    draw()\n", 60) + "    permit('tag_quorum')\n",
+		"lore.py":  "def tale():\n    return 'enough'\n",
+	}
+	report := reportOn(t, testRepo(t, files), "what quorum is enough to suggest tags?", "")
+	contains(t, report, "permit('tag_quorum')", "all lines that use quorum")
+	lacks(t, report, "use enough")
+}
+
+func TestLongTableIsShownByItsEntries(t *testing.T) {
+	table := "func defaults() Table {\n\treturn Table{\n"
+	for i := range 200 {
+		table += fmt.Sprintf("\t\t\"KEY%d\": %d,\n", i, 7000+i)
+	}
+	r := testRepo(t, map[string]string{"table.go": table + "\t}\n}\n"})
+	report := reportOn(t, r, "`KEY120`", "")
+	contains(t, report, "7120")
+	lacks(t, report, "7130", "7030")
 }
 
 func FuzzInquiry(f *testing.F) {

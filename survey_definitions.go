@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -67,9 +68,19 @@ func (k *ranker) outline(ctx context.Context, files []*rankedFile) {
 		lines := strings.SplitN(strings.TrimSuffix(string(text), "\n"), "\n", maxLines+1)
 		f.source = newSource(f.path, lines[:min(len(lines), maxLines)])
 		for _, d := range f.source.outline(ctx) {
+			d.container = d.container || d.part && holdsEntries(f.source.lines[d.first:d.last+1])
 			f.leads = append(f.leads, &lead{definition: d, file: f})
 		}
 	})
+}
+
+var tableEntry = regexp.MustCompile(`^\s*["'][\w.-]+["']\s*(?::|=>)`)
+
+// holdsEntries tells a stretch of a long table from one of a long function, by its quoted keys.
+func holdsEntries(lines []string) bool {
+	const linesPerEntry = 8
+	others := slices.DeleteFunc(slices.Clone(lines), tableEntry.MatchString)
+	return len(lines)-len(others) > len(lines)/linesPerEntry
 }
 
 // scoreDefinitions shares a file's score among its definitions.
@@ -98,6 +109,9 @@ func (k *ranker) scoreDefinitions(f *rankedFile) {
 func (k *ranker) measure(l *lead) (counts termCounts, size int) {
 	body := []byte(strings.Join(l.file.source.lines[l.first:l.last+1], "\n"))
 	counts = k.count(body, func(term, at int) {
+		if !k.terms[term].identifier {
+			return
+		}
 		name := k.terms[term].word
 		itself := l.head && strings.TrimLeft(l.name, "$") == name
 		inside := l.isTable() && l.named == "" && entryDefines(lineAround(body, at), name)

@@ -50,7 +50,7 @@ type leadNeed struct {
 
 // addNeed notes the definition on a line of another lead, if it is short.
 func (l *lead) addNeed(other *lead, line int) {
-	const maxLines, maxNeeds = 9, 6
+	const maxLines, maxNeeds = 9, 12
 	lines := other.around(other.length())
 	if line != other.header || other.name == "" {
 		lines = other.statementAt(line)
@@ -66,7 +66,7 @@ func (k *ranker) hop(ctx context.Context, seeds []*lead, files []*rankedFile) {
 		pulls[seed] = k.dependencies(seed)
 	}
 	names := firstDistinct(slices.Concat(namesOf(seeds), distinctiveNames(pulls)), maxTerms)
-	mentions := k.findMentions(ctx, names, files)
+	mentions := k.findMentions(ctx, exactTerms(names), files)
 
 	var hops []hop
 	for _, seed := range seeds {
@@ -210,7 +210,7 @@ func (h hop) reaches(l *lead) bool {
 // pullParts raises the other parts of a long definition, and the members of a container.
 func (l *lead) pullParts() {
 	for _, other := range l.file.leads {
-		if other != l && l.name != "" && (other.header == l.header || other.isMemberOf(l.name)) {
+		if other != l && l.name != "" && (other.header == l.header && !other.isTable() || other.isMemberOf(l.name)) {
 			other.raise(surveyWeights.Part * min(l.worth, 1))
 		}
 	}

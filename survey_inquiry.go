@@ -28,8 +28,9 @@ var (
 		`|(?:every|all)\b.{0,30}\b(?:places?|uses?|calls?|references)` +
 		`|implementations of|(?:classes|types).{0,20} implement` +
 		`|where (?:is|are)\b.{0,40}\b(?:called|used|referenced|sent from))\b`)
-	asksForHistory = regexp.MustCompile(`(?i)\b(?:why|when (?:did|was|were)|since when|and when|used to|history` +
-		`|who (?:added|changed|wrote)|any ?more|no longer)\b`)
+	asksForHistory = regexp.MustCompile(`(?i)\b(?:when (?:did|was|were)|since when|used to|history` +
+		`|who (?:added|changed|wrote)|any ?more|no longer)\b|\bwhen\?`)
+	asksWhy        = regexp.MustCompile(`(?i)\bwhy\b`)
 	asksForProject = regexp.MustCompile(`(?i)\b(?:(?:main |high.level )?` +
 		`(?:parts|components|modules|folders|architecture)` +
 		`|project|repo|repository|codebase|this (?:app|application|library|tool|program|service)|overview|tour` +
@@ -39,9 +40,8 @@ var (
 func (asked inquiry) read(paths pathIndex, projectNames []string) reading {
 	typed, pasted := asked.separate()
 	r := reading{
-		places:       slices.Concat(writtenPlaces(typed), namedFiles(typed)),
-		wantsUses:    asksForUses.MatchString(typed),
-		wantsHistory: asksForHistory.MatchString(typed),
+		places:    slices.Concat(writtenPlaces(typed), namedFiles(typed)),
+		wantsUses: asksForUses.MatchString(typed),
 	}
 	before, m, after := cutCodemap(pasted)
 	if m != nil {
@@ -55,6 +55,8 @@ func (asked inquiry) read(paths pathIndex, projectNames []string) reading {
 	r.places = paths.locate(append(r.places, writtenPlaces(log)...))
 	r.diff.places = paths.locate(r.diff.places)
 	r.messages = newMessageFinder(typed, log)
+	isSymptom := log != "" || len(r.messages.messages) > 0 // then "why" asks for a cause in today's code
+	r.wantsHistory = asksForHistory.MatchString(typed) || asksWhy.MatchString(typed) && !isSymptom
 
 	words := withoutPaths(clipQuery(typed), paths)
 	r.query = parseQuery(words, projectNames)

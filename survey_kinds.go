@@ -138,6 +138,9 @@ func (kinds fileKinds) weight(asked fileKinds) float64 {
 	return weight
 }
 
+// isMainFile is false for tests, docs and the like.
+func isMainFile(file string) bool { return kindsOf(file).weight(fileKinds{}) == 1 }
+
 var proseExtensions = wordSet(".md .mdx .rst .txt .adoc .rdoc .1")
 
 // isProduction reports whether a name in a file counts as a use of it. Tests do if they are asked about.

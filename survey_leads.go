@@ -15,6 +15,7 @@ const (
 	maxPointers  = 24
 	smallBudget  = 5000 // bytes; it is for a model that much code would only mislead
 
+	useScope = "outside tests, docs and generated code"
 	weakNote = "Weak match: the code probably uses other words than the question.\n"
 )
 
@@ -49,7 +50,7 @@ func (s *survey) choose(budget int) *leadPage {
 		p.addUses(share(usesShare))
 	}
 	if len(s.absent) > 0 && s.cutShort == "" {
-		p.addNote("In no file: "+s.clean(strings.Join(s.absent, " "), maxShownLine)+"\n", budget)
+		p.addNote("In no file "+useScope+": "+s.clean(strings.Join(s.absent, " "), maxShownLine)+"\n", budget)
 	}
 	p.addPointers(share(pointersShare))
 	switch {
@@ -155,12 +156,11 @@ func (p *leadPage) addUseContexts(limit int) {
 }
 
 func (p *leadPage) describeUses(list useList, shown int) string {
-	const scope = "outside tests, docs and generated code"
 	name := p.clean(list.name, maxShownTitle)
 	if shown < len(list.uses) || list.partial || p.cutShort != "" {
-		return fmt.Sprintf("Incomplete: %s is in %d files %s.\n", name, list.files, scope)
+		return fmt.Sprintf("Incomplete: %s is in %d files %s.\n", name, list.files, useScope)
 	}
-	return fmt.Sprintf("Complete: all lines that use %s %s are shown (%d).\n", name, scope, shown)
+	return fmt.Sprintf("Complete: all lines that use %s %s are shown (%d).\n", name, useScope, shown)
 }
 
 // addPointers names the best definition of each of the best files, and then the next best of any.

@@ -74,33 +74,42 @@ func (s *termSieve) next(text []byte, at int) int {
 // termCounts says how much of each term a text holds.
 type termCounts []float32
 
-// count adds up the terms in text. If exact is not nil, it is told of each identifier found.
-func (q *query) count(text []byte, exact func(term, at int)) termCounts {
+// count adds up the terms in text. If found is not nil, it is told of each that is there in full.
+func (q *query) count(text []byte, found func(term, at int)) termCounts {
 	counts := make(termCounts, len(q.terms))
 	for at := q.sieve.next(text, 0); at < len(text); at = q.sieve.next(text, at+1) {
 		for terms := q.sieve.byFirst[text[at]]; terms != 0; terms &= terms - 1 {
 			i := bits.TrailingZeros64(uint64(terms))
 			match := q.terms[i].match(text, at)
 			counts[i] += float32(match)
-			if match > 0 && q.terms[i].identifier && exact != nil {
-				exact(i, at)
+			if match > 0 && found != nil && q.terms[i].isInFull(text[at:]) {
+				found(i, at)
 			}
 		}
 	}
 	return counts
 }
 
-// exactQuery finds up to maxTerms names or phrases as they are written.
-func exactQuery(texts []string) *query {
-	q := new(query)
-	for _, text := range texts[:min(len(texts), maxTerms)] {
-		q.terms = append(q.terms, term{word: text, stem: text, identifier: true})
-	}
-	q.sieve = newTermSieve(q.terms)
-	return q
+// isInFull is false for a match that is only an abbreviation.
+func (t *term) isInFull(match []byte) bool {
+	return t.identifier || commonPrefixFold(match, t.stem) == len(t.stem)
 }
 
-// A matchedLine is a line that holds some of an exact query's terms.
+// exactTerms find names or phrases as they are written.
+func exactTerms(texts []string) (terms []term) {
+	for _, text := range texts {
+		terms = append(terms, term{word: text, stem: text, identifier: true})
+	}
+	return terms
+}
+
+// queryOf takes the first maxTerms.
+func queryOf(terms []term) *query {
+	terms = terms[:min(len(terms), maxTerms)]
+	return &query{terms: terms, sieve: newTermSieve(terms)}
+}
+
+// A matchedLine is a line that holds some of a query's terms.
 type matchedLine struct {
 	index int // of the line
 	at    int // of its first term, in the text

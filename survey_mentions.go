@@ -17,12 +17,12 @@ type mention struct {
 	defines bool
 }
 
-// findMentions returns the mentions of up to maxTerms names, in the order of the files.
-func (k *ranker) findMentions(ctx context.Context, names []string, files []*rankedFile) map[string][]mention {
-	if len(names) == 0 {
+// findMentions returns the mentions of up to maxTerms terms by their words, in the order of the files.
+func (k *ranker) findMentions(ctx context.Context, terms []term, files []*rankedFile) map[string][]mention {
+	if len(terms) == 0 {
 		return nil
 	}
-	q := exactQuery(names)
+	q := queryOf(terms)
 	found := make([]map[string][]mention, len(files))
 	readers := make([]surveyReader, workers())
 	inParallel(ctx, len(files), func(worker, i int) {

@@ -61,8 +61,18 @@ func newMessageFinder(typed, log string) *messageFinder {
 			break
 		}
 	}
-	m.pairs = exactQuery(pairs)
+	m.pairs = queryOf(exactTerms(pairs))
 	return m
+}
+
+// messageWords returns the words of the messages that a question quotes, in lower case.
+func messageWords(question string) (words []string) {
+	for _, message := range quotedMessage.FindAllString(question, maxMessages) {
+		if len(wordPairs(message)) > 0 {
+			words = append(words, splitIdentifier(strings.ToLower(message))...)
+		}
+	}
+	return words
 }
 
 // wordPairs returns each two words that stand together, with the space or hyphen between them.

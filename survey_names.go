@@ -44,6 +44,8 @@ func (l *lead) markDefinition(name string) {
 	}
 }
 
+const maxListedNames = 12
+
 // A useList is where production code mentions a name.
 type useList struct {
 	name    string
@@ -58,13 +60,12 @@ type leadLine struct {
 }
 
 // listUses returns the names' uses, the shortest list first. They gain worth if they are few, or wanted.
-func (k *ranker) listUses(ctx context.Context, names []string, wanted bool) (lists []useList) {
-	const maxNames, fewUses = 12, 4
-	names = firstDistinct(names, maxNames)
-	mentions := k.findMentions(ctx, names, k.holders(names))
-	for _, name := range names {
-		list := k.newUseList(ctx, name, mentions[name])
-		if list.files == 0 {
+func (k *ranker) listUses(ctx context.Context, terms []term, wanted bool) (lists []useList) {
+	const fewUses = 4
+	mentions := k.findMentions(ctx, terms, k.holders(terms))
+	for _, t := range terms {
+		list := k.newUseList(ctx, t.word, mentions[t.word])
+		if len(list.uses) == 0 {
 			continue
 		}
 		lists = append(lists, list)
@@ -83,7 +84,6 @@ func (k *ranker) listUses(ctx context.Context, names []string, wanted bool) (lis
 // newUseList leaves out comments, and an import that only serves the uses after it.
 func (k *ranker) newUseList(ctx context.Context, name string, mentions []mention) useList {
 	const maxFiles = 60 // that are outlined
-	mentions = slices.DeleteFunc(mentions, func(m mention) bool { return !m.file.isProduction(k.asked) })
 	files := filesOf(mentions)
 	k.outline(ctx, files[:min(len(files), maxFiles)])
 	list := useList{name: name, files: len(files)}
@@ -131,29 +131,9 @@ func firstDistinct(names []string, n int) (kept []string) {
 	return kept
 }
 
-// absentNames returns the names in the question that no file holds, such as a caller's wrong guesses.
-func (k *ranker) absentNames() (names []string) {
-	for i, t := range k.terms {
-		if t.subject && isCompound(t.word) && k.tree.holders[i] == 0 {
-			names = append(names, t.word)
-		}
-	}
-	return names
-}
-
-// holders returns the files that may hold one of the names. Of a term, the first reading tells which.
-func (k *ranker) holders(names []string) []*rankedFile {
-	var terms []int
-	for _, name := range names {
-		terms = append(terms, slices.IndexFunc(k.terms, func(t term) bool { return t.identifier && t.word == name }))
-	}
-	return slices.DeleteFunc(slices.Clone(k.files), func(f *rankedFile) bool {
-		return !slices.ContainsFunc(terms, func(i int) bool { return i < 0 || f.counts != nil && f.counts[i] > 0 })
-	})
-}
-
 // usedThrough returns the other names by which code may use what a question is about: those of the
-// best definitions, and of the members of a container that it names.
+// best definitions, and of the members of a container that it names. A namesake
+// would bring its uses too.
 func (k *ranker) usedThrough(names []string) []string {
 	const bestLeads, maxOthers = 2, 3
 	leads := k.leads()
@@ -162,11 +142,19 @@ func (k *ranker) usedThrough(names []string) []string {
 	}
 	var others []*lead
 	for i, l := range leads {
-		if (i < bestLeads || slices.ContainsFunc(names, l.isMemberOf)) && isCompound(l.name) {
+		isNear := i < bestLeads || slices.ContainsFunc(names, l.isMemberOf)
+		if isNear && isCompound(l.name) && !l.hasNamesake(leads) {
 			others = append(others, l)
 		}
 	}
 	return namesOf(others[:min(len(others), maxOthers)])
+}
+
+// hasNamesake is false for an overload, which has the same owner.
+func (l *lead) hasNamesake(leads []*lead) bool {
+	return slices.ContainsFunc(leads, func(other *lead) bool {
+		return other.file == l.file && other.name == l.name && other.owner != l.owner
+	})
 }
 
 // namesOf returns the names of some definitions.
@@ -175,4 +163,46 @@ func namesOf(leads []*lead) (names []string) {
 		names = append(names, firstWord(l.name))
 	}
 	return firstDistinct(names, maxTerms)
+}
+
+// holders returns the production files that may hold one of the terms. Of the question's own, it is known which.
+func (k *ranker) holders(terms []term) []*rankedFile {
+	var known termSet
+	for _, t := range terms {
+		i := slices.IndexFunc(k.terms, t.isSame)
+		if i < 0 {
+			return k.productionFiles()
+		}
+		known.add(i)
+	}
+	return slices.DeleteFunc(k.productionFiles(), func(f *rankedFile) bool { return f.holds&known == 0 })
+}
+
+// absentTerms returns what the question speaks of and no code does: a wrong guess, or a false premise.
+func (k *ranker) absentTerms() (absent []string) {
+	var held termSet
+	for _, f := range k.productionFiles() {
+		held |= f.holds
+	}
+	for i, t := range k.terms {
+		if !held.has(i) && (t.isTopic() || t.subject && isCompound(t.word)) {
+			absent = append(absent, t.word)
+		}
+	}
+	return absent
+}
+
+// rareWords returns the question's words that the best definition has, and few files do. They serve as names.
+func (k *ranker) rareWords(best *lead) (rare []term) {
+	const maxFiles = 8
+	if best == nil {
+		return nil
+	}
+	counts, _ := k.measure(best)
+	for i, t := range k.terms {
+		if t.isTopic() && counts[i] >= 1 && len(k.holders([]term{t})) <= maxFiles {
+			rare = append(rare, t)
+		}
+	}
+	return rare
 }

@@ -113,7 +113,7 @@ func overviewFolders(files []listed) []*overviewFolder {
 	for _, file := range files {
 		f := folderAt(path.Dir(file.path))
 		name := path.Base(file.path)
-		isMain := kindsOf(name).weight(fileKinds{}) == 1
+		isMain := isMainFile(name)
 		if name[0] != '.' && (isMain || f.path == ".") {
 			f.names = append(f.names, name)
 		}
@@ -161,5 +161,5 @@ func (f *overviewFolder) worth() float64 {
 }
 
 func isMinorFolder(dir string) bool {
-	return dir != "." && (dir[0] == '.' || kindsOf(dir+"/").weight(fileKinds{}) < 1)
+	return dir != "." && (dir[0] == '.' || !isMainFile(dir+"/"))
 }

@@ -90,10 +90,8 @@ func ownName(symbol string) string {
 func (p place) settle(f *rankedFile) (first, last int) {
 	length := max(p.last-p.first, 0)
 	first = p.first - 1
-	for _, anchor := range p.anchors {
-		if at := f.nearestLine(first, func(line string) bool { return strings.TrimSpace(line) == anchor }); at >= 0 {
-			return at, at + length
-		}
+	if at := p.findAnchor(f); at >= 0 {
+		return at, at + length
 	}
 	if name := ownName(p.symbol); name != "" && !f.isAround(name, first, first+length) {
 		if i := slices.IndexFunc(f.leads, func(l *lead) bool { return l.name == name }); i >= 0 {
@@ -104,6 +102,16 @@ func (p place) settle(f *rankedFile) (first, last int) {
 		}
 	}
 	return first, first + length
+}
+
+// findAnchor returns the index of the nearest line that is the likeliest anchor, or -1.
+func (p place) findAnchor(f *rankedFile) int {
+	for _, anchor := range p.anchors {
+		if at := f.nearestLine(p.first-1, func(line string) bool { return strings.TrimSpace(line) == anchor }); at >= 0 {
+			return at
+		}
+	}
+	return -1
 }
 
 // nearestLine returns the index of the line nearest to near that satisfies is, or -1.

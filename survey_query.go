@@ -23,6 +23,7 @@ type term struct {
 	part       bool  // it is in the question only as part of an identifier
 	subject    bool  // an identifier that is surely code, and no owner
 	owner      bool  // an identifier that stands before another, as in Owner.member
+	quoted     bool  // it stands in a message, so it is the program's word and not the user's
 	project    bool  // it is the project's own name
 }
 
@@ -55,11 +56,12 @@ const unspacedScripts = `\p{Han}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer
 
 var (
 	// A token keeps the backquote, dot or parenthesis that marks it as code.
-	queryToken      = regexp.MustCompile("[`.]?[\\pL\\pM_0-9]+[`(]?")
-	queryWord       = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\pM]+\d*|\p{Lu}+\d*`)
-	queryAcronymEnd = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
-	queryOwner      = regexp.MustCompile(`([\pL_0-9]+)(?:\.|#|::|->)[\pL_]`)
-	queryExclusion  = regexp.MustCompile(`(?i)\b(?:non-?|(?:outside|except|excluding|ignoring|not in|other than)` +
+	queryToken         = regexp.MustCompile("[`.]?[\\pL\\pM_0-9]+[`(]?")
+	queryWord          = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\pM]+\d*|\p{Lu}+\d*`)
+	queryAcronymEnd    = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
+	queryAcronymEnding = regexp.MustCompile(`( \p{Lu}{2,})(?:s|ed|ing)\b`) // "URLs" is English, not a name
+	queryOwner         = regexp.MustCompile(`([\pL_0-9]+)(?:\.|#|::|->)[\pL_]`)
+	queryExclusion     = regexp.MustCompile(`(?i)\b(?:non-?|(?:outside|except|excluding|ignoring|not in|other than)` +
 		`(?: of| for| in)?(?: the)? )(?:tests?|specs?|docs)\b(?: (?:and|or) (?:old )?\w+)?`)
 	queryUnspaced = regexp.MustCompile(`[` + unspacedScripts + `]+|\p{Hiragana}+`)
 )
@@ -82,6 +84,7 @@ func parseQuery(question string, projectNames []string) *query {
 		owners[match[1]] = true
 	}
 	question = queryExclusion.ReplaceAllString(question, " ")
+	question = queryAcronymEnding.ReplaceAllString(question, "$1")
 	q.asked = kindsAskedFor(queryWord.FindAllString(quotedMessage.ReplaceAllString(question, " "), -1))
 	tokens := queryToken.FindAllString(queryUnspaced.ReplaceAllString(question, " "), -1)
 	for i, token := range tokens {
@@ -94,12 +97,21 @@ func parseQuery(question string, projectNames []string) *query {
 		q.addWords(name)
 	}
 	q.trim()
+	quoted := messageWords(question)
 	for i, t := range q.terms {
+		q.terms[i].quoted = slices.Contains(quoted, t.word)
 		q.terms[i].project = slices.Contains(projectNames, strings.ToLower(t.word))
 	}
 	q.addPairs(tokens)
 	q.sieve = newTermSieve(q.terms)
 	return q
+}
+
+func (t *term) isSame(u term) bool { return u.stem == t.stem && u.identifier == t.identifier }
+
+// isTopic reports a word that may be what the question is about, by itself.
+func (t *term) isTopic() bool {
+	return !t.identifier && t.next == nil && !t.part && !t.project && !fillerWords[t.word]
 }
 
 // hasSubject reports whether the question is about anything in particular.
@@ -165,7 +177,7 @@ func (q *query) addPairs(tokens []string) {
 }
 
 func (q *query) add(t term) {
-	i := slices.IndexFunc(q.terms, func(u term) bool { return u.stem == t.stem && u.identifier == t.identifier })
+	i := slices.IndexFunc(q.terms, t.isSame)
 	if i < 0 {
 		q.terms = append(q.terms, t)
 		return

@@ -17,6 +17,7 @@ type rankedFile struct {
 	counts     termCounts // nil if it holds no term
 	kinds      fileKinds
 	size       int
+	holds      termSet // in full
 	defines    termSet // the identifiers of the question that it seems to define
 	pathWeight float64
 	score      float64
@@ -66,7 +67,6 @@ func (k *ranker) rankFiles(ctx context.Context, files []listed, inspect func(*ra
 		}
 	})
 	k.files = slices.DeleteFunc(k.files, func(f *rankedFile) bool { return f == nil })
-	k.tree = k.countTree()
 	k.weighTerms()
 	for _, f := range k.files {
 		if f.counts != nil {
@@ -80,7 +80,9 @@ func (k *ranker) rankFiles(ctx context.Context, files []listed, inspect func(*ra
 
 func (k *ranker) scanFile(f *rankedFile, text []byte) {
 	counts := k.count(text, func(term, at int) {
-		if !f.defines.has(term) && lineDefines(lineAround(text, at), k.terms[term].word) {
+		f.holds.add(term)
+		t := &k.terms[term]
+		if t.identifier && !f.defines.has(term) && lineDefines(lineAround(text, at), t.word) {
 			f.defines.add(term)
 		}
 	})
@@ -109,6 +111,7 @@ func (k *ranker) countTree() treeCounts {
 }
 
 func (k *ranker) weighTerms() {
+	k.tree = k.countTree()
 	k.weights = make([]float64, len(k.terms))
 	total := 0.0
 	for i := range k.terms {
@@ -133,6 +136,9 @@ func (k *ranker) weighTerm(t term, holders float64) float64 {
 	if t.next != nil {
 		weight *= surveyWeights.Pair
 	}
+	if t.quoted {
+		weight *= 1 + surveyWeights.Quoted
+	}
 	if t.part {
 		weight *= 1 - surveyWeights.PartDiscount
 	}
@@ -143,14 +149,17 @@ func (k *ranker) weighTerm(t term, holders float64) float64 {
 }
 
 func (k *ranker) scoreFile(f *rankedFile) float64 {
-	length := float64(f.size) * k.tree.files / k.tree.bytes
-	score := fileBM25.score(k.weights, f.counts, length) + k.scorePath(f.path)
+	score := fileBM25.score(k.weights, f.counts, k.relativeSize(f)) + k.scorePath(f.path)
 	for term, weight := range k.weights {
 		if f.defines.has(term) {
 			score += surveyWeights.Defines * weight / math.Sqrt(k.tree.definers[term])
 		}
 	}
 	return score
+}
+
+func (k *ranker) relativeSize(f *rankedFile) float64 {
+	return float64(f.size) * k.tree.files / k.tree.bytes
 }
 
 // A bm25 says how soon more of one term stops counting, and how much a text's length counts against it.

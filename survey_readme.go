@@ -37,7 +37,7 @@ func projectNames(r *repo, files []listed) []string {
 // followReadme points at the README's first prose, and not at its badges and pictures.
 func (k *ranker) followReadme(ctx context.Context, readme string) {
 	room := 2500 // bytes
-	f := k.outlinePaths(ctx, []string{readme})[readme]
+	f := k.outlinePlaces(ctx, []place{{location: location{path: readme}}})[readme]
 	for i := 0; f != nil && i < len(f.source.lines) && room > 0; i++ {
 		if line := f.source.lines[i]; !readmeDecoration.MatchString(line) {
 			k.point(f, i, i)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -206,22 +205,6 @@ func TestHugeFileCountsAsVendored(t *testing.T) {
 	huge := code + strings.Repeat("// "+strings.Repeat("origin allow ", 100)+"\n", 900)
 	r := testRepo(t, map[string]string{"a.h": huge, "z.h": code})
 	equal(t, "the first file", leadFiles(reportOn(t, r, "which origin is allowed", ""))[0], "z.h")
-}
-
-func TestHistoryCommandPrintsTheLeadsCommits(t *testing.T) {
-	need(t, "git")
-	r := testRepo(t, map[string]string{"it's $(pay).py": "def refund(bill):\n    return bill\n"})
-	ask := func(question string) string {
-		return takeSurvey(t.Context(), r, inquiry{question: question}).historyCommand()
-	}
-	equal(t, "unless asked", ask("Where is a bill refunded?"), "")
-	const commit = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm Subject -m Reason\n"
-	cmd := exec.Command("sh", "-c", commit+ask("Why is a bill refunded?"))
-	cmd.Dir = r.root
-	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null")
-	out, err := cmd.CombinedOutput()
-	must(t, err)
-	contains(t, string(out), "it's $(pay).py:1-2\n", " Subject\n  Reason\n")
 }
 
 func TestSurveySaysWhenItIsCutShort(t *testing.T) {

@@ -14,6 +14,7 @@ var surveyWeights = struct {
 	// A word of the question.
 	Rarity         float64 // times its inverse document frequency
 	Pair           float64 // two words that stand together in the code too
+	Quoted         float64 // more, for one in a quoted message
 	PartDiscount   float64 // off one that only stands inside an identifier
 	FillerDiscount float64 // off small talk, and the project's own name
 	PathDiscount   float64 // off one that the file's path holds, when choosing within that file
@@ -48,6 +49,7 @@ var surveyWeights = struct {
 
 	Rarity:         0.5,
 	Pair:           0.4,
+	Quoted:         1.5,
 	PartDiscount:   0.4,
 	FillerDiscount: 0.5,
 	PathDiscount:   0.5,
@@ -83,12 +85,19 @@ const (
 	minShownWorthIfTight = 0.9 // the same, if the leads are weak or the budget is small
 )
 
+// What a commit is worth beside the best match of words in a message, which is 1.
+const (
+	changeWorth    = 0.4 // times its own match, if it is the latest change to a best lead's lines, or to its file
+	unwordedChange = 0.3 // the match that such a change has with none of the words
+)
+
 // Shares of the budget.
 const (
 	overviewShare     = 0.08
 	weakOverviewShare = 0.17
 	tourOverviewShare = 0.35
 
+	commitsShare   = 0.3
 	askedUsesShare = 0.7
 	usesShare      = 0.2
 	cluesShare     = 0.45
