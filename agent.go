@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	askForFinish = "That was text, and only tool calls reach the user. " +
+	askForFinish = "Only tool calls reach the user. " +
 		"Call the finish tool with your codemap now, or the bash tool to keep looking."
 	askForLess  = "Your reply was cut off for lack of room: write less."
 	askToGiveUp = "[lmg: your last turns brought nothing new. Call finish now with what you have.]"
@@ -163,7 +163,7 @@ func (a *agent) turn(ctx context.Context) (*codemap, error) {
 		a.closeAt = deadline.Add(-max(a.timeout/4, 2*r.took))
 	}
 	if r.echo == nil {
-		a.progress.setback = "an empty message"
+		a.nudge(r)
 		return nil, nil
 	}
 	a.history.addReply(r.echo)
@@ -173,6 +173,15 @@ func (a *agent) turn(ctx context.Context) (*codemap, error) {
 	}
 	a.history.addAnswers(answers, a.notice(r))
 	return nil, nil
+}
+
+// nudge answers an empty message. One may be a glitch; after that, the same request would only bring it again.
+func (a *agent) nudge(r *reply) {
+	a.progress.setback = "an empty message"
+	if a.progress.idleTurns > 1 {
+		a.history.addReply(encodeJSON(message{Role: "assistant", Content: ellipsis}))
+		a.history.addAnswers([]message{{Role: "user", Content: askForFinish}}, a.notice(r))
+	}
 }
 
 func (a *agent) isLate() bool { return !a.closeAt.IsZero() && !time.Now().Before(a.closeAt) }

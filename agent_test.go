@@ -74,6 +74,15 @@ func TestStuckModel(t *testing.T) {
 	})
 }
 
+func TestEmptyRepliesChangeTheRequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := scripted("say ", "say ", "finish")
+		c.answers(t)
+		equal(t, "after the first", c.requests[1], c.requests[0])
+		contains(t, c.requests[2], askForFinish)
+	})
+}
+
 func TestLongRun(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
