@@ -1,7 +1,7 @@
 // The redactor. A run has one, and whatever leaves lmg passes through it.
 //
-// It removes the secrets that it was told of, and the credentials in any URL. What it removes holds
-// no quote or backslash, so JSON stays valid; and a second pass changes nothing.
+// It removes the secrets that it was told of, and the credentials in any URL. It works on JSON
+// as on plain text, and a second pass changes nothing.
 
 package main
 
@@ -27,8 +27,11 @@ func (r *redactor) add(secrets ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, secret := range secrets {
-		if !slices.Contains(r.secrets, secret) {
-			r.secrets = append(r.secrets, secret)
+		quoted := string(encodeJSON(secret))
+		for _, spelling := range []string{secret, quoted[1 : len(quoted)-1]} {
+			if !slices.Contains(r.secrets, spelling) {
+				r.secrets = append(r.secrets, spelling)
+			}
 		}
 	}
 	slices.SortStableFunc(r.secrets, func(a, b string) int { return len(b) - len(a) })

@@ -50,3 +50,10 @@ func TestRedactionKeepsJSONAndSettles(t *testing.T) {
 	}
 	equal(t, "many were changed", changed > 200, true)
 }
+
+func TestSecretIsRedactedAsJSONSpellsIt(t *testing.T) {
+	const secret = `pass"word\0123456789`
+	r := new(redactor)
+	r.add(secret)
+	equal(t, "JSON", r.redact(string(encodeJSON([]string{"it is " + secret}))), `["it is [redacted]"]`)
+}
