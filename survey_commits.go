@@ -115,7 +115,7 @@ func (s *survey) writeCommits(ctx context.Context, run shell, commits []*pastCom
 		subject, message, _ := strings.Cut(c.text, "\n")
 		b.WriteString(s.clean(subject, maxShownLine) + "\n")
 		if i < wholeCommits {
-			for _, detail := range []string{oneLine(message), changedFiles(ctx, run, c)} {
+			for _, detail := range []string{oneLine(message), s.changedFiles(ctx, run, c)} {
 				if detail != "" {
 					b.WriteString(" " + s.clean(detail, maxShownCommit) + "\n")
 				}
@@ -126,10 +126,12 @@ func (s *survey) writeCommits(ctx context.Context, run shell, commits []*pastCom
 }
 
 // changedFiles gives the main files by their last names, each after git's letter for what became of it.
-func changedFiles(ctx context.Context, run shell, c *pastCommit) string {
+// One that the tree has and the survey does not list may be barred from models.
+func (s *survey) changedFiles(ctx context.Context, run shell, c *pastCommit) string {
 	var files []string
 	for line := range strings.Lines(run(ctx, gitLog+"-1 --format= --name-status --no-renames "+c.hash)) {
-		if status, file, found := strings.Cut(strings.TrimSpace(line), "\t"); found && isMainFile(file) {
+		status, file, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		if isMainFile(file) && (status == "D" || slices.Contains(s.paths.namesakes(file), file)) {
 			files = append(files, status+" "+path.Base(file))
 		}
 	}

@@ -21,7 +21,7 @@ func shellIn(r *repo) shell {
 func TestCommitsThatMayExplain(t *testing.T) {
 	need(t, "git")
 	const pay = "it's $(pay).py"
-	r := testRepo(t, map[string]string{"README.md": "Hello.\n"})
+	r := testRepo(t, map[string]string{".aiignore": "merger.py\n", "merger.py": "refund = 1\n"})
 	run := shellIn(r)
 	commit := func(message, file, text string) {
 		writeFiles(t, r.root, map[string]string{file: text})
@@ -41,7 +41,7 @@ func TestCommitsThatMayExplain(t *testing.T) {
 	contains(t, text, " Stop refunding a bill twice\n The bank charged us.\n A ledger.py\n")
 	contains(t, text, " Begin\n")      // for the lead that it changed
 	contains(t, text, "seen.add(row)") // which has none of the words
-	lacks(t, text, "Paint")
+	lacks(t, text, "Paint", "A merger")
 	equal(t, "the likeliest is first", strings.Index(text, "Stop refunding") < strings.Index(text, "Begin"), true)
 	equal(t, "a message ran", exists(r.root+"/ran"), false)
 
