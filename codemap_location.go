@@ -67,7 +67,7 @@ func parseLocation(text string) (location, bool) {
 // and a number, or hold a backslash. A path alone means the whole file.
 func locationReadings(text string) (all []location) {
 	slashed := strings.ReplaceAll(text, `\`, "/")
-	for _, t := range []string{text, locationColumn.ReplaceAllString(text, "$1"), slashed} {
+	for _, t := range []string{text, withoutColumn(text), slashed, withoutColumn(slashed)} {
 		if l, ok := parseLocation(t); ok && !slices.Contains(all, l) {
 			all = append(all, l)
 		}
@@ -77,6 +77,8 @@ func locationReadings(text string) (all []location) {
 	}
 	return slices.Compact(all)
 }
+
+func withoutColumn(text string) string { return locationColumn.ReplaceAllString(text, "$1") }
 
 func trimLocation(text string) string { return trimBlanks(strings.Trim(trimBlanks(text), "`")) }
 

@@ -84,6 +84,7 @@ func TestCitations(t *testing.T) {
 		{`src\session.c:8..15`, "", whole},
 		{"src/session.c (lines 8-15)", "", whole},
 		{"src/session.c:8:5", "", "src/session.c:8"},
+		{`src\session.c:8:5`, "", "src/session.c:8"},
 		{"src/session.c:18-99", "drop", "src/session.c:18-23"},
 		{"src/session.c:4-5", "validate_session", "src/session.c:4-8"},
 		{"src/session.c:15", "expired", "src/session.c:12-15"},
