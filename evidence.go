@@ -116,8 +116,8 @@ func (c *checker) listFiles(ctx context.Context) *listing {
 	return c.listing
 }
 
-// scanFile is the repository's scanLines, but visits an empty file as editors show it: as one empty line.
-func (c *checker) scanFile(ctx context.Context, file string, visit func(number int, line []byte) bool) (int, error) {
+// scanCited is the repository's scanLines, but visits an empty file as editors show it: as one empty line.
+func (c *checker) scanCited(ctx context.Context, file string, visit func(number int, line []byte) bool) (int, error) {
 	count, err := c.repo.scanLines(ctx, file, visit)
 	if count == 0 && err == nil {
 		visit(1, nil)
@@ -127,7 +127,7 @@ func (c *checker) scanFile(ctx context.Context, file string, visit func(number i
 
 // scanRange gives visit the lines of a range, until it returns false.
 func (c *checker) scanRange(ctx context.Context, l location, visit func(number int, line []byte) bool) error {
-	_, err := c.scanFile(ctx, l.path, func(number int, line []byte) bool {
+	_, err := c.scanCited(ctx, l.path, func(number int, line []byte) bool {
 		return number < l.first || visit(number, line) && number < l.last
 	})
 	return err

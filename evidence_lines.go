@@ -21,7 +21,7 @@ const (
 // checkLines returns the location with its end inside the file, and widened if it just missed the symbol.
 func (c *checker) checkLines(ctx context.Context, l location, symbol string) (location, error) {
 	s := symbolSearch{cited: l, symbol: readSymbol(symbol), offset: max(l.first-reachAbove, 1)}
-	count, err := c.scanFile(ctx, l.path, s.read)
+	count, err := c.scanCited(ctx, l.path, s.read)
 	if err != nil {
 		return l, err
 	}

@@ -148,7 +148,7 @@ type fileMatches struct {
 
 func (c *checker) searchFile(ctx context.Context, p passage, symbol string) (fileMatches, error) {
 	search := newLineSearch(p.saved.path, []passage{p})
-	_, err := c.scanFile(ctx, p.saved.path, search.feed)
+	_, err := c.scanCited(ctx, p.saved.path, search.feed)
 	search.flush()
 	m := fileMatches{nearest: search.found[0], held: c.holding(ctx, search.found[0], symbol)}
 	m.count = len(m.held)

@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -176,6 +177,13 @@ func TestAnExcerptMayBeRespeltButNotItsLines(t *testing.T) {
 	equal(t, "location", recite(t, r, n), "a:1")
 	writeFiles(t, r.root, map[string]string{"a": n.Excerpt})
 	contains(t, recite(t, r, n), "its lines have changed")
+}
+
+func TestLongReportIsCut(t *testing.T) {
+	m := &codemap{Nodes: slices.Repeat([]node{{Location: "gone:1"}}, maxFaults+2)}
+	report := newChecker(testRepo(t, nil), quietConsole()).recheck(t.Context(), m).Error()
+	equal(t, "nodes listed", strings.Count(report, "no such file"), maxFaults)
+	contains(t, report, "102 of 102", "root\n  and 2 more")
 }
 
 func TestLongChangeIsCut(t *testing.T) {
