@@ -3,6 +3,18 @@
 // The typed question's words rank the files and their definitions. Clues, in the question or in what
 // came with it, put definitions ahead of those. The best then pull in what is one hop away.
 //
+// The files, in the order of one survey:
+//
+//	survey_inquiry, survey_query                what is asked: its kind, its terms, and what was pasted
+//	survey_places, survey_paths, survey_diff    the places that it gives
+//	survey_source, survey_match, survey_rank    one pass that scores every file; survey_kinds says which count less
+//	survey_definitions, survey_lead             the best files' definitions become leads
+//	survey_clues                                from places, survey_messages, survey_names and survey_readme
+//	survey_mentions, survey_uses, survey_hops   the lines that names lead to
+//	survey_commits                              history, for why and when
+//	survey_budget, survey_print                 what is shown, beside survey_overview
+//	survey_weights                              what each kind of evidence is worth
+//
 // The room also offers a survey's readCommits, which takes a shell.
 
 package main
@@ -42,10 +54,10 @@ type survey struct {
 	clues      []*lead
 	best       *lead // by words alone
 	uses       []useList
-	absent     []string // the names in the question that no file holds
+	absent     []string // the names and words in the question that no code has
 	confidence float64  // in the leads, as the share of the budget that their code deserves
-	commits    string
-	cutShort   string // why, if it was
+	commits    string   // as they are shown
+	cutShort   string   // why, if it was
 }
 
 func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
