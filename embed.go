@@ -15,3 +15,6 @@ var schemaText string
 
 //go:embed agent_tools.json
 var toolCatalog []byte
+
+//go:embed evidence_unicode.txt
+var decompositionTable string

@@ -104,5 +104,3 @@ func alignmentScores(saved, now []string, weights []lineWeight) [][]int32 {
 	}
 	return best
 }
-
-func linesApart(a, b int) int { return max(a-b, b-a) }

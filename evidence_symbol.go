@@ -207,33 +207,6 @@ func wordsInLine(words []string, line []byte) (most int) {
 	return most
 }
 
-// hasWord reports whether the word is in the line, and not as part of a longer one.
-func hasWord(line []byte, word string) bool {
-	first, _ := utf8.DecodeRuneInString(word)
-	last, _ := utf8.DecodeLastRuneInString(word)
-	for from := 0; ; {
-		at := bytes.Index(line[from:], []byte(word))
-		if at < 0 {
-			return false
-		}
-		at += from
-		before, _ := utf8.DecodeLastRune(line[:at])
-		after, _ := utf8.DecodeRune(line[at+len(word):])
-		if !joinsWord(before, first) && !joinsWord(last, after) {
-			return true
-		}
-		from = at + 1
-	}
-}
-
-// joinsWord reports whether two characters are of one word. Scripts with no case often have no spaces either.
-func joinsWord(a, b rune) bool {
-	inWord := func(r rune) bool {
-		return r == '_' || unicode.In(r, unicode.Lower, unicode.Upper, unicode.Digit, unicode.Mark)
-	}
-	return inWord(a) && inWord(b)
-}
-
 // folderEntries are the files that go by their folder's name.
 var folderEntries = wordSet("index __init__ mod init page +page")
 
@@ -251,4 +224,18 @@ func (s citedSymbol) namesFile(file string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		return name != "" && (name == letters(s.name) || name == letters(s.written))
 	})
+}
+
+// hasWord reports whether the word is anywhere in the line.
+func hasWord(line []byte, word string) bool {
+	for from := 0; ; from++ {
+		at := bytes.Index(line[from:], []byte(word))
+		if at < 0 {
+			return false
+		}
+		from += at
+		if isWordAt(line, from, word) {
+			return true
+		}
+	}
 }

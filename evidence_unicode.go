@@ -1,8 +1,8 @@
 // One spelling for text that Unicode can write in two ways.
 //
 // A Mac often stores é as e and an accent, while a model writes it as one character. This is Unicode's
-// decomposition (NFD) of letters, without its sorting of marks. The table is what this Python prints,
-// through `xargs -n 40`:
+// decomposition (NFD) of letters, without its sorting of marks. evidence_unicode.txt is what this Python
+// prints, through `xargs -n 40`:
 //
 //	import unicodedata as u
 //	for c in map(chr, range(0x3100)):
@@ -12,14 +12,10 @@
 package main
 
 import (
-	_ "embed"
 	"strings"
 	"sync"
 	"unicode/utf8"
 )
-
-//go:embed evidence_unicode.txt
-var decompositionTable string
 
 var decomposer = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer(append(strings.Fields(decompositionTable), hangulDecompositions()...)...)

@@ -124,12 +124,11 @@ var (
 
 // loginSecret is the password, or a token that stands as the name. A name with no digit is an account's.
 func loginSecret(login *url.Userinfo) string {
-	const minTokenName = 16
 	password, _ := login.Password()
 	if password != "" && password != "x-oauth-basic" {
 		return password
 	}
-	if name := login.Username(); len(name) >= minTokenName && strings.ContainsAny(name, "0123456789") {
+	if name := login.Username(); len(name) >= minTokenLength && strings.ContainsAny(name, "0123456789") {
 		return name
 	}
 	return ""

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -25,10 +24,10 @@ func parseDiff(text string) (changes diffChanges) {
 		} else if written, found := strings.CutPrefix(lines[i], "+++ "); found {
 			file = diffPath(written)
 			if file == "/dev/null" {
-				changes.addGoneFile(oldFile)
+				changes.gone = append(changes.gone, fileStem(oldFile))
 			}
 		} else if written, found := strings.CutPrefix(lines[i], "rename from "); found {
-			changes.addGoneFile(diffPath(written))
+			changes.gone = append(changes.gone, fileStem(diffPath(written)))
 		} else if written, found := strings.CutPrefix(lines[i], "rename to "); found {
 			changes.places = append(changes.places, place{location: location{path: diffPath(written), first: 1}})
 		} else if header := diffHunkStart.FindStringSubmatch(lines[i]); header != nil {
@@ -48,10 +47,6 @@ func diffPath(written string) string {
 		return unquoted
 	}
 	return strings.TrimSpace(written)
-}
-
-func (c *diffChanges) addGoneFile(file string) {
-	c.gone = append(c.gone, strings.TrimSuffix(path.Base(file), path.Ext(file)))
 }
 
 // hunkBody goes by the header's counts, since a removed "-- comment" looks like the next file's header.

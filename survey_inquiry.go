@@ -88,7 +88,7 @@ func withoutPaths(text string, paths pathIndex) string {
 		if paths.namesakes(name) == nil || path.Ext(name) == "" {
 			return written
 		}
-		return strings.Join(splitIdentifier(strings.TrimSuffix(name, path.Ext(name))), " ")
+		return strings.Join(splitIdentifier(fileStem(name)), " ")
 	})
 }
 

@@ -135,7 +135,7 @@ func (q *query) countIn(name string) termCounts { return q.count([]byte(name), n
 // match says how well what starts at text[at] stands for the term, from 0 to 1.
 func (t *term) match(text []byte, at int) float64 {
 	switch {
-	case t.identifier && isIdentifierAt(text, at, t.word):
+	case t.identifier && isWordAt(text, at, t.word):
 		return 1
 	case t.identifier || !startsWordAt(text, at):
 		return 0
@@ -154,18 +154,6 @@ func (t *term) matchPair(text []byte) float64 {
 		return t.matchWord(text) * second
 	}
 	return 0
-}
-
-func isIdentifierAt(text []byte, at int, name string) bool {
-	rest, found := bytes.CutPrefix(text[at:], []byte(name))
-	before, _ := utf8.DecodeLastRune(text[:at])
-	after, _ := utf8.DecodeRune(rest)
-	return found && !continuesName(before) && !continuesName(after)
-}
-
-// continuesName is false for scripts that have no case, since some put no space between words.
-func continuesName(r rune) bool {
-	return r == '_' || unicode.IsLower(r) || unicode.IsUpper(r) || unicode.IsDigit(r)
 }
 
 // matchWord is match for text that starts with a word.

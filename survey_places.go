@@ -125,8 +125,7 @@ func (f *rankedFile) nearestLine(near int, is func(line string) bool) int {
 	if len(found) == 0 {
 		return -1
 	}
-	distance := func(i int) int { return max(i-near, near-i) }
-	return slices.MinFunc(found, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })
+	return slices.MinFunc(found, func(a, b int) int { return cmp.Compare(linesApart(a, near), linesApart(b, near)) })
 }
 
 // isAround reports whether the definition of a name, or a member of it, reaches the lines.

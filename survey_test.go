@@ -222,7 +222,7 @@ func FuzzQuery(f *testing.F) {
 		for i, n := range q.countIn(text) {
 			if word := q.terms[i]; word.identifier && n == 0 {
 				for at := range text {
-					equal(t, "a missed "+word.word, isIdentifierAt([]byte(text), at, word.word), false)
+					equal(t, "a missed "+word.word, isWordAt([]byte(text), at, word.word), false)
 				}
 			}
 		}

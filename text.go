@@ -3,11 +3,12 @@
 // This file cuts and cleans strings. The room also offers:
 //   - reading: readUpTo, readNamed, limitError, withoutPath and unlessCancelled; decodeText, utf16Order and errNotText
 //   - JSON: fields and str, encodeJSON, savedJSON, lineAt, escapeControls and escapeRawControls
-//   - the redactor: add, redact and redactKnown
+//   - the redactor: add, redact and redactKnown; and minTokenLength
 
 package main
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -82,6 +83,24 @@ func isWordByte(c byte) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_'
 }
 
+// isWordAt reports whether a word starts at text[at], and not as part of a longer one.
+func isWordAt(text []byte, at int, word string) bool {
+	rest, found := bytes.CutPrefix(text[at:], []byte(word))
+	if !found {
+		return false
+	}
+	before, _ := utf8.DecodeLastRune(text[:at])
+	first, _ := utf8.DecodeRuneInString(word)
+	last, _ := utf8.DecodeLastRuneInString(word)
+	after, _ := utf8.DecodeRune(rest)
+	return !(continuesWord(before) && continuesWord(first)) && !(continuesWord(last) && continuesWord(after))
+}
+
+// continuesWord is false for scripts that have no case, since some put no space between words.
+func continuesWord(r rune) bool {
+	return r == '_' || unicode.IsLower(r) || unicode.IsUpper(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
+
 // wordSet makes a set of the words in a list.
 func wordSet(list string) map[string]bool {
 	set := map[string]bool{}
@@ -104,3 +123,5 @@ func shellQuote(words ...string) string {
 	}
 	return strings.Join(quoted, " ")
 }
+
+func linesApart(a, b int) int { return max(a-b, b-a) }
