@@ -195,9 +195,9 @@ func TestUsesLeaveOutAMemberThatHasANamesake(t *testing.T) {
 
 func TestWordsThatNoCodeHasAreNamed(t *testing.T) {
 	r := testRepo(t, map[string]string{
-		"main.py": "def mail(book):\n    return fetch(URL)\n", "docs/plans.md": "Kindle, one day.\n",
+		"main.py": "import aiosmtpd\ndef mail(book):\n    return fetch(URL)\n", "docs/plans.md": "Kindle, one day.\n",
 	})
-	report := reportOn(t, r, "Do books really get mailed to a Kindle, or to URLs, during maintenance?", "")
+	report := reportOn(t, r, "Do books really get mailed to a Kindle by SMTP, or to URLs, during maintenance?", "")
 	contains(t, report, "In no file "+useScope+": kindle maintenance\n") // "main" does not stand for the last
 }
 

@@ -74,15 +74,17 @@ func (s *termSieve) next(text []byte, at int) int {
 // termCounts says how much of each term a text holds.
 type termCounts []float32
 
-// count adds up the terms in text. If found is not nil, it is told of each that is there in full.
+// count adds up the terms in text. If found is not nil, it is told of each place that has a term
+// in full: an identifier as it is written, or a word's stem even inside another word.
 func (q *query) count(text []byte, found func(term, at int)) termCounts {
 	counts := make(termCounts, len(q.terms))
 	for at := q.sieve.next(text, 0); at < len(text); at = q.sieve.next(text, at+1) {
 		for terms := q.sieve.byFirst[text[at]]; terms != 0; terms &= terms - 1 {
 			i := bits.TrailingZeros64(uint64(terms))
-			match := q.terms[i].match(text, at)
+			t := &q.terms[i]
+			match := t.match(text, at)
 			counts[i] += float32(match)
-			if match > 0 && found != nil && q.terms[i].isInFull(text[at:]) {
+			if found != nil && (t.identifier && match > 0 || t.startsText(text[at:])) {
 				found(i, at)
 			}
 		}
@@ -90,9 +92,8 @@ func (q *query) count(text []byte, found func(term, at int)) termCounts {
 	return counts
 }
 
-// isInFull is false for a match that is only an abbreviation.
-func (t *term) isInFull(match []byte) bool {
-	return t.identifier || commonPrefixFold(match, t.stem) == len(t.stem)
+func (t *term) startsText(text []byte) bool {
+	return !t.identifier && commonPrefixFold(text, t.stem) == len(t.stem)
 }
 
 // exactTerms find names or phrases as they are written.

@@ -86,7 +86,7 @@ func (k *ranker) scanFile(f *rankedFile, text []byte) {
 			f.defines.add(term)
 		}
 	})
-	for term, n := range k.countIn(f.path) {
+	for term, n := range k.count([]byte(f.path), func(term, _ int) { f.holds.add(term) }) {
 		counts[term] = max(counts[term], min(n, 1))
 	}
 	if slices.ContainsFunc(counts, func(n float32) bool { return n > 0 }) {
