@@ -36,7 +36,7 @@ lint:
 	.tools/python/bin/mypy --strict --cache-dir .tools/mypy scripts
 
 fuzz:
-	for f in $$(go test -list '^Fuzz' . | grep '^Fuzz'); do go test -run '^$$' -fuzz "^$$f$$" -fuzztime $(FUZZTIME) . || exit; done
+	for f in $$(go test -list '^Fuzz' . | grep '^Fuzz'); do go test -run '^$$' -fuzz "^$$f$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x . || exit; done
 
 bench: lmg
 	go test -run '^$$' -bench . -benchtime 1x .

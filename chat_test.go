@@ -44,7 +44,7 @@ func TestRetries(t *testing.T) {
 		equal(t, "request", c.last(), c.requests[0])
 	})
 	simulated(t, "a bad call without waiting", func(t *testing.T) {
-		c := scripted("http 500 error parsing tool call", "message null", "finish")
+		c := scripted("message null", "http 500 error parsing tool call", "finish")
 		c.answers(t)
 		equal(t, "waits", fmt.Sprint(c.waits()), "[0 0]")
 		equal(t, "request", c.last(), c.requests[0])
