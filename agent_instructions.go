@@ -38,7 +38,7 @@ type instructions struct {
 
 var (
 	markdownCode = regexp.MustCompile("(?s:```.*?```|~~~.*?~~~)|`[^`\n]*`")
-	importedPath = regexp.MustCompile(`(?:^|[\s(*])@((?:\\ |\S)+)`)
+	importedPath = regexp.MustCompile(`(?:^|[\s\pZ(*])@((?:\\ |[^\s\pZ])+)`)
 )
 
 func (doc *instructions) add(file string) error {

@@ -223,6 +223,12 @@ func TestLongTableIsShownByItsEntries(t *testing.T) {
 	lacks(t, report, "7130", "7030")
 }
 
+func TestNoBreakSpacesAreSpaces(t *testing.T) {
+	r := testRepo(t, map[string]string{"steps.py": stepsFile()})
+	const trace = "File\u00A0\"/app/steps.py\",\u00A0line\u00A0402"
+	equal(t, "the first lead", firstLead(reportOn(t, r, "Why?", trace)), "steps.py:401-402 step_100")
+}
+
 func FuzzInquiry(f *testing.F) {
 	f.Add(`why "a b c" in a.py:2 ?`, "--- a/a.py\n+++ b/a.py\n@@ -1 +1,2 @@\n-def f():\n+x\n")
 	f.Add(`{"summary":"s","nodes":[{"location":"a.py:1-9","symbol":"f"}]} who calls f_g? größe 退款`, "")

@@ -37,7 +37,11 @@ var (
 		`|organi[sz]ed|structured?|laid out|summari[sz]e|describe)\b`)
 )
 
+// plainSpaces undoes what copying from a web page or a chat does.
+var plainSpaces = strings.NewReplacer("\u00A0", " ")
+
 func (asked inquiry) read(paths pathIndex, projectNames []string) reading {
+	asked = inquiry{plainSpaces.Replace(asked.question), plainSpaces.Replace(asked.attachment)}
 	typed, pasted := asked.separate()
 	r := reading{
 		places:    slices.Concat(writtenPlaces(typed), namedFiles(typed)),
