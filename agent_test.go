@@ -14,6 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+var falseFinish = "finish " + strings.Replace(goodMap, "session.c", "ghost.c", 1)
+
 func TestOverflow(t *testing.T) {
 	t.Parallel()
 	above := func(limit int) func(string) string {
@@ -69,7 +71,7 @@ func TestStuckModel(t *testing.T) {
 		})
 	}
 	simulated(t, "a last valid finish is kept", func(t *testing.T) {
-		c := scripted(append(slices.Repeat([]string{"say Hm."}, maxIdleTurns-1), "finish "+strings.Replace(goodMap, "session.c", "ghost.c", 1))...)
+		c := scripted(append(slices.Repeat([]string{"say Hm."}, maxIdleTurns-1), falseFinish)...)
 		equal(t, "unverified", len(c.answers(t).Unverified), 1)
 	})
 }
@@ -153,9 +155,12 @@ func TestDeadline(t *testing.T) {
 // ends in a valid codemap or an error with a cause and a cure.
 func TestRandomConversations(t *testing.T) {
 	t.Parallel()
-	steps := []string{"bash seq 300 ;; false", "say Hm.", "say ", "drop", "hang", "after 40s say Hm.", "http 200 ", "http 200 {}", "http 503 busy",
-		"http 429 Retry-After:9 slow", "http 400 tool_use_failed", "http 400 maximum context length", "http 400 parallel_tool_calls",
-		"http 400 reasoning_effort none", "http 500 Jinja Exception", "finish {}", "finish " + strings.Replace(goodMap, "8-15", "90-95", 1)}
+	steps := []string{
+		"bash seq 300 ;; false", "say Hm.", "say ", "drop", "hang", "after 40s say Hm.", "http 200 ", "http 200 {}",
+		"http 503 busy", "http 429 Retry-After:9 slow", "http 400 tool_use_failed", "http 400 maximum context length",
+		"http 400 parallel_tool_calls", "http 400 reasoning_effort none", "http 500 Jinja Exception",
+		"finish {}", "finish " + strings.Replace(goodMap, "8-15", "90-95", 1),
+	}
 	for _, c := range oddMessages {
 		if len(c.message) < KiB {
 			steps = append(steps, "message "+c.message)
@@ -165,7 +170,8 @@ func TestRandomConversations(t *testing.T) {
 	for seed := range uint64(60) {
 		simulated(t, fmt.Sprint(seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 0))
-			c := &conversation{hints: "some hints", instructions: []string{"", "rules"}[rng.IntN(2)], timeout: time.Duration(rng.IntN(2)) * 90 * time.Second}
+			c := &conversation{hints: "some hints", instructions: []string{"", "rules"}[rng.IntN(2)]}
+			c.timeout = time.Duration(rng.IntN(2)) * 90 * time.Second
 			for range rng.IntN(25) {
 				c.steps = append(c.steps, steps[rng.IntN(len(steps))])
 			}
@@ -219,7 +225,8 @@ func TestTurnsThatBringNothingNew(t *testing.T) {
 }
 
 func TestFinishThatWentBackIsKept(t *testing.T) {
-	const faulty = `finish {"summary":"s","nodes":["session.c:8-15 validate_session: Rejects.","ghost.c:1: Logs.","nowhere"],` +
+	const faulty = `finish {"summary":"s",` +
+		`"nodes":["session.c:8-15 validate_session: Rejects.","ghost.c:1: Logs.","nowhere"],` +
 		`"edges":["1 calls 2","1 calls 9"]}`
 	for ending, cause := range map[string]string{"hang": "--timeout of 1m", "http 402 Pay.": "Pay.", "say Hm.": "stuck"} {
 		simulated(t, ending, func(t *testing.T) {
@@ -232,7 +239,7 @@ func TestFinishThatWentBackIsKept(t *testing.T) {
 		})
 	}
 	simulated(t, "but not with no true node", func(t *testing.T) {
-		scripted("finish "+strings.Replace(goodMap, "session.c", "ghost.c", 1), "http 402 Pay.").fails(t, exitRemote, "Pay.")
+		scripted(falseFinish, "http 402 Pay.").fails(t, exitRemote, "Pay.")
 	})
 }
 
@@ -262,7 +269,8 @@ func TestTimeoutNamesTheLastFailure(t *testing.T) {
 
 func TestRepliesThatFailedAreCounted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const thought = `http 200 {"choices":[{"message":{"reasoning":"Hm."},"finish_reason":"length"}],"usage":{"completion_tokens":900}}`
+		const thought = `http 200 {"choices":[{"message":{"reasoning":"Hm."},"finish_reason":"length"}],` +
+			`"usage":{"completion_tokens":900}}`
 		equal(t, "output", scripted(thought, "finish").answers(t).Usage.Output, 905)
 	})
 }

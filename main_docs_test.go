@@ -52,7 +52,8 @@ func TestLinksLeadSomewhere(t *testing.T) {
 }
 
 func TestDocsExamplesAreCodemaps(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```json\n(\\{\\s*\"summary\".*?)```").FindAllStringSubmatch(manual(t)+skillText, -1)
+	fenced := regexp.MustCompile("(?s)```json\n(\\{\\s*\"summary\".*?)```")
+	examples := fenced.FindAllStringSubmatch(manual(t)+skillText, -1)
 	equal(t, "there are examples", len(examples) > 0, true)
 	for _, example := range examples {
 		_, faults := validateCodemap(decodeAny([]byte(example[1])))
@@ -96,7 +97,8 @@ func TestEverythingIsDocumented(t *testing.T) {
 }
 
 func TestSkillIsAnAgentSkill(t *testing.T) {
-	if !regexp.MustCompile(`\A---\nname: lmg\ndescription: Use when [^:#\n]{1,1000}\n---\n`).MatchString(skillText) || len(skillText) >= 5000 {
+	frontmatter := regexp.MustCompile(`\A---\nname: lmg\ndescription: Use when [^:#\n]{1,1000}\n---\n`)
+	if !frontmatter.MatchString(skillText) || len(skillText) >= 5000 {
 		t.Errorf("the frontmatter is not plain YAML, or %d bytes is too long", len(skillText))
 	}
 	for _, m := range regexp.MustCompile(`[ \x60]--(\w+)`).FindAllStringSubmatch(skillText, -1) {

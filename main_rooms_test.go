@@ -84,7 +84,8 @@ func roomFaults(t *testing.T, system string, floors map[string]int) (faults []st
 		if method == nil || method.Signature().Recv() == nil {
 			continue
 		}
-		receiver := own.Scope().Lookup(strings.TrimPrefix(strings.TrimPrefix(method.Signature().Recv().Type().String(), "*"), "main."))
+		_, typeName, _ := strings.Cut(method.Signature().Recv().Type().String(), "main.")
+		receiver := own.Scope().Lookup(typeName)
 		if receiver != nil && roomOf(fileOf(receiver.Pos())) != roomOf(fileOf(name.Pos())) {
 			faults = append(faults, fileOf(name.Pos())+" adds "+name.Name+" to another room's type")
 		}

@@ -46,7 +46,8 @@ func TestScripts(t *testing.T) {
 			}
 			env.Cd = env.WorkDir + "/repo"
 			writeFiles(t, env.Cd, map[string]string{"session.c": sessionC})
-			env.Vars = append(env.Vars, "HOME="+env.WorkDir+"/home", "TMPDIR="+env.WorkDir+"/scratch", "SENT="+env.WorkDir+"/sent", "KEY="+testKey,
+			env.Vars = append(env.Vars, "HOME="+env.WorkDir+"/home", "TMPDIR="+env.WorkDir+"/scratch",
+				"SENT="+env.WorkDir+"/sent", "KEY="+testKey,
 				"GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com")
 			return nil
 		},
@@ -78,7 +79,9 @@ func TestScripts(t *testing.T) {
 func program(t testing.TB, path, url, root string, args ...string) (*exec.Cmd, string) {
 	tmp := t.TempDir()
 	cmd := exec.Command(path, args...)
-	cmd.Dir, cmd.Env = root, []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + tmp, "LMG_ENDPOINT=" + url, "GORACE=atexit_sleep_ms=0", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
+	cmd.Dir = root
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + tmp, "LMG_ENDPOINT=" + url,
+		"GORACE=atexit_sleep_ms=0", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
 	return cmd, tmp
 }
 
