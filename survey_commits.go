@@ -21,7 +21,7 @@ const (
 	wholeCommits   = 4      // are shown with their messages and files, and as many more by their subjects
 	diffedCommits  = 2      // whose diffs are followed
 	commitClues    = 4      // definitions that those give
-	maxShownCommit = 1100   // bytes of a message
+	maxShownCommit = 2000   // bytes of the first message; the second gets half, the third a third
 
 	commitsTime = 3 * time.Second
 	commitStart = "\x1e"
@@ -117,7 +117,7 @@ func (s *survey) writeCommits(ctx context.Context, run shell, commits []*pastCom
 		if i < wholeCommits {
 			for _, detail := range []string{oneLine(message), s.changedFiles(ctx, run, c)} {
 				if detail != "" {
-					b.WriteString(" " + s.clean(detail, maxShownCommit) + "\n")
+					b.WriteString(" " + s.clean(detail, maxShownCommit/(i+1)) + "\n")
 				}
 			}
 		}
