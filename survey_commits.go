@@ -111,15 +111,17 @@ func scoreCommits(q *query, commits []*pastCommit) {
 
 func (s *survey) writeCommits(ctx context.Context, run shell, commits []*pastCommit) string {
 	var b strings.Builder
+	writeLine := func(margin, text string, limit int) {
+		if text != "" {
+			b.WriteString(margin + s.clean(text, limit) + "\n")
+		}
+	}
 	for i, c := range commits[:min(len(commits), 2*wholeCommits)] {
 		subject, message, _ := strings.Cut(c.text, "\n")
-		b.WriteString(s.clean(subject, maxShownLine) + "\n")
+		writeLine("", subject, maxShownLine)
 		if i < wholeCommits {
-			for _, detail := range []string{oneLine(message), s.changedFiles(ctx, run, c)} {
-				if detail != "" {
-					b.WriteString(" " + s.clean(detail, maxShownCommit/(i+1)) + "\n")
-				}
-			}
+			writeLine(" ", oneLine(message), maxShownCommit/(i+1))
+			writeLine(" ", s.changedFiles(ctx, run, c), maxShownLine)
 		}
 	}
 	return b.String()
@@ -135,34 +137,44 @@ func (s *survey) changedFiles(ctx context.Context, run shell, c *pastCommit) str
 			files = append(files, status+" "+path.Base(file))
 		}
 	}
-	return clip(strings.Join(files, ", "), maxShownLine)
+	return strings.Join(files, ", ")
 }
 
 // followCommits makes clues of the definitions that still have the most of what the commits wrote.
 func (s *survey) followCommits(ctx context.Context, run shell, commits []*pastCommit) {
-	k := s.ranker
 	written := map[*lead]float64{}
 	var leads []*lead
 	for _, c := range commits {
-		diff := parseDiff(run(ctx, gitLog+"-1 -U1 --no-ext-diff --no-textconv "+c.hash))
-		places := s.paths.locate(slices.DeleteFunc(diff.places, func(p place) bool { return !isMainFile(p.path) }))
-		files := k.outlinePlaces(ctx, places)
-		for _, p := range places {
-			if f := files[p.path]; f != nil {
-				line := p.findAnchor(f)
-				for _, l := range f.leadsIn(line, line) {
-					if written[l] == 0 {
-						leads = append(leads, l)
-					}
-					l.mark(line, line)
-					written[l] += c.worth * c.worth
-				}
+		for _, at := range s.linesWritten(ctx, run, c) {
+			if written[at.lead] == 0 {
+				leads = append(leads, at.lead)
 			}
+			at.lead.mark(at.line, at.line)
+			written[at.lead] += c.worth * c.worth // squared, so that a large lesser commit does not outweigh the best
 		}
 	}
 	slices.SortStableFunc(leads, func(a, b *lead) int { return cmp.Compare(written[b], written[a]) })
 	for _, l := range leads[:min(len(leads), commitClues)] {
-		k.addClue(l)
+		s.ranker.addClue(l)
 	}
-	s.leads, s.clues = k.leads(), k.clues
+	s.leads = s.ranker.leads()
+	s.clues = s.ranker.clues
+}
+
+// linesWritten returns where a commit's changes to the main files can still be found.
+func (s *survey) linesWritten(ctx context.Context, run shell, c *pastCommit) (lines []leadLine) {
+	diff := parseDiff(run(ctx, gitLog+"-1 -U1 --no-ext-diff --no-textconv "+c.hash))
+	places := s.paths.locate(slices.DeleteFunc(diff.places, func(p place) bool { return !isMainFile(p.path) }))
+	files := s.ranker.outlinePlaces(ctx, places)
+	for _, p := range places {
+		f := files[p.path]
+		if f == nil {
+			continue
+		}
+		line := p.findAnchor(f)
+		for _, l := range f.leadsIn(line, line) {
+			lines = append(lines, leadLine{l, line})
+		}
+	}
+	return lines
 }

@@ -56,12 +56,12 @@ const unspacedScripts = `\p{Han}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer
 
 var (
 	// A token keeps the backquote, dot or parenthesis that marks it as code.
-	queryToken         = regexp.MustCompile("[`.]?[\\pL\\pM_0-9]+[`(]?")
-	queryWord          = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\pM]+\d*|\p{Lu}+\d*`)
-	queryAcronymEnd    = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
-	queryAcronymEnding = regexp.MustCompile(`( \p{Lu}{2,})(?:s|ed|ing)\b`) // "URLs" is English, not a name
-	queryOwner         = regexp.MustCompile(`([\pL_0-9]+)(?:\.|#|::|->)[\pL_]`)
-	queryExclusion     = regexp.MustCompile(`(?i)\b(?:non-?|(?:outside|except|excluding|ignoring|not in|other than)` +
+	queryToken       = regexp.MustCompile("[`.]?[\\pL\\pM_0-9]+[`(]?")
+	queryWord        = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\pM]+\d*|\p{Lu}+\d*`)
+	queryAcronymEnd  = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
+	inflectedAcronym = regexp.MustCompile(`( \p{Lu}{2,})(?:s|ed|ing)\b`) // "URLs" is English, not a name
+	queryOwner       = regexp.MustCompile(`([\pL_0-9]+)(?:\.|#|::|->)[\pL_]`)
+	queryExclusion   = regexp.MustCompile(`(?i)\b(?:non-?|(?:outside|except|excluding|ignoring|not in|other than)` +
 		`(?: of| for| in)?(?: the)? )(?:tests?|specs?|docs)\b(?: (?:and|or) (?:old )?\w+)?`)
 	queryUnspaced = regexp.MustCompile(`[` + unspacedScripts + `]+|\p{Hiragana}+`)
 )
@@ -84,7 +84,7 @@ func parseQuery(question string, projectNames []string) *query {
 		owners[match[1]] = true
 	}
 	question = queryExclusion.ReplaceAllString(question, " ")
-	question = queryAcronymEnding.ReplaceAllString(question, "$1")
+	question = inflectedAcronym.ReplaceAllString(question, "$1")
 	q.asked = kindsAskedFor(queryWord.FindAllString(quotedMessage.ReplaceAllString(question, " "), -1))
 	tokens := queryToken.FindAllString(queryUnspaced.ReplaceAllString(question, " "), -1)
 	for i, token := range tokens {
