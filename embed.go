@@ -15,6 +15,3 @@ var schemaText string
 
 //go:embed agent_tools.json
 var toolCatalog []byte
-
-//go:embed evidence_unicode.txt
-var decompositionTable string

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -125,3 +127,10 @@ func shellQuote(words ...string) string {
 }
 
 func linesApart(a, b int) int { return max(a-b, b-a) }
+
+// decompose gives text one spelling (NFD): a Mac often stores é as e and an accent, and a model writes one character.
+func decompose(text string) string { return norm.NFD.String(text) }
+
+func isOnlyASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
