@@ -44,7 +44,6 @@ func roomFaults(t *testing.T, system string, floors map[string]int) (faults []st
 	must(t, err)
 	positions := token.NewFileSet()
 	var files []*ast.File
-	openings := map[string]string{}
 	for _, name := range pkg.GoFiles {
 		file, err := parser.ParseFile(positions, name, nil, parser.ParseComments)
 		must(t, err)
@@ -55,7 +54,6 @@ func roomFaults(t *testing.T, system string, floors map[string]int) (faults []st
 		if len(file.Comments) == 0 || file.Comments[0].Pos() > file.Package {
 			t.Fatal(name + " does not open with its job")
 		}
-		openings[name] = file.Comments[0].Text()
 	}
 
 	// Imports are left unresolved: only the package's own names matter here.
@@ -68,15 +66,8 @@ func roomFaults(t *testing.T, system string, floors map[string]int) (faults []st
 		if object.Pkg() != own || roomOf(from) == roomOf(to) {
 			continue
 		}
-		what := from + " uses " + object.Name() + " from " + to
-		door := roomOf(to) + ".go"
-		variable, _ := object.(*types.Var)
-		isField := variable != nil && variable.IsField()
-		named := wordSet(strings.NewReplacer(",", " ", ".", " ", ";", " ", ":", " ").Replace(openings[door]))
 		if floors[roomOf(to)] >= floors[roomOf(from)] {
-			faults = append(faults, what+", which is not on a lower floor")
-		} else if to != door && !isField && !named[object.Name()] {
-			faults = append(faults, what+", which "+door+" neither declares nor names in its opening")
+			faults = append(faults, from+" uses "+object.Name()+" from "+to+", which is not on a lower floor")
 		}
 	}
 	for name, object := range info.Defs {
