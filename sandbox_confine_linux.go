@@ -23,6 +23,8 @@ func confinerArgs(abi, thread int, foreign bool) []string {
 	return []string{confinerName, strconv.Itoa(abi), strconv.Itoa(thread), strconv.FormatBool(foreign)}
 }
 
+func init() { confineIfAsked() }
+
 // confineIfAsked does not return if this process is the confiner. It must be called by an initializer,
 // since those run on the main thread, which is the one to restrict.
 func confineIfAsked() bool {
