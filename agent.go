@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -21,13 +20,11 @@ const (
 	askToClose  = "[lmg: time is nearly up, and no more commands will run. Call finish now with what you have.]"
 )
 
-// This file sorts first, so a process that only starts a sandboxed command pays for no other initializer.
-var _ = confineIfAsked()
-
 // A task is a question, and all that the user chose about how to answer it.
 type task struct {
 	inquiry
-	repo      *repo
+	repo      *repo    // as commands see it
+	box       *sandbox // the caller opens and closes it
 	cfg       *config
 	con       *console
 	version   string
@@ -51,7 +48,7 @@ func outOfTime(timeout time.Duration, what string) error {
 type agent struct {
 	task
 	client   *client
-	box      *sandbox
+	ownsBox  bool
 	history  *history
 	trace    *trace
 	progress *progress
@@ -82,15 +79,13 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 		return nil, err
 	}
 
-	t.con.doing("surveying the repository")
-	surveyed := sync.OnceValue(func() *survey { return takeSurvey(ctx, t.repo, t.inquiry) })
-	if budget > 0 {
-		go surveyed() // while the sandbox is probed
-	}
-	a.box, err = openSandbox(ctx, t.repo, t.yolo, t.con)
-	if err != nil {
-		a.trace.close()
-		return nil, err
+	if a.box == nil {
+		a.box, err = openSandbox(ctx, t.repo, t.yolo, t.con)
+		if err != nil {
+			a.trace.close()
+			return nil, err
+		}
+		a.repo, a.ownsBox = a.box.view(), true
 	}
 
 	t.con.debug("model=%s endpoint=%s sandbox=%s", t.cfg.model, t.cfg.where(), a.box.name())
@@ -98,13 +93,15 @@ func newAgent(ctx context.Context, t task) (a *agent, err error) {
 		Type: "start", Format: traceFormat, Version: t.version,
 		Model: t.cfg.model, Endpoint: t.cfg.where(), Sandbox: a.box.name(),
 	})
-	a.history = a.newHistory(ctx, surveyed, budget)
+	a.history = a.newHistory(ctx, budget)
 	a.cacheKey = cacheKey(a.history.instructions)
 	return a, nil
 }
 
 func (a *agent) close() {
-	a.box.close()
+	if a.ownsBox {
+		a.box.close()
+	}
 	a.trace.close()
 }
 

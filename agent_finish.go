@@ -13,7 +13,7 @@ const maxFinishes = 3 // with false citations, before lmg prints the rest
 // finish returns the codemap to print, or else every fault that the model has to mend.
 func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refusal string) {
 	a.con.doing("round %d: checking the citations", a.rounds)
-	evidence := newChecker(a.box.view(), a.con).withShown(a.wasShown)
+	evidence := newChecker(a.repo, a.con).withShown(a.wasShown)
 	d := parseDraft(arguments)
 	unverified := evidence.verify(ctx, d.Nodes)
 	if len(d.faults) == 0 {

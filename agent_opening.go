@@ -8,19 +8,20 @@ import (
 	"fmt"
 )
 
-// newHistory waits for the survey, unless its budget is 0.
-func (a *agent) newHistory(ctx context.Context, surveyed func() *survey, budget int) *history {
+// newHistory takes the survey, unless its budget is 0.
+func (a *agent) newHistory(ctx context.Context, budget int) *history {
 	h := &history{
 		inquiry:      a.inquiry,
 		system:       systemPrompt,
-		instructions: readInstructions(a.box.view(), a.con),
+		instructions: readInstructions(a.repo, a.con),
 		setting:      a.box.describe() + describePart(a.repo),
 		surveyBudget: budget,
 		secrets:      a.con.secrets,
 		trace:        a.trace,
 	}
 	if budget > 0 {
-		s := surveyed()
+		a.con.doing("surveying the repository")
+		s := takeSurvey(ctx, a.repo, a.inquiry)
 		if !a.yolo { // git runs whatever the repository's config names
 			s.readCommits(ctx, a.box.read)
 		}
