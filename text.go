@@ -3,7 +3,7 @@
 // This file cuts and cleans strings. The room also offers:
 //   - reading: readUpTo, readNamed, limitError, withoutPath and unlessCancelled; decodeText, utf16Order and errNotText
 //   - JSON: fields and str, encodeJSON, savedJSON, lineAt, escapeControls and escapeRawControls
-//   - the redactor: add, redact and redactKnown; and minTokenLength
+//   - the redactor: add, addEnvFile, redact and redactKnown; soundsSecret, looksRandom and minTokenLength
 
 package main
 

@@ -6,15 +6,19 @@
 package main
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 const (
-	redactedMark   = "[redacted]"
-	minTokenLength = 16 // a shorter user name in a URL is only a name
+	redactedMark    = "[redacted]"
+	minTokenLength  = 16 // a shorter user name in a URL is only a name
+	minRandomLength = 10 // a shorter value may be anywhere in the code
+	minRandomPart   = 7  // a shorter part is an abbreviation, such as k8s or sha256
 )
 
 // A redactor is safe for concurrent use.
@@ -107,4 +111,55 @@ func redactQuery(url string) string {
 		}
 		return name + "=" + redactedMark
 	})
+}
+
+var secretName = regexp.MustCompile(`(?i)secret|token|passw|passphrase|pwd|credential|cookie|signature|private|salt|` +
+	`authoriz|(key|pass|auth)s?([^a-z]|$)|(^|[^a-z])(sig|pat|pw|jwt)$`)
+
+// soundsSecret reports whether a key, header or parameter of this name may hold a secret.
+// Many such names hold none (sort_key), so ask looksRandom of the value too.
+func soundsSecret(name string) bool { return secretName.MatchString(name) }
+
+var (
+	pathOrReference = regexp.MustCompile(`\s|://|^[~.]+/|(^|[/\\])[a-z]{3,}[/\\]|\.[a-z]{2,5}$|^\$[A-Z_]+$|\$[{(][\w-]+|\{\{|^<.*>$`)
+
+	// As in changeme, MAX, sha256, OAuth2Client and 31536000.
+	plainWord       = regexp.MustCompile(`^([a-z]*(\d{0,4}[A-Z]+[a-z]{2,})*[A-Z]*\d{0,4}|\d{1,14})$`)
+	unpronounceable = regexp.MustCompile(`[b-df-hj-np-tv-xz]{6}`)
+)
+
+// looksRandom reports whether value could be a generated secret or a password. A path, a URL, a reference to
+// a variable and a name made of words are not: blanking those wherever they occur would harm true results.
+func looksRandom(value string) bool {
+	if len(value) < minRandomLength || pathOrReference.MatchString(value) {
+		return false
+	}
+	isSeparator := func(r rune) bool { return strings.ContainsRune("-_./:,", r) || r >= utf8.RuneSelf }
+	return slices.ContainsFunc(strings.FieldsFunc(value, isSeparator), func(part string) bool {
+		return len(part) >= minRandomPart && !isPlainWord(part)
+	})
+}
+
+// envSetting also matches one that is commented out, since an old key may still work.
+var envSetting = regexp.MustCompile("(?m)^[\\W]*(?:(?:export|set) +)?([\\w.-]+)[ \t]*[=:][ \t]*" +
+	"(?:\"((?:[^\"\\\\\n]|\\\\.)*)\"|'([^'\n]*)'|`([^`\n]*)`|(.*?)(?:[ \t]#|$))")
+
+// addEnvFile learns the random values of an env file's secret keys, and the random passwords in its URLs.
+func (r *redactor) addEnvFile(text string) {
+	var values []string
+	for _, m := range envSetting.FindAllStringSubmatch(text, -1) {
+		value := strings.Join(m[2:], "")
+		if login := urlLogin.FindStringSubmatch(value); login != nil {
+			decoded, _ := url.PathUnescape(login[2])
+			values = append(values, login[2], decoded)
+		}
+		if soundsSecret(m[1]) {
+			values = append(values, strings.Fields(value)...) // as in "Bearer TOKEN"
+		}
+	}
+	r.add(slices.DeleteFunc(values, func(value string) bool { return !looksRandom(value) })...)
+}
+
+func isPlainWord(part string) bool {
+	return plainWord.MatchString(part) && (!unpronounceable.MatchString(part) || strings.Contains(part, "xxx"))
 }

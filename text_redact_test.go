@@ -4,6 +4,7 @@ package main
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -56,4 +57,47 @@ func TestSecretIsRedactedAsJSONSpellsIt(t *testing.T) {
 	r := new(redactor)
 	r.add(secret)
 	equal(t, "JSON", r.redact(string(encodeJSON([]string{"it is " + secret}))), `["it is [redacted]"]`)
+}
+
+func TestLooksRandom(t *testing.T) {
+	for value := range strings.FieldsSeq(`Kq7canary41Zx9madeUp 0123456789abcdef Tr0ub4dor&3 SuperSecret123! xKqPzRtYwLmN
+		3f2b8c1e-9a4d-4e7b-b1c2-7d5e6f8a9b0c /k3Jd8+Qw/Zp1xYv7Lm2Nb5Rt9Hs= qwhdkzlxmvnbprty insecure-x#7(k@2m!p9`) {
+		equal(t, value, looksRandom(value), true)
+	}
+	for value := range strings.FieldsSeq(`changeme supersecretpassword your-api-key-here created_at_desc_v2 31536000000
+		payments-service-api/billing.py /run/secrets/a8f3c2d1e9b7 ./a8f3c2d1e9b7 jwt2024rs256.pem C:\keys\signing
+		https://a8f3c2d1e9b7.example.com/oauth2/token ${DB_PASSWORD:-x} $DB_PASSWORD <your-key-here> k8s-e2e-secret
+		OAuth2AuthorizationCode REPLACE_WITH_YOUR_KEY refund_invoice xxxxxxxxxxxxxxxx Q7x`) {
+		equal(t, value, looksRandom(value), false)
+	}
+}
+
+func TestEnvFile(t *testing.T) {
+	const file = `# Keys
+export API_KEY=«a1b2c3d4e5f6»
+  DB_PASSWORD = "«b1#2c3d4e5f6»" # the database's
+SIGNING_SECRET='«c1$2c3d4e5f6»'
+authToken=«d1b2c3d4e5f6» # since commit 0a1b2c3d4e5f
+#OLD_TOKEN=«e1b2c3d4e5f6»
+AUTHORIZATION="Bearer «f1b2c3d4e5f6»"
+DATABASE_URL=postgres://shop:«g1b2%40c3d4e5f6»@db/shop
+SMTP_PASS: «h1b2c3d4e5f6»
+SECRET_KEY=
+i1b2c3d4e5f6
+BUILD_ID=j1b2c3d4e5f6
+SESSION_SECRET=changeme-in-production
+LAST_KEY=«k1b2c3d4e5f6»`
+	for _, newline := range []string{"\n", "\r\n"} {
+		text, want := markedSecrets(strings.ReplaceAll(file, "\n", newline))
+		r := new(redactor)
+		r.addEnvFile(text)
+		equal(t, "the file", r.redactKnown(text), want)
+		equal(t, "a URL's password, decoded", r.redact("g1b2@c3d4e5f6"), redactedMark)
+	}
+}
+
+// markedSecrets returns a text without its « and », and the same with what stood between them redacted.
+func markedSecrets(marked string) (text, redacted string) {
+	return strings.NewReplacer("«", "", "»", "").Replace(marked),
+		regexp.MustCompile("«[^»]*»").ReplaceAllString(marked, redactedMark)
 }
