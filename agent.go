@@ -1,6 +1,7 @@
 // The loop: ask the model, do what it asks, until it finishes.
 //
 // The model's mistakes go back to the model as results; only the machine's end the run.
+// A model that makes progress has no limit on its turns, and one that makes none is paid for only briefly.
 
 package main
 
@@ -8,8 +9,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
+)
+
+// Each counts turns in a row.
+const (
+	maxIdleTurns  = 8  // that neither run a command nor finish
+	fewStaleTurns = 3  // that bring no new result: the model is told to finish
+	maxStaleTurns = 32 // of the same: lmg stops
 )
 
 const (
@@ -41,60 +48,59 @@ type stuckError struct{ error }
 type timeoutError struct{ error }
 
 func outOfTime(timeout time.Duration, what string) error {
-	const cure = "raise it, or ask a narrower question"
-	return timeoutError{fmt.Errorf("%s within the --timeout of %v\n  %s", what, timeout, cure)}
+	return timeoutError{fmt.Errorf("%s within the --timeout of %v\n  raise it, or ask a narrower question", what, timeout)}
 }
 
 type agent struct {
 	task
-	client   *client
-	ownsBox  bool
-	history  *history
-	trace    *trace
-	progress *progress
-	cacheKey string
+	ownsBox bool
+	client  *client
+	history *history
+	trace   *trace
 
-	usage         usage
-	rounds        int
-	finishes      int       // that were schema-valid
-	salvaged      *codemap  // the true part of the latest finish that went back
-	askedToFinish int       // turns in a row that ended with such a notice
-	closeAt       time.Time // when no more commands run; zero with no deadline
-	closing       bool      // the model has been told so
+	usage    usage
+	rounds   int
+	finishes int      // that were schema-valid
+	salvaged *codemap // the true part of the latest finish that went back
+
+	ran           []job
+	results       map[uint32]string // for each one's checksum, the command that last gave it
+	idleTurns     int
+	staleTurns    int
+	askedToFinish int    // turns in a row
+	setback       string // the latest reason that a turn achieved nothing
+
+	closeAt time.Time // from then on, the model is told that time is nearly up
+	closing bool      // it has been told
+	stopAt  time.Time // when this turn's commands are stopped
 }
 
-// newAgent finds whatever will fail on this machine before anything is paid for.
-func newAgent(ctx context.Context, t task) (a *agent, err error) {
-	a = &agent{task: t, progress: newProgress()}
+// newAgent finds whatever will fail on this machine before anything is paid for, and then writes the opening.
+func newAgent(ctx context.Context, t task) (*agent, error) {
+	never := time.Now().AddDate(100, 0, 0)
+	a := &agent{task: t, results: map[uint32]string{}, closeAt: never, stopAt: never}
 	budget, err := t.cfg.surveyBudget(surveyBudget)
 	if err != nil {
 		return nil, err
 	}
-	a.client, err = newClient(t.cfg, t.con)
-	if err != nil {
+	if a.client, err = newClient(t.cfg, t.con); err != nil {
 		return nil, err
 	}
-	a.trace, err = openTrace(ctx, t.traceFile, t.con)
-	if err != nil {
+	if a.trace, err = openTrace(t.traceFile, t.con); err != nil {
 		return nil, err
 	}
-
 	if a.box == nil {
-		a.box, err = openSandbox(ctx, t.repo, t.yolo, t.con)
-		if err != nil {
-			a.trace.close()
+		if a.box, err = openSandbox(ctx, t.repo, t.yolo, t.con); err != nil {
 			return nil, err
 		}
 		a.repo, a.ownsBox = a.box.view(), true
 	}
-
 	t.con.debug("model=%s endpoint=%s sandbox=%s", t.cfg.model, t.cfg.where(), a.box.name())
 	a.trace.write(traceLine{
 		Type: "start", Format: traceFormat, Version: t.version,
 		Model: t.cfg.model, Endpoint: t.cfg.where(), Sandbox: a.box.name(),
 	})
 	a.history = a.newHistory(ctx, budget)
-	a.cacheKey = cacheKey(a.history.instructions)
 	return a, nil
 }
 
@@ -127,13 +133,12 @@ func (a *agent) explainTimeout(err error) error {
 		return outOfTime(a.timeout, "no result")
 	}
 	a.usage.add(ended.last.usage)
-	const format = "no result within the --timeout of %v; the last failure: %v"
-	return timeoutError{fmt.Errorf(format, a.timeout, ended.last)}
+	return timeoutError{fmt.Errorf("no result within the --timeout of %v; the last failure: %v", a.timeout, ended.last)}
 }
 
 func (a *agent) converse(ctx context.Context) (*codemap, error) {
 	a.history.open()
-	for a.progress.stuck() == "" {
+	for !a.isStuck() {
 		if m, err := a.turn(ctx); m != nil || err != nil {
 			return m, err
 		}
@@ -141,26 +146,35 @@ func (a *agent) converse(ctx context.Context) (*codemap, error) {
 	if a.closing {
 		return nil, outOfTime(a.timeout, "the model did not finish")
 	}
-	const cure = "choose a model that is better at calling tools with -m; --trace FILE records what it said"
-	return nil, stuckError{fmt.Errorf("the model is stuck: %s\n  %s", a.progress.stuck(), cure)}
+	return nil, stuckError{fmt.Errorf("the model is stuck: its last turns brought nothing new; the last: %s\n"+
+		"  choose a model that is better at calling tools with -m; --trace FILE records what it said",
+		clip(oneLine(a.setback), 600))}
 }
+
+func (a *agent) isStuck() bool { return a.idleTurns >= maxIdleTurns || a.staleTurns >= maxStaleTurns }
+
+func (a *agent) isLate() bool { return a.closing || time.Until(a.closeAt) <= 0 }
 
 // turn gets one message from the model and answers it. It returns a codemap if that ends the run.
 func (a *agent) turn(ctx context.Context) (*codemap, error) {
-	a.progress.beginTurn()
+	// The turn counts as wasted until a command shows otherwise.
+	a.idleTurns++
+	a.staleTurns++
+
 	r, err := a.ask(ctx)
 	if f, ok := errors.AsType[*failure](err); ok && f.isBadToolCall() {
-		a.progress.setback = f.cause
+		a.setback = f.cause
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	if deadline, ok := ctx.Deadline(); ok {
+		// Commands stop in time for one more round, but those that the model was promised get a moment.
 		a.closeAt = deadline.Add(-max(a.timeout/4, 2*r.took))
+		a.stopAt = time.Now().Add(max(time.Until(a.closeAt), time.Until(deadline)/4))
 	}
-	if r.echo == nil {
-		a.nudge(r)
+	if r.echo == nil && a.idleTurns == 1 { // one empty message may be a glitch, so the request is repeated
 		return nil, nil
 	}
 	a.history.addReply(r.echo)
@@ -168,36 +182,68 @@ func (a *agent) turn(ctx context.Context) (*codemap, error) {
 	if m != nil || err != nil {
 		return m, err
 	}
-	a.history.addAnswers(answers, a.notice(r))
-	return nil, nil
-}
-
-// nudge answers an empty message. One may be a glitch; after that, the same request would only bring it again.
-func (a *agent) nudge(r *reply) {
-	a.progress.setback = "an empty message"
-	if a.progress.idleTurns > 1 {
-		a.history.addReply(encodeJSON(message{Role: "assistant", Content: ellipsis}))
-		a.history.addAnswers([]message{{Role: "user", Content: askForFinish}}, a.notice(r))
-	}
-}
-
-func (a *agent) isLate() bool { return !a.closeAt.IsZero() && !time.Now().Before(a.closeAt) }
-
-// notice returns what lmg has to add at the end of a turn, and remembers asking the model to finish.
-func (a *agent) notice(r *reply) string {
-	var notices []string
+	// Notices end the last answer, because some chat templates refuse a user message after a result.
+	last := &answers[len(answers)-1]
 	if r.cutOff {
-		notices = append(notices, askForLess)
+		last.addLine(askForLess)
 	}
 	a.askedToFinish++
 	switch {
-	case a.isLate() || a.closing:
+	case a.isLate():
 		a.closing = true
-		notices = append(notices, askToClose)
-	case a.progress.staleTurns >= fewStaleTurns:
-		notices = append(notices, askToGiveUp)
+		last.addLine(askToClose)
+	case a.staleTurns >= fewStaleTurns:
+		last.addLine(askToGiveUp)
 	default:
 		a.askedToFinish = 0
 	}
-	return strings.Join(notices, "\n")
+	a.history.addAnswers(answers)
+	return nil, nil
+}
+
+// ask gets the model's next message, repairing the refusals that lmg's own request caused.
+func (a *agent) ask(ctx context.Context) (*reply, error) {
+	for {
+		a.con.doing("round %d: waiting for the model", a.rounds+1)
+		req := request{messages: a.history.messages(), tools: a.tools(), cacheKey: a.history.cacheKey()}
+		r, err := a.client.complete(ctx, req)
+		if err == nil {
+			a.account(r)
+			return r, nil
+		}
+		f, ok := errors.AsType[*failure](err)
+		if !ok || ctx.Err() != nil {
+			return nil, err
+		}
+		a.usage.add(f.usage)
+		what, ok := a.repair(f)
+		a.trace.write(traceLine{Type: "error", Error: f.cause, Repair: what})
+		if !ok {
+			return nil, f
+		}
+		a.con.debug("%s; %s", f.cause, what)
+	}
+}
+
+// repair changes the next request, and says how. Each repair can be made only so often.
+func (a *agent) repair(f *failure) (what string, ok bool) {
+	if f.isOverflow(a.rounds > 0) {
+		return a.history.shrink()
+	}
+	if what := a.client.repair(f); what != "" {
+		return what, true
+	}
+	if f.mayBeAboutShape() && a.rounds == 0 {
+		return a.history.inlineInstructions()
+	}
+	return "", false
+}
+
+func (a *agent) account(r *reply) {
+	a.rounds++
+	u := r.usage
+	a.usage.add(u)
+	a.con.debug("round %d usage: input=%d output=%d cache-read=%d cache-create=%d",
+		a.rounds, u.Input, u.Output, u.CacheRead, u.CacheCreate)
+	a.trace.write(traceLine{Type: "round", Round: a.rounds, Usage: &u, Seconds: r.took.Seconds()})
 }

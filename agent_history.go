@@ -8,23 +8,42 @@
 package main
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
 
-// A message is one that lmg writes; the model's own are kept as they came.
+const (
+	loaderID   = "agentsmd1" // nine letters or digits, as Mistral demands
+	loaderCall = `{"role":"assistant","content":null,"tool_calls":[{"id":"` + loaderID +
+		`","type":"function","function":{"name":"load_agents_md","arguments":"{}"}}]}`
+	emptyReply = `{"role":"assistant","content":"…"}` // endpoints refuse one with no content
+
+	askForCall = "(Reply with a tool call, not with text. " +
+		"If the code above answers this, even without every detail, call the finish tool now. If not, search.)"
+	overflowNotice = "[lmg: text was removed here to fit the context window. Ask for less at a time, and finish soon.]"
+
+	noLimit = math.MaxInt
+	minPart = 1 * KiB // halving a shorter part of the conversation would not save the run
+)
+
+// A message is one that lmg wrote.
 type message struct {
 	Role       string `json:"role"`
 	Content    string `json:"content"`
 	ToolCallID string `json:"tool_call_id,omitempty"`
 }
 
+// A historyEntry is a message as it is sent. Of the model's own, only the wire form is kept.
 type historyEntry struct {
 	message
-	notice string // lmg's own words after the content; they outlast blanking
-	wire   json.RawMessage
+	wire json.RawMessage
 }
+
+func (m *message) addLine(line string) { m.Content = strings.TrimRight(m.Content, "\n") + "\n" + line }
 
 type history struct {
 	inquiry
@@ -36,60 +55,41 @@ type history struct {
 	secrets      *redactor
 	trace        *trace
 
-	inline     bool // the instructions are in the user message, not a synthetic exchange
-	surveySize int  // as it was last sent
-	opening    []historyEntry
-	turns      []historyEntry
+	inline    bool // the instructions are in the user message, not a synthetic exchange
+	partLimit int  // in bytes, for each of the instructions, the survey and the attachment
+	longest   int  // of those, as they were last sent
+	opening   []historyEntry
+	turns     []historyEntry
 }
-
-const (
-	loaderID   = "agentsmd1" // nine letters or digits, as Mistral demands
-	loaderCall = `{"role":"assistant","content":null,"tool_calls":[{"id":"` + loaderID +
-		`","type":"function","function":{"name":"load_agents_md","arguments":"{}"}}]}`
-
-	askForCall = "(Reply with a tool call, not with text. " +
-		"If the code above answers this, even without every detail, call the finish tool now. If not, search.)"
-	blankedOutput  = "[output removed to fit the context window]"
-	overflowNotice = "[lmg: the context window was full, so earlier output was removed. " +
-		"Ask for less at a time, and finish soon.]"
-
-	minSurveyBudget = 2 * KiB // a smaller survey is not worth its room
-)
 
 // open writes the opening, or writes it again.
 func (h *history) open() {
-	survey := ""
-	if h.surveyBudget > 0 {
-		survey = h.survey(h.surveyBudget)
-	}
-	h.surveySize = len(survey)
+	instructions := cutMiddle(h.instructions, h.partLimit)
+	survey := h.survey(min(h.surveyBudget, h.partLimit))
+	attachment := cutMiddle(h.attachment, h.partLimit)
+	h.longest = max(len(instructions), len(survey), len(attachment))
+
 	user := h.setting + survey
-	if h.attachment != "" {
-		user += "\n# Attached to the question\n" + h.attachment + "\n"
+	if attachment != "" {
+		user += "\n# Attached to the question\n" + attachment + "\n"
 	}
 	// The question comes last, where a model heeds it most.
 	user += "\n# Question\n" + h.question + "\n\n" + askForCall
 
-	h.opening = []historyEntry{h.own(message{Role: "system", Content: h.system}, "")}
+	h.opening = []historyEntry{h.encode(message{Role: "system", Content: h.system})}
 	if h.inline {
-		user = h.instructions + "\n\n" + user
-	} else if h.instructions != "" {
-		loaded := message{Role: "tool", Content: h.instructions, ToolCallID: loaderID}
-		h.opening = append(h.opening, h.verbatim([]byte(loaderCall)), h.own(loaded, ""))
+		user = instructions + "\n\n" + user
+	} else if instructions != "" {
+		loaded := message{Role: "tool", Content: instructions, ToolCallID: loaderID}
+		h.opening = append(h.opening, h.verbatim([]byte(loaderCall)), h.encode(loaded))
 	}
-	h.opening = append(h.opening, h.own(message{Role: "user", Content: user}, ""))
+	h.opening = append(h.opening, h.encode(message{Role: "user", Content: user}))
 }
 
-func (h *history) userMessage() string { return h.opening[len(h.opening)-1].Content }
-
-// own encodes one of lmg's messages, once.
-func (h *history) own(m message, notice string) historyEntry {
-	sent := m
-	if notice != "" {
-		sent.Content = strings.TrimRight(m.Content, "\n") + "\n" + notice
-	}
-	sent.Content = h.secrets.redact(sent.Content)
-	return historyEntry{m, notice, h.verbatim(encodeJSON(sent)).wire}
+// encode gives one of lmg's messages its wire form.
+func (h *history) encode(m message) historyEntry {
+	m.Content = h.secrets.redact(m.Content)
+	return historyEntry{m, h.verbatim(encodeJSON(m)).wire}
 }
 
 // verbatim traces a message as it will be sent.
@@ -98,99 +98,85 @@ func (h *history) verbatim(wire json.RawMessage) historyEntry {
 	return historyEntry{wire: wire}
 }
 
-func (h *history) addReply(echo json.RawMessage) { h.turns = append(h.turns, h.verbatim(echo)) }
-
-// addAnswers puts the notice at the end of the last, because some templates refuse a user message there.
-func (h *history) addAnswers(answers []message, notice string) {
-	last := len(answers) - 1
-	for _, m := range answers[:last] {
-		h.turns = append(h.turns, h.own(m, ""))
+func (h *history) addReply(echo json.RawMessage) {
+	if echo == nil {
+		echo = []byte(emptyReply)
 	}
-	h.turns = append(h.turns, h.own(answers[last], notice))
+	h.turns = append(h.turns, h.verbatim(echo))
+}
+
+func (h *history) addAnswers(answers []message) {
+	for _, m := range answers {
+		h.turns = append(h.turns, h.encode(m))
+	}
 }
 
 func (h *history) messages() (wire []json.RawMessage) {
-	for _, e := range slices.Concat(h.opening, h.turns) {
-		wire = append(wire, e.wire)
+	for _, m := range slices.Concat(h.opening, h.turns) {
+		wire = append(wire, m.wire)
 	}
 	return wire
 }
 
-// inlineInstructions gives up the synthetic exchange, and says so; or "" if there is none.
-func (h *history) inlineInstructions() string {
+// cacheKey is the same for all runs that start with the same messages.
+func (h *history) cacheKey() string {
+	sum := sha256.Sum256([]byte(systemPrompt + h.instructions))
+	return fmt.Sprintf("lmg-%x", sum[:12])
+}
+
+// inlineInstructions gives up the synthetic exchange, if there is one.
+func (h *history) inlineInstructions() (what string, ok bool) {
 	if h.inline || h.instructions == "" {
-		return ""
+		return "", false
 	}
 	h.inline = true
 	h.open()
-	return "moving the instructions into the user message"
+	return "moving the instructions into the user message", true
 }
 
-// shrink gives up what the model can best do without, and says what; or "" if nothing is left.
-func (h *history) shrink() (what string) {
-	newest := len(h.turns)
-	for newest > 0 && h.turns[newest-1].Role == "tool" {
-		newest--
+// shrink makes room after an overflow, by halves so that few requests are spent on finding the limit.
+// The results that the model has read go first. Then the longest of what is left is cut: blanking the newest
+// results instead would leave a model with a long attachment searching for ever.
+func (h *history) shrink() (what string, ok bool) {
+	var read, unread []*historyEntry
+	for i := range h.turns {
+		m := &h.turns[i]
+		if m.Role == "" { // the model replied, so it has read all before
+			read, unread = append(read, unread...), nil
+		} else if len(m.Content) > 2*len(overflowNotice) {
+			unread = append(unread, m)
+		}
 	}
-	switch {
-	case h.blank(h.turns[:newest]):
-		what = "removing the oldest command output"
-	case len(h.attachment) > max(h.surveySize, 4*KiB):
-		what = "shortening the attachment"
-		h.attachment = cutMiddle(h.attachment, len(h.attachment)/2)
-		h.open()
-	case h.surveySize > 0:
-		what = h.halveSurvey()
-	case h.blank(h.turns[newest:]):
-		what = "removing the newest command output"
-	case len(h.instructions) > KiB:
-		what = "shortening the instructions"
-		h.instructions = cutInstructions(h.instructions, len(h.instructions)/2)
-		h.open()
-	default:
-		return ""
+	if read != nil {
+		h.cut(read[:(len(read)+1)/2], 0)
+		return "removing the oldest command output", true
 	}
-	if last := len(h.turns) - 1; last >= 0 && !strings.Contains(h.turns[last].notice, overflowNotice) {
-		e := h.turns[last]
-		h.turns[last] = h.own(e.message, strings.TrimSpace(overflowNotice+"\n"+e.notice))
+
+	longest := h.longest
+	for _, m := range unread {
+		longest = max(longest, len(m.Content))
 	}
-	return what
+	if longest < minPart {
+		return "", false
+	}
+	h.partLimit = min(h.partLimit, longest/2)
+	h.open()
+	h.cut(unread, longest/2)
+	return fmt.Sprintf("cutting each part of the conversation to %d bytes", longest/2), true
 }
 
-func (h *history) halveSurvey() string {
-	defer h.open()
-	h.surveyBudget = h.surveySize / 2
-	if h.surveyBudget >= minSurveyBudget {
-		return "shortening the survey"
+func (h *history) cut(results []*historyEntry, limit int) {
+	for _, m := range results {
+		m.Content = cutMiddle(m.Content, limit)
+		*m = h.encode(m.message)
 	}
-	h.surveyBudget = 0
-	return "removing the survey"
 }
 
-// cutMiddle keeps both ends, where a log or a trace says most.
+// cutMiddle keeps both ends, where a log, a trace or a result says most.
 func cutMiddle(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
 	end := text[len(prefix(text, len(text)-limit/2)):]
-	return prefix(text, limit/2) + "\n[the middle is removed to fit the context window]\n" + end
-}
-
-// blank removes the older half of the results, by size, so that few requests are spent on finding the limit.
-func (h *history) blank(entries []historyEntry) bool {
-	var worthBlanking []*historyEntry
-	total := 0
-	for i, e := range entries {
-		if e.Role == "tool" && len(e.Content) > 2*len(blankedOutput) {
-			worthBlanking = append(worthBlanking, &entries[i])
-			total += len(e.Content)
-		}
-	}
-	freed := 0
-	for _, e := range worthBlanking {
-		if 2*freed >= total {
-			break
-		}
-		freed += len(e.Content)
-		e.Content = blankedOutput
-		*e = h.own(e.message, e.notice)
-	}
-	return freed > 0
+	return prefix(text, limit/2) + "\n" + overflowNotice + "\n" + end
 }

@@ -1,11 +1,21 @@
-// What the model is told of the repository before its first turn.
+// What the model is told of the repository before its first turn: the setting, the survey, and the
+// repository's own instructions for agents.
 
 package main
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
+	"path"
+	"regexp"
+	"strings"
+)
+
+const (
+	maxInstructions = 32 * KiB // with all that they import
+
+	// It names no folder above the root, which the model is not to know of.
+	partialRootNote = "You see only one folder of a larger repository. " +
+		"If the answer is not here, or may go on elsewhere, say that only this part was searched.\n"
 )
 
 // newHistory takes the survey, unless its budget is 0.
@@ -13,11 +23,16 @@ func (a *agent) newHistory(ctx context.Context, budget int) *history {
 	h := &history{
 		inquiry:      a.inquiry,
 		system:       systemPrompt,
-		instructions: readInstructions(a.repo, a.con),
-		setting:      a.box.describe() + describePart(a.repo),
+		instructions: a.readInstructions(),
+		setting:      a.box.describe(),
+		survey:       func(int) string { return "" },
 		surveyBudget: budget,
 		secrets:      a.con.secrets,
 		trace:        a.trace,
+		partLimit:    noLimit,
+	}
+	if a.repo.top != a.repo.root {
+		h.setting += partialRootNote
 	}
 	if budget > 0 {
 		a.con.doing("surveying the repository")
@@ -31,17 +46,69 @@ func (a *agent) newHistory(ctx context.Context, budget int) *history {
 	return h
 }
 
-// cacheKey is the same for all runs that start with the same messages.
-func cacheKey(instructions string) string {
-	sum := sha256.Sum256([]byte(systemPrompt + instructions))
-	return fmt.Sprintf("lmg-%x", sum[:12])
+// readInstructions returns AGENTS.md, or else CLAUDE.md, in any letter case; or "" if there is neither.
+func (a *agent) readInstructions() string {
+	for _, wanted := range []string{"AGENTS.md", "CLAUDE.md"} {
+		for _, name := range a.repo.rootNames() {
+			if !strings.EqualFold(name, wanted) {
+				continue
+			}
+			doc := &instructions{repo: a.repo, con: a.con, seen: map[string]bool{}}
+			// Many people keep their own instructions out of git.
+			if err := doc.add(a.repo.withIgnored(), name); err != nil {
+				a.con.warn("%s is skipped: %v", name, err)
+				continue
+			}
+			if len(doc.text) > maxInstructions {
+
+				return prefix(doc.text, maxInstructions) + "\n[truncated: read the file for the rest]"
+			}
+			return doc.text
+		}
+	}
+	return ""
 }
 
-// describePart names no folder above the root, which the model is not to know of.
-func describePart(r *repo) string {
-	if r.top == r.root {
-		return ""
+// instructions are a file, and after it the files that it imports with @path, each of them once.
+type instructions struct {
+	repo *repo // reads the imports
+	con  *console
+	seen map[string]bool // by real path
+	text string
+}
+
+var (
+	markdownCode = regexp.MustCompile("(?s:```.*?```|~~~.*?~~~)|`[^`\n]*`")
+	importedPath = regexp.MustCompile(`(?:^|[\s\pZ(*])@((?:\\ |[^\s\pZ])+)`)
+)
+
+func (doc *instructions) add(reader *repo, file string) error {
+	file, real, err := reader.resolve(file)
+	if err != nil || doc.seen[real] || len(doc.text) > maxInstructions {
+		return err
 	}
-	return "You see only one folder of a larger repository. " +
-		"If the answer is not here, or may go on elsewhere, say that only this part was searched.\n"
+	doc.seen[real] = true
+	if !strings.EqualFold(path.Ext(real), ".md") { // a link must not bring in ignored settings or data
+		reader = doc.repo
+	}
+	text, err := reader.readText(file, 4*maxInstructions) // enough in any encoding
+	if err != nil {
+		return err
+	}
+	if strings.Contains(text, "\x00") {
+		return errNotText
+	}
+	text = strings.ReplaceAll(doc.con.secrets.redact(text), "\r", "\n")
+	doc.text += printable("# " + file + ", from the repository\n" + strings.TrimRight(text, "\n") + "\n\n")
+
+	for _, m := range importedPath.FindAllStringSubmatch(markdownCode.ReplaceAllString(text, " "), -1) {
+		imported := strings.ReplaceAll(strings.TrimRight(m[1], ".,;:!?)*"), `\ `, " ")
+		if !path.IsAbs(imported) {
+			imported = path.Join(path.Dir(real), imported)
+		}
+		if err := doc.add(doc.repo, imported); err != nil { // as likely a person's name or a package's
+			doc.con.debug("%s: @%s is not imported: %v", file, clip(imported, 100), err)
+		}
+	}
+	return nil
 }

@@ -26,13 +26,13 @@ func TestOverflow(t *testing.T) {
 		c := scripted(read("first"), read("second"), read("third"), "finish")
 		c.hints, c.refuse = "some hints", above(32_000)
 		c.answers(t)
-		contains(t, c.last(), "Where is expiry handled?", "some hints", blankedOutput, "third 1000", overflowNotice)
+		contains(t, c.last(), "Where is expiry handled?", "some hints", "third 1000", overflowNotice)
 		lacks(t, c.last(), "first 1000")
 	})
 	simulated(t, "a 400 with no body is one, once a request has gone through", func(t *testing.T) {
 		c := scripted(read("first"), read("second"), "http 400 ", "finish")
 		c.answers(t)
-		contains(t, c.last(), blankedOutput)
+		contains(t, c.last(), overflowNotice)
 		c = scripted("http 400 ")
 		c.hints = "some hints"
 		c.fails(t, exitRemote, "Bad Request")
@@ -48,15 +48,24 @@ func TestOverflow(t *testing.T) {
 		c := scripted("finish")
 		c.hints, c.attachment, c.refuse = "some hints", "first "+strings.Repeat("é", 50_000)+" last", above(30_000)
 		c.answers(t)
-		contains(t, c.last(), "some hints", "first é", "é last", "the middle is removed")
+		contains(t, c.last(), "some hints", "first é", "é last", overflowNotice)
 		lacks(t, c.last(), "ufffd", "\uFFFD")
+	})
+	simulated(t, "a long attachment gives way to a result that is yet to be read", func(t *testing.T) {
+		c := scripted(read("only"), "finish")
+		c.attachment, c.refuse = strings.Repeat("log ", 10_000), above(52_000)
+		c.answers(t)
+		contains(t, c.last(), `only 1\n`, "only 500", "only 1000", overflowNotice)
 	})
 	simulated(t, "it fails when nothing is left", func(t *testing.T) {
 		c := scripted(read("only"), "http 400 maximum context length")
-		c.hints, c.instructions = "some hints", strings.Repeat("rule\n", 2000)
-		c.fails(t, exitRemote, "maximum context length", "larger context")
-		contains(t, c.last(), "Where is expiry handled?", "[truncated")
-		lacks(t, c.last(), "only 1000", "some hints")
+		c.hints, c.instructions = strings.Repeat("lead ", 3000), strings.Repeat("rule\n", 2000)
+		c.fails(t, exitRemote, "maximum context length")
+		contains(t, c.last(), "Where is expiry handled?")
+		for i, request := range c.requests[2:] {
+			equal(t, "each request is shorter", len(request) < len(c.requests[i+1]), true)
+		}
+		equal(t, "little is left", len(c.last()) < len(systemPrompt)+len(toolCatalog)+6*KiB, true)
 	})
 }
 
@@ -81,7 +90,7 @@ func TestEmptyRepliesChangeTheRequest(t *testing.T) {
 		c := scripted("say ", "say ", "finish")
 		c.answers(t)
 		equal(t, "after the first", c.requests[1], c.requests[0])
-		contains(t, c.requests[2], askForFinish)
+		contains(t, c.last(), askForFinish)
 	})
 }
 
@@ -95,8 +104,8 @@ func TestLongRun(t *testing.T) {
 		c.steps = append(c.steps, "finish")
 		equal(t, "usage", *c.answers(t).Usage, usage{Input: 410, Output: 205})
 		equal(t, "connections", c.dials, 1)
-		lacks(t, c.results(2)[0], "ran this before")
-		contains(t, c.results(3)[0], "session.c", "ran this before")
+		lacks(t, c.results(2)[0], repeatNote)
+		contains(t, c.results(3)[0], "session.c", repeatNote)
 		lacks(t, c.last(), askToGiveUp)
 		messages := func(request string) string { return strings.TrimSuffix(gjson.Get(request, "messages").Raw, "]") }
 		for i, request := range c.requests[1:] {
@@ -119,7 +128,7 @@ func TestLimitsOfATurn(t *testing.T) {
 		contains(t, results[1], "truncated")
 		lacks(t, results[63], "limit")
 		contains(t, results[64], "limit is 64 calls")
-		if size := len(strings.Join(results, "")); size > maxTurnResults || size < maxTurnResults*9/10 {
+		if size := len(strings.Join(results, "")); size > 128*KiB || size < maxTurnOutput*9/10 {
 			t.Errorf("the turn's results are %d bytes", size)
 		}
 		if size := len(c.results(3)[0]); size > maxResult || size < maxResult*9/10 {

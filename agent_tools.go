@@ -1,4 +1,4 @@
-// The model's two tools, and what each of its calls gets in return.
+// The model's two tools, bash and finish, and what each of its calls gets in return.
 
 package main
 
@@ -7,6 +7,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -18,10 +20,14 @@ const (
 	toolBash   = "bash"
 	toolFinish = "finish"
 
-	maxCalls   = 64        // in a turn
-	maxCommand = 100 * KiB // Linux takes no argument above 128 KiB
+	maxCalls      = 64              // in a turn
+	maxCommand    = 100 * KiB       // Linux takes no argument above 128 KiB
+	maxCallOutput = maxResult - KiB // which leaves room for lmg's notes
+	maxTurnOutput = 120 * KiB
+	maxFinishes   = 3 // with false citations, before lmg prints the rest
 
 	noTimeLeft = "there is no time left for commands."
+	repeatNote = "you ran this before and got the same output; try something else, or answer"
 )
 
 // tools is the catalog, until the model has ignored a request to finish. A change costs the provider's cache.
@@ -29,38 +35,29 @@ func (a *agent) tools() json.RawMessage {
 	if a.askedToFinish < 2 {
 		return toolCatalog
 	}
-	return []byte(gjson.GetBytes(toolCatalog, `#(function.name=="`+toolFinish+`")#`).Raw)
+	return []byte(gjson.GetBytes(toolCatalog, `#(function.name=="finish")#`).Raw)
 }
 
 // act returns the codemap if the calls finish the run, and otherwise the messages that answer them.
-func (a *agent) act(ctx context.Context, calls []call) (*codemap, []message, error) {
+func (a *agent) act(ctx context.Context, calls []call) (m *codemap, answers []message, err error) {
 	if len(calls) == 0 {
-		a.progress.setback = "prose instead of a call"
+		a.setback = "prose or an empty message instead of a call"
 		return nil, []message{{Role: "user", Content: askForFinish}}, nil
 	}
+	var results []string
 	if c := calls[0]; len(calls) == 1 && c.name == toolFinish && c.arguments != nil {
-		m, refusal := a.finish(ctx, c.arguments)
-		if ctx.Err() != nil { // the check was cut short
-			return nil, nil, ctx.Err()
-		}
-		a.progress.setback = refusal
-		return m, []message{{Role: "tool", Content: refusal, ToolCallID: c.id}}, nil
+		m, a.setback = a.finish(ctx, c.arguments)
+		results = []string{a.setback}
+	} else {
+		results, err = a.runAll(ctx, calls)
 	}
-
-	jobs := make([]*job, len(calls))
-	for i, c := range calls {
-		command, refusal := a.command(c, i)
-		jobs[i] = &job{command: command, refusal: refusal}
-	}
-	if err := a.runAll(ctx, jobs); err != nil {
+	if err := cmp.Or(ctx.Err(), err); err != nil { // a check that was cut short proves nothing
 		return nil, nil, err
 	}
-	a.record(jobs)
-	var answers []message
-	for i, text := range fitResults(jobs) {
+	for i, text := range results {
 		answers = append(answers, message{Role: "tool", Content: text, ToolCallID: calls[i].id})
 	}
-	return nil, answers, nil
+	return m, answers, nil
 }
 
 // A job is a call's command and then its result; or else why nothing will run.
@@ -83,7 +80,7 @@ func (a *agent) command(c call, position int) (command, refusal string) {
 			"Send the call again, with every backslash and quote escaped."
 	case c.name == toolFinish:
 		return "", "finish was written before the results of the calls beside it. Read them, then call finish alone."
-	case a.closing:
+	case a.closing || time.Until(a.stopAt) <= 0:
 		return "", noTimeLeft
 	case json.Unmarshal(c.arguments, &arguments) != nil || strings.TrimSpace(arguments.Command) == "":
 		return "", `bash needs one string, as in {"command": "ls"}.`
@@ -95,53 +92,137 @@ func (a *agent) command(c call, position int) (command, refusal string) {
 	return arguments.Command, ""
 }
 
-// runAll runs a turn's commands concurrently. Its error is the machine's, never a command's.
-func (a *agent) runAll(ctx context.Context, jobs []*job) error {
-	timeLimit := a.commandClock(ctx)
-	errs := make([]error, len(jobs))
+// runAll runs a turn's commands concurrently, and returns a result for each call.
+// Its error is the machine's, never a command's.
+func (a *agent) runAll(ctx context.Context, calls []call) (results []string, err error) {
+	jobs := make([]job, len(calls))
+	errs := make([]error, len(calls))
 	slots := make(chan struct{}, maxParallel)
 	var wg sync.WaitGroup
-	for i, j := range jobs {
-		if j.refusal != "" {
-			continue
-		}
+	for i, c := range calls {
 		slots <- struct{}{}
-		limit := timeLimit()
-		if ctx.Err() != nil || limit <= 0 {
-			j.refusal = noTimeLeft
+		j := &jobs[i]
+		if j.command, j.refusal = a.command(c, i); j.refusal != "" {
+			a.con.debug("round %d: a call is not run: %s", a.rounds, j.refusal)
 			<-slots
 			continue
 		}
 		a.con.debug("round %d: $ %s", a.rounds, strings.ReplaceAll(clip(j.command, 2*KiB), "\n", "\n  "))
 		a.con.doing("round %d: $ %s", a.rounds, j.command)
 		wg.Go(func() {
-			j.result, errs[i] = a.box.run(ctx, j.command, limit)
+			j.result, errs[i] = a.box.run(ctx, j.command, min(commandTimeout, time.Until(a.stopAt)))
 			<-slots
 		})
 	}
 	wg.Wait()
-	return cmp.Or(ctx.Err(), cmp.Or(errs...))
-}
 
-// commandClock returns a function that says how long a command of this turn may run if it starts now.
-// Commands stop in time for one more round, though each turn that was promised gets a moment.
-func (a *agent) commandClock(ctx context.Context) func() time.Duration {
-	deadline, ok := ctx.Deadline()
-	if !ok {
-		return func() time.Duration { return commandTimeout }
-	}
-	stopAt := time.Now().Add(max(time.Until(a.closeAt), time.Until(deadline)/4))
-	return func() time.Duration { return min(commandTimeout, time.Until(stopAt)) }
-}
-
-// record notes what the jobs brought, and tells the model of a repeat.
-func (a *agent) record(jobs []*job) {
+	// The longest outputs give way first.
+	var sizes []int
 	for _, j := range jobs {
-		if j.refusal != "" {
-			a.progress.setback = j.refusal
-			a.con.debug("round %d: a call is not run: %s", a.rounds, j.refusal)
-		} else if a.progress.record(j.command, j.output+j.notes) {
-			j.note("you ran this before and got the same output; try something else, or answer")
+		sizes = append(sizes, len(j.output))
+	}
+	limit := min(fairShare(sizes, maxTurnOutput), maxCallOutput)
+	for _, j := range jobs {
+		results = append(results, a.report(j, limit))
+	}
+	return results, cmp.Or(errs...)
+}
+
+// report writes a job's result, with at most limit bytes of its output, and notes whether it was progress.
+func (a *agent) report(j job, limit int) string {
+	if j.refusal != "" {
+		a.setback = j.refusal
+		return "Error: not run: " + j.refusal
+	}
+	text := cmp.Or(wholeLines(j.output, limit), prefix(j.output, limit))
+	if missing := j.missing + len(j.output) - len(text); missing > 0 {
+		j.note("truncated: %d more bytes; narrow the command with a path, a stricter pattern, -l or a range of lines",
+			missing)
+	} else if strings.TrimSpace(text) == "" {
+		text = "(no output)"
+	}
+
+	sum := unorderedChecksum(text + j.notes)
+	earlier, seen := a.results[sum]
+	a.results[sum] = j.command
+	a.ran = append(a.ran, j)
+	a.idleTurns, a.setback = 0, "a result that it had seen"
+	if !seen {
+		a.staleTurns = 0
+	} else if earlier == j.command {
+		j.note(repeatNote)
+	}
+
+	if j.notes == "" {
+		return text
+	}
+	return strings.TrimSuffix(text, "\n") + "\n" + j.notes
+}
+
+// unorderedChecksum is the same for any order of the lines, since rg's differs from run to run.
+func unorderedChecksum(text string) (sum uint32) {
+	for line := range strings.Lines(text) {
+		sum += crc32.ChecksumIEEE([]byte(line))
+	}
+	return sum
+}
+
+// finish returns the codemap to print, or else every fault that the model has to mend.
+func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refusal string) {
+	a.con.doing("round %d: checking the citations", a.rounds)
+	evidence := newChecker(a.repo, a.con).withShown(a.wasShown)
+	d := parseDraft(arguments)
+	unverified := evidence.verify(ctx, d.Nodes)
+	if len(d.faults) == 0 {
+		a.finishes++
+	}
+	mayTryAgain := a.finishes < maxFinishes && !a.isStuck() && !a.isLate()
+	if len(d.faults) > 0 || len(unverified) > 0 && mayTryAgain {
+		if partial := d.salvage(unverified); partial != nil {
+			a.salvaged = a.complete(ctx, evidence, partial)
+		}
+		faults := d.faults
+		for _, n := range unverified {
+			faults = append(faults, d.describe(n))
+		}
+		refusal = "Invalid codemap:\n- " + strings.Join(firstFaults(faults), "\n- ")
+		a.con.debug("round %d: %s", a.rounds, refusal)
+		return nil, clip(refusal, maxCallOutput) + "\nMend these and call finish again with the whole codemap."
+	}
+	if len(unverified) > 0 {
+		a.con.warn(`%d of %d citations could not be verified: they are under "unverified", and the status is partial`,
+			len(unverified), len(d.Nodes))
+		d.setAside(unverified)
+	}
+	if a.closing {
+		d.Status = statusPartial
+	}
+	return a.complete(ctx, evidence, d.codemap), ""
+}
+
+// complete adds the fields that lmg fills in.
+func (a *agent) complete(ctx context.Context, evidence *checker, m *codemap) *codemap {
+	m.Usage = &a.usage
+	if a.excerpts {
+		m.Question = a.typed()
+		evidence.addExcerpts(ctx, m)
+	}
+	return m
+}
+
+// wasShown reports whether the opening, a command or its output has named the file.
+func (a *agent) wasShown(file string) bool {
+	const before, after = `(^|[^\pL\pN_./-])`, `($|[^\pL\pN_./])` // so that it is not part of a longer path
+	root := `(\./|` + regexp.QuoteMeta(a.repo.root) + `/)?`
+	named, err := regexp.Compile(before + root + regexp.QuoteMeta(file) + after)
+	if err != nil { // the path is not UTF-8
+		return false
+	}
+	names := func(text string) bool { return strings.Contains(text, file) && named.MatchString(text) }
+	for _, j := range a.ran {
+		if names(j.command) || names(j.output) {
+			return true
 		}
 	}
+	return names(a.history.opening[len(a.history.opening)-1].Content)
 }

@@ -3,9 +3,7 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -13,10 +11,8 @@ import (
 
 const traceFormat = 1
 
-// A nil trace records nothing.
 type trace struct {
-	ctx   context.Context
-	file  *os.File
+	file  *os.File // nil if nothing is recorded
 	con   *console
 	began time.Time
 }
@@ -41,48 +37,36 @@ type traceLine struct {
 	Repair string `json:"repair,omitempty"`
 }
 
-// openTrace gives up when ctx ends, and so does each write: the file may be a pipe that nobody reads.
-func openTrace(ctx context.Context, path string, con *console) (*trace, error) {
+func openTrace(path string, con *console) (*trace, error) {
+	t := &trace{con: con, began: time.Now()}
 	if path == "" {
-		return nil, nil
+		return t, nil
 	}
-	f, err := unlessCancelled(ctx, func() (*os.File, error) {
-		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	})
-	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, timeoutError{errors.New("nothing opened the --trace pipe within the --timeout\n" +
-			"  read it, or give a file")}
-	}
-	if err == nil {
-		if info, _ := f.Stat(); info != nil && info.Mode().IsRegular() {
-			err = f.Chmod(0o600) // it may have existed
+	var err error
+	if t.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err == nil {
+		if info, _ := t.file.Stat(); info != nil && info.Mode().IsRegular() {
+			err = t.file.Chmod(0o600) // it may have existed
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write the trace: %w\n"+
-			"  give --trace a file of yours in a folder that exists", err)
+		return nil, fmt.Errorf("cannot write the trace: %w\n  give --trace a file of yours in a folder that exists", err)
 	}
-	return &trace{ctx, f, con, time.Now()}, nil
+	return t, nil
 }
 
 func (t *trace) write(line traceLine) {
-	if t == nil || t.file == nil {
+	if t.file == nil {
 		return
 	}
-	line.Elapsed = traceSeconds(time.Since(t.began))
+	line.Elapsed = time.Since(t.began).Seconds()
 	text := t.con.secrets.redact(escapeControls(string(encodeJSON(line)), isControl))
-	file := t.file
-	if _, err := unlessCancelled(t.ctx, func() (int, error) { return file.WriteString(text + "\n") }); err != nil {
+	if _, err := fmt.Fprintln(t.file, text); err != nil {
 		t.con.warn("the trace ends here: %v", err) // the answer is still worth having
 		t.close()
 	}
 }
 
 func (t *trace) close() {
-	if t != nil {
-		t.file.Close()
-		t.file = nil
-	}
+	t.file.Close()
+	t.file = nil
 }
-
-func traceSeconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1e6 }

@@ -37,14 +37,7 @@ func terminalWidth(f *os.File) int {
 }
 
 func (c *console) warn(format string, args ...any) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	line := "lmg: " + printable(c.secrets.redact(fmt.Sprintf(format, args...))) + "\n"
-	if !c.began.IsZero() {
-		line = eraseLine + line
-	}
-	io.WriteString(c.out, line)
-	c.draw()
+	c.write("lmg: " + printable(c.secrets.redact(fmt.Sprintf(format, args...))) + "\n")
 }
 
 func (c *console) debug(format string, args ...any) {
@@ -56,36 +49,31 @@ func (c *console) debug(format string, args ...any) {
 // doing sets the text of the status line.
 func (c *console) doing(format string, args ...any) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	c.activity = printable(clip(oneLine(c.secrets.redact(fmt.Sprintf(format, args...))), 200))
-	c.draw()
+	c.mu.Unlock()
+	c.write("")
 }
 
-// draw switches wrapping off around the line: one that wrapped could not be erased.
-func (c *console) draw() {
+// write prints lines above the status line, and draws that again.
+func (c *console) write(lines string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if !c.began.IsZero() {
-		fmt.Fprintf(c.out, "%s\x1b[?7llmg: %ds, %s\x1b[?7h", eraseLine, int(time.Since(c.began).Seconds()), c.activity)
+		// Wrapping is off around the status: a line that wrapped could not be erased.
+		lines = fmt.Sprintf(eraseLine+"%s\x1b[?7llmg: %.0fs, %s\x1b[?7h", lines, time.Since(c.began).Seconds(), c.activity)
 	}
+	io.WriteString(c.out, lines)
 }
 
 // showStatus keeps the status line up to date until erase is called.
 func (c *console) showStatus() (erase func()) {
 	c.began = time.Now()
-	tick, done := time.Tick(time.Second), make(chan struct{})
 	go func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-tick:
-				c.mu.Lock()
-				c.draw()
-				c.mu.Unlock()
-			}
+		for range time.Tick(time.Second) {
+			c.write("")
 		}
 	}()
 	return func() {
-		close(done)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.began = time.Time{}
