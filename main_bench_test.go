@@ -215,6 +215,25 @@ func packagesRepo(b *testing.B, name string) string {
 	return root
 }
 
+// BenchmarkBuiltTree compares a round in two copies of an application: $LMG_BENCH_CLEAN as it is checked out,
+// and $LMG_BENCH_BUILT with its dependencies installed and its build output present.
+func BenchmarkBuiltTree(b *testing.B) {
+	clean, built := os.Getenv("LMG_BENCH_CLEAN"), os.Getenv("LMG_BENCH_BUILT")
+	if clean == "" || built == "" {
+		b.Skip("set LMG_BENCH_CLEAN and LMG_BENCH_BUILT")
+	}
+	steps := slices.Repeat([]string{"bash ls ;; git log -1 ;; cat .gitignore"}, 10)
+	for _, backend := range []string{"bwrap", "landlock"} {
+		var cleans, builts []time.Duration
+		for range 3 {
+			cleans = append(cleans, rounds(b, clean, backend, steps...)...)
+			builts = append(builts, rounds(b, built, backend, steps...)...)
+		}
+		b.ReportMetric(median(builts)/median(cleans), backend+"-x-clean")
+		b.ReportMetric(median(builts)-median(cleans), backend+"-more-s")
+	}
+}
+
 func BenchmarkManyHidden(b *testing.B) {
 	crowded, plain := packagesRepo(b, "key.pem"), packagesRepo(b, "key.txt")
 	steps := slices.Repeat([]string{"bash cat session.c"}, 20)

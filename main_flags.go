@@ -8,12 +8,43 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 )
+
+const helpText = `lmg answers one question about a repository, and checks every citation against the files.
+
+usage: lmg --render text 'QUESTION'    ask a model, and show the answer with its code
+       lmg 'QUESTION' [-]              the same as a JSON codemap; - attaches stdin to the question
+       lmg -                           read the question from stdin
+       lmg --leads 'QUESTION' [-]      rank the code for a question, with no model
+       lmg --check [FILE]              hold a saved codemap against the files
+       lmg --render FORM [FILE]        show a saved codemap
+       lmg --skill                     print instructions for coding agents
+       lmg --help | --version
+
+  --render FORM       print the result as text, markdown or mermaid
+  -C DIR              the repository's root (default: the working directory)
+  --add-dir DIR       another folder to search, read and cite; may be repeated
+  -m MODEL            the model
+  -e URL              an OpenAI-compatible endpoint
+  --excerpts          add the cited lines to each node
+  --timeout DURATION  bound the run (90s, 5m), and ask for a partial answer near the end
+  --trace FILE        write the conversation to FILE as JSON Lines
+  --verbose           print commands and token usage to stderr
+  --yolo              run the model's commands with no sandbox
+
+Flags override LMG_ENDPOINT, LMG_API_KEY, LMG_MODEL, LMG_EXTRA_JSON, LMG_HEADERS_JSON
+and LMG_SURVEY, which override "endpoint", "api_key", "model", "extra", "headers"
+and "survey" in ~/.lmg.json.
+
+Exit status: 0 done; 1 usage, config, sandbox or a stale codemap; 2 the endpoint
+or the model failed; 124 out of time; 128+N signal N.
+
+example: git diff | lmg --render text 'What else must change?' -
+`
 
 // A mode is what lmg does in a run, named by the flag that chooses it.
 type mode string
@@ -38,6 +69,7 @@ type options struct {
 	operand  string // the question or the file; "-" is stdin
 	attach   bool   // stdin comes with the question
 	root     string // empty for the working directory, unless the user chose that
+	addDirs  []string
 	model    string
 	endpoint string
 	form     string
@@ -55,6 +87,7 @@ func (o *options) flags() *flag.FlagSet {
 	fs.StringVar(&o.model, "m", "", "")
 	fs.StringVar(&o.endpoint, "e", "", "")
 	fs.StringVar(&o.trace, "trace", "", "")
+	fs.Func("add-dir", "", func(dir string) error { o.addDirs = append(o.addDirs, dir); return nil })
 	fs.Func("render", "", o.setForm)
 	fs.Func("timeout", "", o.setTimeout)
 	fs.BoolVar(&o.excerpts, "excerpts", false, "")
@@ -82,6 +115,7 @@ func (o *options) setTimeout(text string) (err error) {
 	if err != nil || o.timeout < 0 {
 		return errors.New("write a duration such as 90s or 5m")
 	}
+	o.timeout = min(o.timeout, 1e5*time.Hour) // so that adding to it cannot overflow
 	return nil
 }
 
@@ -98,7 +132,7 @@ func parseArgs(args []string) (*options, error) {
 	o.takeOperands(operands)
 	tooMany := len(operands) > 1 && !o.attach
 	switch {
-	case tooMany && o.mode != modeCheck && !(o.mode == modeRender && looksLikeFile(o.operand)):
+	case tooMany && o.mode != modeCheck && !(o.mode == modeRender && (exists(o.operand) || endsInJSON(o.operand))):
 		if err != nil { // the flag that failed may be one of the question's words
 			indexes = append(indexes, len(args)-1)
 		}
@@ -137,13 +171,11 @@ func (o *options) takeOperands(operands []string) {
 
 // isQuestion errs towards a file, so that a mistyped name never costs a request.
 func isQuestion(operand string, attached bool) bool {
-	return (attached || strings.ContainsFunc(operand, unicode.IsSpace)) && !looksLikeFile(operand)
+	mayLackSpaces := attached || !isOnlyASCII(operand)
+	return !exists(operand) && (strings.ContainsFunc(operand, unicode.IsSpace) || mayLackSpaces && !endsInJSON(operand))
 }
 
-func looksLikeFile(operand string) bool {
-	_, err := os.Lstat(operand)
-	return err == nil || strings.HasSuffix(strings.ToLower(operand), ".json")
-}
+func endsInJSON(operand string) bool { return strings.HasSuffix(strings.ToLower(operand), ".json") }
 
 func chosenModes(fs *flag.FlagSet) (chosen []mode) {
 	for _, m := range modeFlags {
@@ -193,6 +225,8 @@ func (o *options) checkEffects() error {
 		return errors.New("--render has no effect with --leads, which are text already\n  leave it out")
 	case o.trace != "":
 		return fmt.Errorf("--trace has no effect with --%s\n  leave it out", o.mode)
+	case o.addDirs != nil && o.mode == modeRender:
+		return errors.New("--add-dir has no effect when a saved codemap is only rendered\n  leave it out, or add --check")
 	case o.excerpts && o.mode != modeCheck:
 		return fmt.Errorf("--excerpts has no effect with --%s\n"+
 			"  lmg --excerpts --check FILE adds them to a saved codemap", o.mode)

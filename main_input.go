@@ -64,12 +64,12 @@ func readPiped(ctx context.Context) (string, error) {
 	return text, err
 }
 
-// pointOutStdin warns, once, of input that the user piped in and lmg will not read.
-func (v *invocation) pointOutStdin() {
-	if v.attach || v.operand == "-" || v.stdinPointedOut || bytesWaiting(os.Stdin) == 0 {
+// warnIfStdinUnread warns, once, of input that the user piped in and lmg will not read.
+func (v *invocation) warnIfStdinUnread() {
+	if v.attach || v.operand == "-" || v.warnedOfStdin || bytesWaiting(os.Stdin) == 0 {
 		return
 	}
-	v.stdinPointedOut = true
+	v.warnedOfStdin = true
 	v.con.warn("stdin has input that is not read; to attach it, put - after the question: lmg 'QUESTION' -")
 }
 
@@ -99,7 +99,7 @@ func (v *invocation) readSaved(ctx context.Context) (*codemap, error) {
 	}
 	if v.mode == modeRender && errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w\n"+
-			"  with --render, a question needs a space in it, and must not end in .json", file, err)
+			"  with --render, a question needs a space in it", file, err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w\n  give a codemap that lmg printed, as in: lmg QUESTION > map.json", file, err)

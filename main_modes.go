@@ -8,14 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 )
 
 // An invocation is one run of the program.
 type invocation struct {
 	*options
-	con             *console
-	stdinPointedOut bool
+	con           *console
+	warnedOfStdin bool
 }
 
 func (v *invocation) dispatch(ctx context.Context) (string, error) {
@@ -26,132 +25,134 @@ func (v *invocation) dispatch(ctx context.Context) (string, error) {
 		return "lmg " + version() + "\n", nil
 	case modeSkill:
 		return skillText, nil
-	case modeLeads:
-		return v.leads(ctx)
-	case modeCheck:
-		return v.check(ctx)
-	case modeRender:
-		return v.render(ctx)
 	}
-	return v.ask(ctx)
-}
-
-// config also tells the redactor of the key, so even the modes that need no config call it.
-func (v *invocation) config() (*config, error) {
-	cfg, err := loadConfig(v.endpoint, v.model)
+	// Only a question needs a sound config, but no mode may print the key.
+	cfg, cfgErr := loadConfig(v.endpoint, v.model)
 	v.con.secrets.add(cfg.secrets()...)
-	return cfg, err
+	var m *codemap
+	var err error
+	switch v.mode {
+	case modeLeads:
+		return v.leads(ctx, cfg)
+	case modeCheck:
+		m, err = v.check(ctx)
+	case modeRender:
+		m, err = v.readSaved(ctx)
+	default:
+		m, err = v.ask(ctx, cfg, cfgErr)
+	}
+	if err != nil {
+		return "", err
+	}
+	return v.format(m), nil
 }
 
-func (v *invocation) ask(ctx context.Context) (string, error) {
+func (v *invocation) openRepo() (*repo, error) {
+	r, err := openRepo(v.root, v.con.secrets)
+	for i := 0; err == nil && i < len(v.addDirs); i++ {
+		err = r.addFolder(v.addDirs[i])
+	}
+	return r, err
+}
+
+// prepare returns the question, and the repository to ask it of.
+func (v *invocation) prepare(ctx context.Context) (inquiry, *repo, error) {
 	asked, err := v.readInquiry(ctx)
 	if err != nil {
-		return "", err
+		return asked, nil, err
 	}
-	r, err := openRepo(v.root, v.con.secrets)
+	r, err := v.openRepo()
 	if err != nil {
-		return "", err
+		return asked, nil, err
 	}
-	cfg, err := v.config()
+	if v.root == "" && within(realPath(os.Getenv("HOME")), r.root) {
+		return asked, nil, errors.New("this folder holds your whole home folder, and all that is private there\n" +
+			"  run lmg in a project's folder, or name the folder with -C")
+	}
+	v.warnIfSubdir(r)
+	return asked, r, nil
+}
+
+func (v *invocation) ask(ctx context.Context, cfg *config, cfgErr error) (*codemap, error) {
+	asked, r, err := v.prepare(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, warning := range cfg.warnings {
 		v.con.warn("%s", warning)
 	}
-	if err != nil {
-		return "", err
+	if cfgErr != nil {
+		return nil, cfgErr
 	}
-	v.pointOutTop(r)
 	if terminalWidth(os.Stderr) > 0 {
 		defer v.con.showStatus()()
 	}
+	v.con.doing("starting the sandbox")
+	box, err := openSandbox(ctx, r, v.yolo, v.con)
+	if err != nil {
+		return nil, err
+	}
+	defer box.close()
+	v.warnOfLinks(box.view())
 	a, err := newAgent(ctx, task{
-		inquiry: asked, repo: r, cfg: cfg, con: v.con, version: version(),
-		timeout: v.timeout, traceFile: v.trace, excerpts: v.excerpts || v.form != "", yolo: v.yolo,
+		inquiry: asked, repo: box.view(), box: box, cfg: cfg, con: v.con, version: version(),
+		timeout: v.timeout, traceFile: v.trace, excerpts: v.excerpts || v.form != "",
 	})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer a.close()
-	v.pointOutStdin()
-	defer v.pointOutStdin() // its writer may be slow to start
-	m, err := a.answer(ctx)
-	if err != nil {
-		return "", err
-	}
-	return v.write(m), nil
+	v.warnIfStdinUnread()
+	defer v.warnIfStdinUnread() // its writer may be slow to start
+	return a.answer(ctx)
 }
 
-func (v *invocation) leads(ctx context.Context) (string, error) {
-	cfg, _ := v.config()
+func (v *invocation) leads(ctx context.Context, cfg *config) (string, error) {
 	budget, err := cfg.surveyBudget(surveyBudget)
 	if err != nil {
 		return "", err
 	}
-	asked, err := v.readInquiry(ctx)
+	asked, r, err := v.prepare(ctx)
 	if err != nil {
 		return "", err
 	}
-	r, err := openRepo(v.root, v.con.secrets)
-	if err != nil {
-		return "", err
-	}
-	v.pointOutTop(r)
+	r = r.scanned(ctx, false)
+	v.warnOfLinks(r)
 	// A budget of 0 spares the model; whoever types --leads wants some.
 	leads, warning := takeSurvey(ctx, r, asked).report(cmp.Or(budget, surveyBudget))
-	if ctx.Err() != nil {
-		return "", ctx.Err()
-	}
-	if warning != "" {
+	if warning != "" && ctx.Err() == nil {
 		v.con.warn("%s", warning)
 	}
-	v.pointOutStdin()
-	return leads, nil
+	v.warnIfStdinUnread()
+	return v.con.secrets.redact(leads), ctx.Err()
 }
 
-func (v *invocation) check(ctx context.Context) (string, error) {
-	v.config()
+// check sends nothing, so it reads the repository unscanned: only secret files are hidden.
+func (v *invocation) check(ctx context.Context) (*codemap, error) {
 	m, err := v.readSaved(ctx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	r, err := openRepo(v.root, v.con.secrets)
+	r, err := v.openRepo()
 	if err != nil {
-		return "", err
-	}
-	// Only git can clear a file with a secret's name, and git runs only in the sandbox.
-	if m.cites(isSecretName) {
-		if box, err := openSandbox(ctx, r, false, v.con); err == nil {
-			r = box.view()
-			box.close()
-		}
+		return nil, err
 	}
 	evidence := newChecker(r, v.con)
 	err = evidence.recheck(ctx, m)
 	if stale, ok := errors.AsType[*staleError](err); ok {
 		if stale.filesMissing {
-			v.pointOutTop(r)
+			v.warnIfSubdir(r)
 		}
-		return "", fmt.Errorf("%w\n  %s", err, stale.refreshAdvice(v.root, v.operand))
+		return nil, fmt.Errorf("%w\n  %s", err, stale.refreshAdvice(v.root, v.operand))
 	}
-	if err != nil {
-		return "", err
-	}
-	if v.excerpts {
+	if err == nil && v.excerpts {
 		evidence.addExcerpts(ctx, m)
 	}
-	return v.write(m), nil
+	return m, err
 }
 
-func (v *invocation) render(ctx context.Context) (string, error) {
-	v.config()
-	m, err := v.readSaved(ctx)
-	if err != nil {
-		return "", err
-	}
-	return v.write(m), nil
-}
-
-// write puts a codemap in the form that --render chose.
-func (v *invocation) write(m *codemap) string {
+// format puts a codemap in the form that --render chose.
+func (v *invocation) format(m *codemap) string {
 	m.redact(v.con.secrets) // before escaping or wrapping can disguise a secret
 	switch v.form {
 	case "markdown":
@@ -165,10 +166,17 @@ func (v *invocation) write(m *codemap) string {
 	return m.encode()
 }
 
-// pointOutTop is for someone who changed folders and forgot. One who typed -C knows.
-func (v *invocation) pointOutTop(r *repo) {
-	if v.root == "" && r.top != r.root {
-		up, _ := filepath.Rel(r.root, r.top)
-		v.con.warn("this folder is only a part of its repository; to cover it all, add -C %s", shellQuote(up))
+// warnIfSubdir warns when the root is below the repository's top, unless -C was given or the top was added.
+func (v *invocation) warnIfSubdir(r *repo) {
+	if v.root == "" && !withinAny(r.top, r.folders) {
+		v.con.warn("this folder is only a part of its repository; to cover it all, add -C %s", shellQuote(r.nameOf(r.top)))
+	}
+}
+
+// warnOfLinks names the first few links to folders outside, whose code no search would find.
+func (v *invocation) warnOfLinks(r *repo) {
+	for _, link := range r.tree.linksOut[:min(len(r.tree.linksOut), 5)] {
+		v.con.warn("%s leads outside the repository and is not read; to include it, add --add-dir %s",
+			r.nameOf(link), shellQuote(realPath(link)))
 	}
 }

@@ -1,12 +1,7 @@
-// The one way that lmg itself reads the repository: inside the root, regular files only,
-// never blocking, bounded in size, and blind to whatever the sandbox hides.
+// The repository as a model may see it, and the one way that lmg itself reads it: regular files only,
+// never blocking, bounded in size, and blind to whatever is hidden.
 //
-// The room also offers:
-//   - list, which returns a listing of listed files, at most maxListed; and lists, for one path
-//   - isSecretName; inParallel and workers
-//   - for the sandbox: takeInventory, and the inventory with its suspect and exclusion; withInventory;
-//     resolvePointer and gitFolders
-//   - for absolute paths: within, exists, isFolder, realPath and isReal
+// A file's name is its path from the root, which starts with ../ in a folder outside it.
 
 package main
 
@@ -20,9 +15,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -34,77 +34,159 @@ const (
 
 var (
 	errMissing    = errors.New("there is no such file")
-	errOutside    = errors.New("it is outside the repository")
+	errOutside    = errors.New("it is outside the repository, and in no folder given with --add-dir")
 	errNotRegular = errors.New("it is not a regular file")
-	errHidden     = errors.New("it may hold secrets, so it is hidden")
+
+	errHidden  = errors.New("it may hold secrets, so it is hidden")
+	errBarred  = errors.New("it is barred from models, so it is hidden")
+	errIgnored = errors.New("git ignores it, so it is hidden")
+	errGitData = errors.New("it is version control's own data")
 )
 
 type repo struct {
-	root    string          // absolute, with no symlink in it
-	top     string          // of the repository that the root is a part of; otherwise the root
-	tracked map[string]bool // the secret files that git tracks; nil where git was not asked
-	hidden  pathSet         // whatever their names; nil where no sandbox was opened
-	secrets *redactor
+	root     string   // absolute, with no symlink in it, as all of these paths are
+	top      string   // of the repository that the root is a part of; otherwise the root
+	folders  []string // the root, and then those that the user added
+	packages []string // dependencies, which are readable but not searched
+	secrets  *redactor
+
+	tree         *tree // nil unless scanned; then only secret names and version control are hidden
+	readsIgnored bool
 }
 
 // openRepo also tells the redactor of the credentials in git's settings.
 func openRepo(dir string, secrets *redactor) (*repo, error) {
-	root, err := resolveRoot(cmp.Or(dir, "."))
+	root, err := resolveFolder(cmp.Or(dir, "."))
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s as the repository: %w\n  give the project's folder with -C DIR", dir, err)
 	}
-	r := &repo{root: root, secrets: secrets}
-	_, r.top = r.rootScope()
+	r := &repo{root: root, folders: []string{root}, secrets: secrets}
+	_, r.top = r.rulesAbove(root)
+	r.learnCredentials(checkoutSettings(enclosingTop(root)))
 	return r, nil
 }
 
-func resolveRoot(dir string) (string, error) {
+func (r *repo) addFolder(dir string) error {
+	folder, err := resolveFolder(dir)
+	if err != nil {
+		return fmt.Errorf("cannot add %s: %w\n  give --add-dir a folder, from the working directory", dir, err)
+	}
+	if !slices.Contains(r.folders, folder) {
+		r.folders = append(r.folders, folder)
+	}
+	return nil
+}
+
+func resolveFolder(dir string) (string, error) {
 	f, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if err != nil {
 		return "", withoutPath(err)
 	}
 	f.Close()
-	root := realPath(dir)
-	switch root {
+	folder := realPath(dir)
+	switch folder {
 	case "/":
 		return "", errors.New("it is the whole machine")
 	case "":
 		return "", errors.New("its path cannot be resolved")
 	}
-	return root, nil
+	return folder, nil
 }
 
-func (r *repo) hides(path string) bool {
-	for name := range strings.SplitSeq(path, "/") {
-		if isVCSFolder(name) {
+// addPackages opens the installed packages that a trace's frames lie in. It also returns a frame that
+// lies in a package which is not on this machine, if there is one.
+func (r *repo) addPackages(frames []string) (absent string) {
+	for _, frame := range frames {
+		real := realPath(frame)
+		pkg := packageOf(real)
+		switch {
+		case real == "" && packageOf(frame) != "":
+			absent = frame
+		case pkg == "" || isFolder(real) || slices.Contains(r.packages, pkg):
+		case r.isReachedThroughFolders(frame) && !withinAny(real, r.folders): // a repository's link opens nothing
+		default:
+			r.packages = append(r.packages, pkg)
+		}
+	}
+	return absent
+}
+
+// isReachedThroughFolders reports whether an absolute path leads into the folders, if only to leave by a symlink.
+func (r *repo) isReachedThroughFolders(path string) bool {
+	for ; len(path) > 1; path = path[:strings.LastIndexByte(path, '/')] {
+		if withinAny(realPath(path), r.folders) {
 			return true
 		}
 	}
-	return !r.tracked[path] && (isSecretName(path) || r.hidden.covers(path))
+	return false
 }
 
-// resolve takes a path as anyone wrote it. It returns that path cleaned and relative to the root,
-// and the real one behind its symlinks.
-func (r *repo) resolve(path string) (clean, real string, err error) {
+// readable returns the folders and packages, in which everything that is not hidden may be read.
+func (r *repo) readable() []string { return slices.Concat(r.folders, r.packages) }
+
+func (r *repo) nameOf(path string) string {
+	name, _ := filepath.Rel(r.root, path)
+	return name
+}
+
+func (r *repo) namesOf(paths []string) (names []string) {
+	for _, path := range paths {
+		names = append(names, r.nameOf(path))
+	}
+	return names
+}
+
+// withIgnored returns the same repository with its ignored files readable. Barred and secret ones stay hidden.
+func (r *repo) withIgnored() *repo {
+	view := *r
+	view.readsIgnored = true
+	return &view
+}
+
+// whyHidden returns nil for an absolute path that may be read.
+func (r *repo) whyHidden(path string) error {
+	name := r.nameOf(path)
+	if slices.ContainsFunc(strings.Split(name, "/"), isVCSFolder) {
+		return errGitData
+	}
+	if isSecretName(name) && !readIndex(enclosingTop(path)).tracks(path) {
+		return errHidden
+	}
+	for dir := path; r.tree != nil && dir != "/"; dir = filepath.Dir(dir) {
+		why := r.tree.hidden[dir]
+		if why != nil && !(why == errIgnored && r.readsIgnored && !r.bars(name)) {
+			return why
+		}
+	}
+	return nil
+}
+
+// bars reports whether a file is barred from models, whether or not it exists.
+func (r *repo) bars(name string) bool {
+	path := filepath.Join(r.root, name)
+	rules, _ := r.rulesAbove(path)
+	return rules.barring(path, false) != nil
+}
+
+// resolve takes a path as anyone wrote it. It returns the file's name, and its name behind any symlinks.
+func (r *repo) resolve(path string) (name, realName string, err error) {
 	if !filepath.IsAbs(path) {
 		path = r.root + "/" + path
 	}
 	path = filepath.Clean(path)
-	real = realPath(path)
+	real := realPath(path)
 	switch {
-	case real == "" && within(path, r.root):
+	case real == "" && withinAny(path, r.readable()):
 		return "", "", errMissing
-	case !within(real, r.root):
+	case !withinAny(real, r.readable()):
 		return "", "", errOutside
-	case !within(path, r.root):
+	case !within(path, r.root) || !within(real, r.root) || sameButForSpelling(path, real):
 		path = real
 	}
-	clean, _ = filepath.Rel(r.root, path)
-	real, _ = filepath.Rel(r.root, real)
-	if r.hides(clean) || r.hides(real) {
-		return "", "", errHidden
+	if err := cmp.Or(r.whyHidden(path), r.whyHidden(real)); err != nil {
+		return "", "", err
 	}
-	return clean, real, nil
+	return r.nameOf(path), r.nameOf(real), nil
 }
 
 // openRegular is the gate that every read passes. Its path has no symlink in it.
@@ -130,6 +212,11 @@ func (r *repo) open(path string) (*os.File, int64, error) {
 		return nil, 0, err
 	}
 	return openRegular(r.root + "/" + real)
+}
+
+// openListed opens a file that a listing found, which is not hidden and has no symlink on its way.
+func (r *repo) openListed(file listed) (f *os.File, size int64, err error) {
+	return openRegular(r.root + "/" + file.path)
 }
 
 // scanLines gives visit each line, without its ending, until it returns false. The bytes are
@@ -188,14 +275,6 @@ func scanFile(ctx context.Context, f *os.File, size int64, visit func(number int
 	}
 }
 
-// openListed opens a file that a listing found, which has no symlink on its way and no secret's name.
-func (r *repo) openListed(file listed) (f *os.File, size int64, err error) {
-	if r.hidden.covers(file.path) && !r.tracked[file.path] {
-		return nil, 0, errHidden
-	}
-	return openRegular(r.root + "/" + file.path)
-}
-
 // readText returns the text in the first limit bytes of a file.
 func (r *repo) readText(path string, limit int) (string, error) {
 	f, _, err := r.open(path)
@@ -208,15 +287,12 @@ func (r *repo) readText(path string, limit int) (string, error) {
 
 // readPrefix returns the text in the first limit bytes of an open file.
 func readPrefix(f *os.File, limit int) (string, error) {
-	data, err := readUpTo(f, limit)
-	if err == limitError(limit) {
-		err = nil
-	}
+	data, err := io.ReadAll(io.LimitReader(f, int64(limit)))
 	return string(decodeText(data)), err
 }
 
-// readMetadata returns an ignore file or one of git's own, or "" if there is no such regular file
-// or a symlink leads to it. lmg acts on the text, and never sends it.
+// readMetadata returns a file that lmg acts on and never sends, such as an ignore file; or "" if there is
+// no such regular file, or a symlink leads to it.
 func readMetadata(path string) string {
 	f, _, err := openRegular(path)
 	if err != nil {
@@ -239,5 +315,66 @@ func (r *repo) rootNames() (names []string) {
 	return names
 }
 
-// withIgnored returns the same repository with its ignored files readable. Barred and secret ones stay hidden.
-func (r *repo) withIgnored() *repo { return r }
+// within reports whether path is dir or lies under it. Both are clean, and start from the same folder.
+func within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
+}
+
+// holdsAny reports whether any of the paths is dir or lies under it.
+func holdsAny(dir string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return within(path, dir) })
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func isReal(path string) bool { return realPath(path) == path }
+
+// realPath returns the absolute path with no symlink in it, spelt as it is on disk; or "" if there is none.
+func realPath(path string) string {
+	absolute, err := filepath.Abs(path)
+	if path == "" || err != nil {
+		return ""
+	}
+	real, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
+		return ""
+	}
+	if runtime.GOOS == "darwin" {
+		return storedSpelling(real)
+	}
+	return real
+}
+
+// storedSpelling asks macOS how a path is spelt. APFS opens it in any letter case, and lmg compares paths as text.
+func storedSpelling(path string) string {
+	const eventsOnly, getPath = 0x8000, 50 // O_EVTONLY and F_GETPATH
+	fd, err := unix.Open(path, eventsOnly|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return path
+	}
+	defer unix.Close(fd)
+	buffer := new([unix.PathMax]byte)
+	var pinner runtime.Pinner // the call takes its address as a number
+	pinner.Pin(buffer)
+	defer pinner.Unpin()
+	unix.FcntlInt(uintptr(fd), getPath, int(uintptr(unsafe.Pointer(buffer))))
+	if stored := unix.ByteSliceToString(buffer[:]); sameButForSpelling(stored, path) { // a hard link has other names
+		return stored
+	}
+	return path
+}
+
+func sameButForSpelling(a, b string) bool { return strings.EqualFold(decompose(a), decompose(b)) }

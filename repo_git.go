@@ -1,10 +1,12 @@
-// What lmg reads of git's settings by itself, since running git would run what a repository names.
-// Nothing learnt here can make a file readable: it only ignores files and redacts text.
+// What lmg reads of git's settings and index by itself, since even git ls-files runs what a repository names.
+// Nothing learnt here can make a file outside the folders readable.
 
 package main
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/binary"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,10 +15,7 @@ import (
 	"strings"
 )
 
-const (
-	maxGitConfigs  = 32 // that one config may bring in through includes
-	gitExcludesKey = "core.excludesfile"
-)
+const maxGitConfigs = 32 // that one config may bring in through includes
 
 // vcsFolders hold a repository's history and logins, and mark its top.
 var vcsFolders = []string{".git", ".hg", ".jj", ".svn"}
@@ -57,8 +56,93 @@ func isSecondWorktree(dir, outer string) bool {
 	return common != "" && common == outerCommon && exists(outerOwn+"/index") // a bare one has none
 }
 
+// A gitIndex has the absolute paths that a checkout tracks. Where it cannot be read, it has none.
+type gitIndex struct {
+	known    bool
+	files    []string // sorted
+	optional []string // those that need not be on disk: submodules, and what a sparse checkout leaves out
+}
+
+// under returns the tracked files in a folder.
+func (x gitIndex) under(dir string) []string {
+	first, _ := slices.BinarySearch(x.files, dir+"/")
+	end, _ := slices.BinarySearch(x.files, dir+"0") // the byte after the slash
+	return x.files[first:end]
+}
+
+// tracks reports whether the path is a tracked file or submodule, or a folder that has one.
+func (x gitIndex) tracks(path string) bool {
+	_, found := slices.BinarySearch(x.files, path)
+	return found || len(x.under(path)) > 0
+}
+
+// readIndex reads versions 2 to 4 of the format that gitformat-index(5) describes.
+func readIndex(checkout string) (x gitIndex) {
+	const (
+		headerSize, modeAt, hashAt = 12, 24, 40
+		submoduleMode              = 0o160000
+		hasMoreFlags, notOnDisk    = 0x40, 0x40 // in the first byte of the flags, and of the extended ones
+	)
+	own, _ := gitFolders(checkout)
+	f, _, err := openRegular(own + "/index")
+	if err != nil {
+		return x
+	}
+	defer f.Close()
+	data, err := readUpTo(f, maxFile)
+	settings := checkoutSettings(checkout)
+	if err != nil || len(data) < headerSize || hasSetting(settings, "core.splitindex", "true") {
+		return x
+	}
+	flagsAt := hashAt + 20
+	if hasSetting(settings, "extensions.objectformat", "sha256") {
+		flagsAt = hashAt + 32
+	}
+	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
+	data = data[headerSize:]
+	name := ""
+	for range count {
+		at := flagsAt + 2
+		if len(data) < at+8 { // a checksum follows the last entry
+			return gitIndex{}
+		}
+		isOptional := binary.BigEndian.Uint32(data[modeAt:]) == submoduleMode
+		if data[flagsAt]&hasMoreFlags != 0 {
+			isOptional = isOptional || data[at]&notOnDisk != 0
+			at += 2
+		}
+		dropped := len(name)
+		if version == 4 { // a name replaces the end of the one before, by a length of one or two bytes
+			dropped = int(data[at] & 0x7F)
+			if data[at] >= 0x80 {
+				at++
+				dropped = (dropped+1)<<7 | int(data[at])
+			}
+			at++
+		}
+		length := bytes.IndexByte(data[at:], 0)
+		if length < 0 || dropped > len(name) {
+			return gitIndex{}
+		}
+		name = name[:len(name)-dropped] + string(data[at:at+length])
+		at += length + 1
+		if version < 4 {
+			at = (at + 7) &^ 7
+		}
+		if name == "" || at > len(data) { // a split index leaves names out
+			return gitIndex{}
+		}
+		data = data[at:]
+		x.files = append(x.files, checkout+"/"+name)
+		if isOptional {
+			x.optional = append(x.optional, filepath.Join(checkout, name))
+		}
+	}
+	x.known = true
+	return x
+}
+
 type gitSetting struct {
-	file       string
 	key, value string // the key is section.name in lower case, with no subsection
 }
 
@@ -72,10 +156,9 @@ func readGitConfigs(files ...string) (settings []gitSetting) {
 		for line := range strings.Lines(readMetadata(realPath(files[i]))) {
 			m := gitConfigLine.FindStringSubmatch(line)
 			section = cmp.Or(m[1], section)
-			s := gitSetting{file: files[i], key: strings.ToLower(section + "." + m[3])}
-			s.value = strings.Trim(cmp.Or(m[4], m[2]), "\" \t\n")
+			s := gitSetting{strings.ToLower(section + "." + m[3]), strings.Trim(cmp.Or(m[4], m[2]), "\" \t\n")}
 			if s.key == "include.path" || s.key == "includeif.path" {
-				files = append(files, s.path(filepath.Dir(s.file)))
+				files = append(files, s.path(filepath.Dir(files[i])))
 			}
 			settings = append(settings, s)
 		}
@@ -91,6 +174,19 @@ func (s gitSetting) path(dir string) string {
 	return resolvePointer(dir, s.value)
 }
 
+func hasSetting(settings []gitSetting, key, value string) bool {
+	return slices.Contains(settings, gitSetting{key, value})
+}
+
+func excludesFiles(settings []gitSetting, dir string) (files []string) {
+	for _, s := range settings {
+		if s.key == "core.excludesfile" {
+			files = append(files, s.path(dir))
+		}
+	}
+	return files
+}
+
 // checkoutSettings are those of one repository.
 func checkoutSettings(checkout string) []gitSetting {
 	own, common := gitFolders(checkout)
@@ -104,45 +200,35 @@ func checkoutSettings(checkout string) []gitSetting {
 func userSettings() []gitSetting {
 	home := os.Getenv("HOME")
 	folder := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config") + "/git"
-	own := []string{folder + "/config", home + "/.gitconfig"}
-	others := []string{os.Getenv("GIT_CONFIG_GLOBAL"), cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig")}
-	settings := readGitConfigs(slices.Concat(own, others)...)
-	// rg looks only in the user's own two files before it takes the default.
-	replaces := func(s gitSetting) bool { return s.key == gitExcludesKey && slices.Contains(own, s.file) }
-	if !slices.ContainsFunc(settings, replaces) {
-		settings = append(settings, gitSetting{key: gitExcludesKey, value: folder + "/ignore"})
+	settings := readGitConfigs(folder+"/config", home+"/.gitconfig")
+	if excludesFiles(settings, home) == nil {
+		settings = append(settings, gitSetting{"core.excludesfile", folder + "/ignore"})
 	}
-	return settings
+	system := cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig")
+	return append(settings, readGitConfigs(os.Getenv("GIT_CONFIG_GLOBAL"), system)...)
 }
 
 var (
-	gitSecretKey = regexp.MustCompile(`(token|pass|password|secret|\.extraheader)$`)
+	gitSecretKey = regexp.MustCompile(`(token|\.(smtp)?pass|password|secret|\.extraheader)$`)
 
 	// Anything shorter or plainer might be anywhere in the code.
 	gitSecretValue = regexp.MustCompile(`^[^\s"\\$!]{12,}$`)
 )
 
-// loginSecret is the password, or a token that stands as the name. A name with no digit is an account's.
-func loginSecret(login *url.Userinfo) string {
-	password, _ := login.Password()
-	if password != "" && password != "x-oauth-basic" {
-		return password
-	}
-	if name := login.Username(); len(name) >= minTokenLength && strings.ContainsAny(name, "0123456789") {
-		return name
-	}
-	return ""
-}
-
-// gitCredentials returns the secrets in some settings.
-func gitCredentials(settings []gitSetting) (found []string) {
+// learnCredentials tells the redactor of the logins in URLs, and of the values of secret settings.
+func (r *repo) learnCredentials(settings []gitSetting) {
 	for _, s := range settings {
+		secret := ""
 		if remote, err := url.Parse(s.value); err == nil && remote.User != nil {
-			found = append(found, loginSecret(remote.User))
+			secret, _ = remote.User.Password()
+			if name := remote.User.Username(); looksRandom(name) { // a token, beside a filler or nothing
+				r.secrets.add(name)
+			}
+		} else if gitSecretKey.MatchString(s.key) {
+			secret = s.value[strings.LastIndexByte(s.value, ' ')+1:] // after "Authorization: Bearer"
 		}
-		if gitSecretKey.MatchString(s.key) {
-			found = append(found, s.value[strings.LastIndexByte(s.value, ' ')+1:]) // after "Authorization: Bearer"
+		if gitSecretValue.MatchString(secret) && secret != "x-oauth-basic" {
+			r.secrets.add(secret)
 		}
 	}
-	return slices.DeleteFunc(found, func(secret string) bool { return !gitSecretValue.MatchString(secret) })
 }

@@ -1,7 +1,6 @@
-// Which ignore files apply in a folder, and what they decide together.
+// Ignore files: their patterns, which of them apply in a folder, and what they decide together.
 //
-// The order is rg's: by kind of file first, and then the nearest. Two things are lmg's own: a file
-// that bars models is never overruled, and a file outside the root never brings a path back.
+// Patterns are .gitignore's, with the {a,b} that rg adds. The order is rg's: by kind of file, and then the nearest.
 
 package main
 
@@ -9,68 +8,80 @@ import (
 	"cmp"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // An ignoreKind is a rank: the lowest wins.
 type ignoreKind uint8
 
 const (
-	notIgnored ignoreKind = iota
-	byModelBar
+	byBar ignoreKind = iota + 1 // from models; nothing overrules it
 	byRgignore
 	byDotIgnore
 	byGitignore // from here on they are git's, and end at a repository's top
 	byGitExclude
 	byGitConfig
-	bySecondWorktree
 )
 
 var ignoreFileKinds = map[string]ignoreKind{
-	".aiignore": byModelBar, ".aiexclude": byModelBar, ".cursorignore": byModelBar, ".geminiignore": byModelBar,
+	".aiignore": byBar, ".aiexclude": byBar, ".cursorignore": byBar, ".geminiignore": byBar,
 	".rgignore": byRgignore, ".ignore": byDotIgnore, ".gitignore": byGitignore,
 }
 
 type ignoreFile struct {
-	*patternSet
-	kind    ignoreKind
-	base    string // the folder that its patterns start from: absolute, and ending in a slash
-	outside bool   // of the root
+	path     string
+	kind     ignoreKind
+	base     string // the folder that its patterns start from: absolute, and ending in a slash
+	patterns patternList
+	foldCase bool
 }
 
-// An ignoreScope is what holds in one folder. It is shared, so a change makes a copy.
-type ignoreScope struct {
-	files    []ignoreFile  // in the order that they win
-	user     []*patternSet // the user's global files, which start afresh in each repository
-	checkout string        // the top of the nearest git repository, if any
+func (f *ignoreFile) last(path string, isDir bool) *pathPattern {
+	path = path[len(f.base):]
+	if f.foldCase {
+		path = strings.ToLower(path)
+	}
+	return f.patterns.last(path, isDir)
 }
 
-// decide returns the kind of file that ignores an absolute path.
-func (s ignoreScope) decide(path string, isDir bool) ignoreKind {
-	allowedOutside := false
-	for _, f := range s.files {
-		if allowedOutside && f.outside {
-			continue
-		}
-		p := f.last(path[len(f.base):], isDir)
-		switch {
-		case p == nil:
-		case !p.negated:
-			return f.kind
-		case f.kind == byModelBar: // it only undoes its own file's bar
-		case f.outside:
-			allowedOutside = true
-		default:
-			return notIgnored
+// rules are what holds in one folder. They are shared, so a change makes a copy.
+type rules struct {
+	files    []ignoreFile // in the order that they win
+	user     []string     // the user's global ignore files, which start afresh in each repository
+	checkout string       // the top of the nearest git repository, if any
+	index    func() gitIndex
+	foldCase bool // as git does on a Mac
+}
+
+// barring returns the file that bars an absolute path from models, or nil.
+func (s rules) barring(path string, isDir bool) *ignoreFile {
+	for i := 0; i < len(s.files) && s.files[i].kind == byBar; i++ {
+		if p := s.files[i].last(path, isDir); p != nil && !p.negated {
+			return &s.files[i]
 		}
 	}
-	return notIgnored
+	return nil
+}
+
+// deciding returns the file that decides on a path among some kinds, or nil; and whether it ignores the path.
+func (s rules) deciding(first, last ignoreKind, path string, isDir bool) (by *ignoreFile, ignored bool) {
+	for i := range s.files {
+		if f := &s.files[i]; first <= f.kind && f.kind <= last {
+			if p := f.last(path, isDir); p != nil {
+				return f, !p.negated
+			}
+		}
+	}
+	return nil, false
 }
 
 // with puts a file ahead of those of its kind, since it is the nearest.
-func (s ignoreScope) with(f ignoreFile) ignoreScope {
+func (s rules) with(f ignoreFile) rules {
 	if len(f.patterns) > 0 {
 		at, _ := slices.BinarySearchFunc(s.files, f, func(a, b ignoreFile) int { return cmp.Compare(a.kind, b.kind) })
 		s.files = slices.Insert(slices.Clone(s.files), at, f)
@@ -78,118 +89,111 @@ func (s ignoreScope) with(f ignoreFile) ignoreScope {
 	return s
 }
 
-// before keeps the files that outrank a kind.
-func (s ignoreScope) before(kind ignoreKind) ignoreScope {
-	s.files = slices.DeleteFunc(slices.Clone(s.files), func(f ignoreFile) bool { return f.kind >= kind })
+// read adds an ignore file. It follows a symlink, as rg does.
+func (s rules) read(path string, kind ignoreKind, base string) rules {
+	text := readMetadata(realPath(path))
+	if s.foldCase {
+		text = strings.ToLower(text)
+	}
+	return s.with(ignoreFile{path, kind, base, parsePatterns(text), s.foldCase})
+}
+
+// upTo keeps the files of a kind, and those that outrank it.
+func (s rules) upTo(kind ignoreKind) rules {
+	s.files = slices.DeleteFunc(slices.Clone(s.files), func(f ignoreFile) bool { return f.kind > kind })
 	return s
 }
 
-// enterFolder adds the ignore files among the names in dir, which ends in a slash.
-func (r *repo) enterFolder(s ignoreScope, dir string, names []string) ignoreScope {
+// without drops some patterns, but no bar's.
+func (s rules) without(unwanted func(f ignoreFile, p pathPattern) bool) rules {
+	s.files = slices.Clone(s.files)
+	for i, f := range s.files {
+		drop := func(p pathPattern) bool { return f.kind != byBar && unwanted(f, p) }
+		s.files[i].patterns = slices.DeleteFunc(slices.Clone(f.patterns), drop)
+	}
+	return s
+}
+
+// outsideGit is what is left at the top of a repository, where git's rules from above end.
+func (s rules) outsideGit() rules {
+	return rules{files: s.upTo(byDotIgnore).files, user: s.user, index: func() gitIndex { return gitIndex{} }}
+}
+
+func (s rules) withUserFiles(base string) rules {
+	for _, file := range s.user {
+		s = s.read(file, byGitConfig, base)
+	}
+	return s
+}
+
+// enter adds the rules among the names in dir, which ends in a slash.
+func (r *repo) enter(s rules, dir string, names []string) rules {
 	if slices.Contains(names, ".git") {
 		s = r.enterCheckout(s, dir)
 	}
 	for _, name := range names {
-		if kind := ignoreFileKinds[name]; kind != notIgnored {
-			s = s.with(r.readIgnoreFile(dir+name, kind, dir))
+		if kind, ok := ignoreFileKinds[name]; ok {
+			s = s.read(dir+name, kind, dir)
 		}
 	}
 	return s
 }
 
-// enterCheckout puts a git repository's rules in place of those around it, and learns its credentials.
-func (r *repo) enterCheckout(s ignoreScope, dir string) ignoreScope {
-	s = s.atTop(dir)
-	s.checkout = dir
-	settings := checkoutSettings(dir)
-	r.secrets.add(gitCredentials(settings)...)
-	for _, setting := range settings {
-		if setting.key == gitExcludesKey {
-			s = s.with(r.readIgnoreFile(setting.path(dir), byGitConfig, dir))
-		}
+// enterCheckout puts a repository's own rules in place of those around it, and learns its credentials.
+func (r *repo) enterCheckout(s rules, dir string) rules {
+	checkout := filepath.Clean(dir)
+	settings := checkoutSettings(checkout)
+	r.learnCredentials(settings)
+	s = s.outsideGit()
+	s.checkout = checkout
+	s.index = sync.OnceValue(func() gitIndex { return readIndex(checkout) })
+	s.foldCase = hasSetting(settings, "core.ignorecase", "true")
+	s = s.withUserFiles(dir)
+	for _, file := range excludesFiles(settings, dir) {
+		s = s.read(file, byGitConfig, dir)
 	}
-	if _, common := gitFolders(dir); common != "" {
-		s = s.with(r.readIgnoreFile(common+"/info/exclude", byGitExclude, dir))
-	}
-	return s
-}
-
-// atTop is the scope at the top of a repository, where git's rules from above end.
-func (s ignoreScope) atTop(dir string) ignoreScope { return s.before(byGitignore).withUserFiles(dir) }
-
-func (s ignoreScope) withUserFiles(base string) ignoreScope {
-	for _, patterns := range s.user {
-		s = s.with(ignoreFile{patterns, byGitConfig, base, true})
+	if _, common := gitFolders(checkout); common != "" {
+		s = s.read(common+"/info/exclude", byGitExclude, dir)
 	}
 	return s
 }
 
-// readIgnoreFile follows a symlink, as rg does.
-func (r *repo) readIgnoreFile(path string, kind ignoreKind, base string) ignoreFile {
-	real := realPath(path)
-	return ignoreFile{parsePatterns(readMetadata(real)), kind, base, !within(real, r.root)}
-}
-
-// userScope reads the user's own git settings, and learns their credentials.
-func (r *repo) userScope() (s ignoreScope) {
+// rulesAbove goes down from / to a path, and returns the rules for what lies in it, less its own.
+// It also returns the top of the repository that the path is a part of, or else the path.
+func (r *repo) rulesAbove(target string) (s rules, top string) {
 	settings := userSettings()
-	r.secrets.add(gitCredentials(settings)...)
-	for _, setting := range settings {
-		if setting.key == gitExcludesKey {
-			s.user = append(s.user, r.readIgnoreFile(setting.path(r.root), byGitConfig, "").patternSet)
-		}
-	}
-	return s
-}
-
-// rootScope goes down from / into the root. It also returns the top of the repository that the root is a part of.
-func (r *repo) rootScope() (s ignoreScope, top string) {
-	s = r.userScope()
-	marked := enclosingTop(r.root)
-	top = marked
+	r.learnCredentials(settings)
+	s = rules{user: excludesFiles(settings, r.root)}.outsideGit()
+	marked := enclosingTop(target)
+	top = cmp.Or(marked, target)
+	inProject := top != realPath(os.Getenv("HOME")) // a repository of dotfiles is no project
 	dir := "/"
-	for name := range strings.SplitSeq(r.root[1:], "/") {
-		s = r.enterOnTheWay(s, dir, marked)
-		kind := s.decide(dir+name, true)
-		switch {
-		case kind == byModelBar:
-			s = s.with(ignoreFile{parsePatterns("*"), byModelBar, dir, true})
-		case kind != notIgnored:
-			s = s.lessCatchAlls(r.root)
+	for name := range strings.SplitSeq(target[1:], "/") {
+		// Each name is asked for, since a folder up here may be huge or unlistable.
+		names := slices.AppendSeq([]string{".git"}, maps.Keys(ignoreFileKinds))
+		s = r.enter(s, dir, slices.DeleteFunc(names, func(name string) bool { return !exists(dir + name) }))
+		here := dir + name
+		isDir := here != target || isFolder(here)
+		if bar := s.barring(here, isDir); bar != nil {
+			s = s.with(ignoreFile{path: bar.path, kind: byBar, base: dir, patterns: parsePatterns("*")})
 		}
-		if kind >= byGitignore && within(dir, marked) { // the repository disowns it
-			top = ""
+		if by, ignored := s.deciding(byRgignore, byGitConfig, here, isDir); ignored {
+			// Whoever starts lmg in an ignored folder means to search it, so what would ignore all in it goes.
+			s = s.without(func(f ignoreFile, p pathPattern) bool { return p.matches(target[len(f.base):]+"/\x00", false) })
+			inProject = inProject && !(by.kind >= byGitignore && within(dir, top))
 		}
-		dir += name + "/"
+		if here == marked {
+			s = s.outsideGit()
+		}
+		if here == top { // rules from outside a repository only take files away
+			s = s.without(func(_ ignoreFile, p pathPattern) bool { return p.negated })
+		}
+		dir = here + "/"
 	}
-	if marked == "" {
-		s = s.withUserFiles(dir)
+	if !inProject {
+		top = target
 	}
-	if top == "" || top == realPath(os.Getenv("HOME")) { // a repository of dotfiles is no project
-		top = r.root
-	}
-	return r.enterOnTheWay(s, dir, marked), top
-}
-
-// enterOnTheWay asks for each name that matters, since a folder above the root may be huge or unlistable.
-func (r *repo) enterOnTheWay(s ignoreScope, dir, top string) ignoreScope {
-	if filepath.Clean(dir) == top {
-		s = s.atTop(dir)
-	}
-	names := slices.AppendSeq([]string{".git"}, maps.Keys(ignoreFileKinds))
-	return r.enterFolder(s, dir, slices.DeleteFunc(names, func(name string) bool { return !exists(dir + name) }))
-}
-
-// lessCatchAlls is for a root that is itself ignored. Whoever started lmg there means to search it,
-// so the patterns that would ignore anything in it go, such as the * of a repository of dotfiles.
-func (s ignoreScope) lessCatchAlls(root string) ignoreScope {
-	s.files = slices.Clone(s.files)
-	for i, f := range s.files {
-		anyFile := (root + "/\x00")[len(f.base):]
-		catchesAll := func(p pathPattern) bool { return f.kind != byModelBar && p.matches(anyFile, false) }
-		s.files[i].patternSet = newPatternSet(slices.DeleteFunc(slices.Clone(f.patterns), catchesAll))
-	}
-	return s
+	return s, top
 }
 
 // enclosingTop returns the nearest folder at or above dir that version control marks, or "".
@@ -200,4 +204,145 @@ func enclosingTop(dir string) string {
 		}
 	}
 	return ""
+}
+
+type pathPattern struct {
+	globs             []string // one for each name of a path
+	pairs             uint64   // the letterPairs that any match has
+	anchored          bool     // it matches from the start of the path, and not at any depth
+	negated, onlyDirs bool
+}
+
+type patternList []pathPattern
+
+// letterPairs is a Bloom filter of the adjacent bytes in a text. It rules out most patterns in one step.
+func letterPairs(text string) (pairs uint64) {
+	for i := 1; i < len(text); i++ {
+		pairs |= 1 << ((text[i-1]*11 + text[i]) % 64)
+	}
+	return pairs
+}
+
+// last returns the last pattern that matches, or nil.
+func (list patternList) last(file string, isDir bool) *pathPattern {
+	inPath, inName := letterPairs(file), letterPairs(path.Base(file))
+	for i := len(list) - 1; i >= 0; i-- {
+		p := &list[i]
+		mayMatch := p.pairs&^inName == 0 || p.anchored && p.pairs&^inPath == 0
+		if mayMatch && p.matches(file, isDir) {
+			return p
+		}
+	}
+	return nil
+}
+
+func (p *pathPattern) matches(file string, isDir bool) bool {
+	switch {
+	case p.onlyDirs && !isDir:
+		return false
+	case !p.anchored:
+		return matchGlob(p.globs[0], path.Base(file))
+	}
+	return matchGlobs(p.globs, strings.Split(file, "/"))
+}
+
+// matchGlobs backs up only to the latest **, which is enough and never exponential.
+func matchGlobs(globs, names []string) bool {
+	g, afterStars, resume := 0, -1, 0
+	for n := 0; n < len(names); {
+		switch {
+		case g < len(globs) && globs[g] == "**":
+			g++
+			afterStars, resume = g, n
+		case g < len(globs) && matchGlob(globs[g], names[n]):
+			g, n = g+1, n+1
+		case afterStars >= 0:
+			resume++
+			g, n = afterStars, resume
+		default:
+			return false
+		}
+	}
+	return g == len(globs)
+}
+
+func matchGlob(glob, name string) bool {
+	ok, _ := path.Match(glob, name)
+	return ok
+}
+
+func parsePatterns(text string) (list patternList) {
+	for line := range strings.SplitSeq(text, "\n") {
+		trimmed := strings.TrimRight(line, " \t\r\u00A0") // git drops only spaces, but rg drops these too
+		if trimmed != line && strings.HasSuffix(trimmed, `\`) {
+			trimmed += " "
+		}
+		if trimmed == "" || trimmed[0] == '#' {
+			continue
+		}
+		for _, alternative := range expandBraces(trimmed) {
+			list = append(list, parsePattern(alternative))
+		}
+	}
+	return list
+}
+
+var (
+	globBraces   = regexp.MustCompile(`\{[^{}]*,([^{}]*[^{}\\])?\}`)
+	globWildcard = regexp.MustCompile(`\[(\\.|[^\]\\])*\]|\\.|[*?/]`)
+
+	// globClass also matches an escape, so that an escaped [ opens no class.
+	globClass        = regexp.MustCompile(`\\.|\[([!^]?)(\]?(?:\[:\w+:\]|\\.|[^\]\\])*)\]`)
+	globClassMember  = regexp.MustCompile(`(\\.|[^\]-])(-\\?.)?|.`)
+	globNamedClasses = strings.NewReplacer("[:digit:]", "0-9", "[:xdigit:]", "0-9a-fA-F", "[:alpha:]", "a-zA-Z",
+		"[:alnum:]", "a-zA-Z0-9", "[:upper:]", "A-Z", "[:lower:]", "a-z", "[:space:]", " \t", "[:blank:]", " \t")
+)
+
+func parsePattern(line string) (p pathPattern) {
+	line, p.negated = strings.CutPrefix(line, "!")
+	line, p.onlyDirs = strings.CutSuffix(line, "/")
+	p.anchored = strings.Contains(line, "/")
+	line = globClass.ReplaceAllStringFunc(line, respellClass)
+	p.globs = strings.Split(strings.TrimPrefix(line, "/"), "/")
+	if p.anchored && p.globs[len(p.globs)-1] == "**" {
+		p.globs = append(p.globs, "*") // a/** is what a holds, and not a itself
+	}
+	for _, plain := range globWildcard.Split(line, -1) {
+		p.pairs |= letterPairs(plain)
+	}
+	return p
+}
+
+// respellClass writes one of git's classes for path.Match, which has no ! and no names, and takes no bare - or ].
+func respellClass(class string) string {
+	m := globClass.FindStringSubmatch(class)
+	negation, members := m[1], m[2]
+	if members == "" {
+		return class
+	}
+	members = globClassMember.ReplaceAllStringFunc(globNamedClasses.Replace(members), func(member string) string {
+		if member == "-" || member == "]" {
+			return `\` + member
+		}
+		return member
+	})
+	return "[" + strings.ReplaceAll(negation, "!", "^") + members + "]"
+}
+
+func expandBraces(line string) []string {
+	const maxAlternatives = 64
+	lines := []string{line}
+	for _, at := range slices.Backward(globBraces.FindAllStringIndex(line, -1)) {
+		var expanded []string
+		for _, l := range lines {
+			for choice := range strings.SplitSeq(line[at[0]+1:at[1]-1], ",") {
+				expanded = append(expanded, l[:at[0]]+choice+l[at[1]:])
+			}
+		}
+		if len(expanded) > maxAlternatives {
+			break
+		}
+		lines = expanded
+	}
+	return lines
 }

@@ -1,9 +1,10 @@
-// What the reader hides and the listing leaves out.
+// What is searched, what is readable and what is hidden, with git and rg as oracles.
 
 package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
@@ -19,11 +20,11 @@ func TestSecretNames(t *testing.T) {
 	const secret = `.env|a/.ENV.local|prod.env|.env-old|.envrc|.ssh/config|a/.aws/credentials|id_ed25519|id_rsa_work|
 		deploy_key|_netrc|tls.key|example.com.key|a.pem|.netrc|.npmrc|.lmg.json|.dev.vars|.dev.vars.staging|
 		terraform.tfstate|terraform.tfstate.backup|prod.auto.tfvars|.kube/config|a/.docker/config.json|.vault-token|
-		client_secret_1.json|.streamlit/secrets.toml|
+		client_secret_1.json|.bash_history|.zhistory|a/fish_history|.streamlit/secrets.toml|
 		id_rsa.bak|.env~|.env copy|prod.env.bak|server.key.bak|#.env#|.prod.env.swp|.id_rsa.swo|.npmrc.orig|.netrc.~2~|
 		credentials (1).json|.dev copy 2.vars|.pgpass - Copy|Copy of id_rsa|tls.key.2024-01-02|a.pem.old.bak`
 	const plain = `.env.example|.env.local.sample|example.env|.env.example.bak|.dev.vars.example|example.tfvars|env.go|
-		environment|.env/bin/activate|app.env.py|id_rsa.pub|id_rsa.go|id_map|key.go|ssh/config|main.go.bak|secrets.py|
+		environment|.env/bin/activate|app.env.py|id_rsa.pub|id_rsa.go|id_map|key.go|ssh/config|main.go.bak|secrets.py|history.go|
 		chart/templates/secrets.yaml|notes copy.txt|docker/config.json|main.tf|~|#|.bak`
 	equal(t, "a copy of many copies", isSecretName(strings.Repeat(".", 60)+"a"+strings.Repeat(".swp", 45)), false)
 	for names, want := range map[string]bool{secret: true, plain: false} {
@@ -130,31 +131,13 @@ func TestListingIsWhatRgAndGitShow(t *testing.T) {
 			}
 			compared++
 			what, got := fmt.Sprint("seed ", seed, " in ", dir), listedPaths(t, home+"/"+dir)
-			if seed < 6 {
-				checkLists(t, repoAt(t, home+"/"+dir), dir, files, got)
-			}
 			if seed%2 == 0 {
 				equal(t, what+", against git", fmt.Sprint(got), fmt.Sprint(toolPaths(t, home+"/"+dir, gitsFiles)))
-			} else if dir != "repo" { // what a rule above lets back in, the rules inside must allow too
-				want = intersection(want, toolPaths(t, home+"/"+dir, "rg --files --hidden -0 --no-ignore-parent "+
-					"--no-ignore-global --no-require-git"))
 			}
 			equal(t, what+", against rg", fmt.Sprint(got), fmt.Sprint(want))
 		}
 	}
 	equal(t, fmt.Sprint(compared, " folders is most of them"), compared > 65, true)
-}
-
-func checkLists(t *testing.T, r *repo, dir string, files map[string]string, listed []string) {
-	for file := range files {
-		if inside, ok := strings.CutPrefix(file, dir+"/"); ok {
-			equal(t, "lists "+file, r.lists(inside), slices.Contains(listed, inside))
-		}
-	}
-}
-
-func intersection(a, b []string) []string {
-	return slices.DeleteFunc(a, func(s string) bool { return !slices.Contains(b, s) })
 }
 
 // A layout is a home folder, written as words: FILE, FILE=TEXT with | between lines, or LINK>TARGET.
@@ -169,8 +152,10 @@ var layouts = []struct{ name, files, root, want, top string }{
 			"link>first first=b second=c .config/git/ignore=d r/.git/HEAD r/a r/b r/c r/d"},
 	{name: "a file that the repository's config names", root: "r", want: "a",
 		files: "r/.git/config=[core]|excludesfile=../mine mine=b r/a r/b"},
-	{name: "outside rules only take away", root: "r/web", top: "r", want: "c",
-		files: "r/.jj/x r/.ignore=!b|!c r/.gitignore=c r/web/.gitignore=b r/web/b r/web/c"},
+	{name: "rules from outside the repository only take away", root: "r/web", top: "r", want: "c",
+		files: ".ignore=!b r/.jj/x r/.ignore=!c r/.gitignore=c r/web/.gitignore=b r/web/b r/web/c"},
+	{name: "letter case, where git disregards it", root: "r", want: "a",
+		files: "r/.git/config=[core]|ignorecase=true r/.gitignore=Local.py r/a r/LOCAL.py"},
 	{name: "a nested repository has its own rules", root: "r", want: "n/a",
 		files: "r/.git/HEAD r/.gitignore=a r/a r/n/.git/info/exclude=b r/n/a r/n/b"},
 	{name: "bars are never overruled", root: "r", want: "c",
@@ -185,9 +170,10 @@ var layouts = []struct{ name, files, root, want, top string }{
 	{name: "the worktrees of a bare repository", root: "r", want: "w/a",
 		files: "r/.git=gitdir:../bare bare/worktrees/w/commondir=../.. r/w/.git=gitdir:../../bare/worktrees/w r/w/a"},
 	{name: "git folders under other names", root: "r", want: "n/a",
-		files: "r/n/.git=gitdir:.bare r/n/.bare/HEAD r/n/.bare/config r/n/a r/l/.git>../store r/store/HEAD"},
-	{name: "a bare repository with a worktree in it", root: "r", want: "HEAD w/a",
-		files: "r/HEAD r/config r/logs/HEAD r/worktrees/w/commondir=../.. r/w/.git=gitdir:../worktrees/w r/w/a"},
+		files: "r/n/.git=gitdir:.bare r/n/.bare/HEAD r/n/.bare/objects/x r/n/.bare/config r/n/a " +
+			"r/l/.git>../store r/store/HEAD r/store/objects/x"},
+	{name: "a bare repository with a worktree in it", root: "r", want: "w/a",
+		files: "r/HEAD r/objects/x r/config r/worktrees/w/commondir=../.. r/w/.git=gitdir:../worktrees/w r/w/a"},
 	{name: "a pointer to no git folder", root: "r", want: "config/a", files: "r/.git=gitdir:config r/config/a"},
 	{name: "the targets of secret links", root: "r", want: "venv/a",
 		files: "r/.gitignore=.env r/.env>envs/dev r/envs/dev r/.ssh>keys r/keys/a r/p/.env>../venv r/venv/a"},
@@ -218,30 +204,25 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
-func TestDependencyFolders(t *testing.T) {
-	home := writeLayout(t, ".gitignore=node_modules|py|out .aiignore=deps deps/x vendor/x out/x py/pyvenv.cfg "+
-		"web/node_modules/p/node_modules/x own/.gitignore=* own/pyvenv.cfg")
-	equal(t, "folders", fmt.Sprint(repoAt(t, home).list(t.Context()).dependencies), "[py own web/node_modules]")
-}
-
 func TestReaderRefusesVersionControl(t *testing.T) {
 	r := repoAt(t, writeLayout(t, ".hg/hgrc a/.SVN/x .jj/x .git/config link>.hg/hgrc"))
 	for _, name := range []string{".hg/hgrc", "a/.SVN/x", ".jj/x", ".git/config", "link"} {
 		_, err := r.readText(name, KiB)
-		equal(t, name, err, errHidden)
+		equal(t, name, err, errGitData)
 	}
 }
 
 func TestGitCredentialsReachTheRedactor(t *testing.T) {
 	home := newHome(t, map[string]string{
-		".gitconfig": "[url \"https://canary-0123456789@h/\"]\ninsteadOf = gh:\n[github]\ntoken = canary-of-github\n",
+		".gitconfig": "[url \"https://canary0x1x2x3x4x5@h/\"]\ninsteadOf = gh:\n[github]\ntoken = canary-of-github\n" +
+			"[core]\naskPass = git-gui--askpass\n",
 		"r/.git/config": "[remote \"o\"]\nurl = https://u:canary-password@h/r\nurl = https://some-organisation@h/r\n" +
 			"url = https://u:short@h/r\n[http \"https://h/\"]\nextraheader = \"AUTHORIZATION: basic canary-header\"\n",
 		"r/web/a": "",
 	})
-	const text = "canary-0123456789 canary-of-github canary-password canary-header some-organisation short"
+	const text = "canary0x1x2x3x4x5 canary-of-github canary-password canary-header some-organisation short git-gui--askpass"
 	equal(t, "text", repoAt(t, home+"/r/web").secrets.redact(text),
-		strings.Repeat(redactedMark+" ", 4)+"some-organisation short")
+		strings.Repeat(redactedMark+" ", 4)+"some-organisation short git-gui--askpass")
 }
 
 func TestIgnoreFileAsEditorsSaveIt(t *testing.T) {
@@ -254,4 +235,188 @@ func TestIgnoreFileAsEditorsSaveIt(t *testing.T) {
 		root := newHome(t, map[string]string{".aiignore": text, "tab": "", "no-break": "", "café": "", "kept": ""})
 		equal(t, form, fmt.Sprint(listedPaths(t, root)), "[.aiignore kept]")
 	}
+}
+
+const ignoreRules = "# c\n*.o\n!keep.o\n/top\nbuild/\ndoc/*.txt\n**/gen/x\na/**/z\nall/**\n!all/kept\n\\#hash\n" +
+	"space\\ \ntrail  \n[!a-c]?.tmp\n[[:digit:]].n\nv[_-]x\n[bad\n" +
+	"[]x].b\n[!]x].c\n[!-x].d\n[a-b-9].e\n[[]id[]].f\n\\{g,h\\}\n"
+
+// plainMatch tries every way to divide a path.
+func plainMatch(globs, names []string) bool {
+	switch {
+	case len(globs) == 0 || len(names) == 0:
+		return len(globs)+len(names) == 0
+	case globs[0] == "**":
+		return plainMatch(globs[1:], names) || plainMatch(globs, names[1:])
+	}
+	return matchGlob(globs[0], names[0]) && plainMatch(globs[1:], names[1:])
+}
+
+func FuzzIgnore(f *testing.F) {
+	f.Add(ignoreRules, "a/b/c/z")
+	f.Add(ignoreRules, "all/kept")
+	f.Add("**/a/**/a/**/b", "a/a/a/a/b")
+	f.Add("ab[cde]fgh\n!x\\*yz*\n*.{js,map}", "d/abcfgh")
+	f.Fuzz(func(t *testing.T, rules, file string) {
+		names := strings.Split(file, "/")
+		if slices.Contains(names, "") || len(names) > 8 || strings.Count(rules, "/") > 20 {
+			return
+		}
+		set := parsePatterns(rules)
+		var want *pathPattern
+		for i, p := range set {
+			if p.anchored && plainMatch(p.globs, names) || !p.anchored && matchGlob(p.globs[0], names[len(names)-1]) {
+				want = &set[i]
+			}
+		}
+		equal(t, "the last match", set.last(file, true), want)
+	})
+}
+
+// accessOf says what the rule makes of each file, as the table in repo_walk.go has it.
+func accessOf(t *testing.T, r *repo, names string) string {
+	var verdicts []string
+	for _, all := range []bool{true, false} {
+		view := r.scanned(t.Context(), all)
+		var words []string
+		for name := range strings.FieldsSeq(names) {
+			_, err := view.readText(name, KiB)
+			switch {
+			case slices.Contains(view.list(t.Context()).files, listed{name}):
+				words = append(words, "searched")
+			case err == nil:
+				words = append(words, "readable")
+			case err == errMissing:
+				t.Fatal(name, err)
+			default:
+				words = append(words, "hidden")
+			}
+		}
+		verdicts = append(verdicts, strings.Join(slices.Compact(words), " "))
+	}
+	equal(t, "what --leads finds for "+names, verdicts[1], verdicts[0])
+	return verdicts[0]
+}
+
+func TestTheRuleForWhatIsReadable(t *testing.T) {
+	need(t, "git")
+	const (
+		tracked = `private/deals.py old/kept.py prod.tfvars web/app.ts web/config.example.js web/.env.example `
+		others  = `.github/ci.yml gen/client.py notes/a.md notes/a.log old/new.py local.py db/dump.sql .env
+			node_modules/p/index.js py/pyvenv.cfg py/lib/a.py own/pyvenv.cfg own/lib/a.py vendor/bundle/a.rb
+			shop/vendor/local.py shop/vendor/db/dump.sql node_modules/p/.npmrc web/app.js web/app.js.map web/config.js
+			web/a.o src/key.c src/key.o src/main src/main.o src/__pycache__/a.pyc __pycache__/local.pyc gen/.env
+			gen/private/a.py `
+	)
+	home := writeLayout(t, tracked+others+`own/.gitignore=* .aiignore=private/|.env.* .ignore=notes/|!gen/|!.env|!private
+		.gitignore=old/|gen/|local.py|db/|*.log|node_modules/|py/|/vendor/bundle|*.js|*.map|*.o|key.c|main|__pycache__`)
+	toolPaths(t, home, "git init -q")
+	toolPaths(t, home, "git add -f "+tracked)
+	for want, names := range map[string]string{
+		"searched": `.github/ci.yml gen/client.py prod.tfvars web/app.ts`,
+		"readable": `notes/a.md old/kept.py node_modules/p/index.js py/lib/a.py own/lib/a.py vendor/bundle/a.rb
+			web/app.js web/app.js.map web/a.o src/main.o src/__pycache__/a.pyc web/.env.example`,
+		"hidden": `private/deals.py gen/private/a.py .env gen/.env node_modules/p/.npmrc notes/a.log old/new.py local.py
+			db/dump.sql shop/vendor/local.py shop/vendor/db/dump.sql web/config.js src/key.o __pycache__/local.pyc`,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			equal(t, name, accessOf(t, repoAt(t, home), name), want)
+		}
+	}
+	equal(t, "from a subfolder", accessOf(t, repoAt(t, home+"/web"), "app.ts config.example.js config.js"),
+		"searched readable hidden")
+	r := repoAt(t, home).scanned(t.Context(), true)
+	equal(t, "dependencies", fmt.Sprint(r.list(t.Context()).dependencies), "[node_modules py own/lib vendor/bundle]")
+	equal(t, "in the history", r.tree.barred[home], barredFile{home + "/private/deals.py", home + "/.aiignore"})
+	for name, want := range map[string]error{"local.py": nil, "private/deals.py": errBarred, ".env": errHidden} {
+		_, err := r.withIgnored().readText(name, KiB)
+		equal(t, "with ignored files, "+name, err, want)
+	}
+}
+
+func TestWhatTheWalkDidNotReachIsHidden(t *testing.T) {
+	ended, end := context.WithCancel(t.Context())
+	end()
+	r := testRepo(t, map[string]string{"a": ""}).scanned(ended, true)
+	_, err := r.readText("a", KiB)
+	equal(t, "error", err, errHidden)
+	equal(t, "complete", r.list(t.Context()).complete, false)
+}
+
+func TestIndexIsWhatGitLists(t *testing.T) {
+	need(t, "git")
+	long := strings.Repeat("long-name/", 20)
+	for _, form := range []string{"--index-version 2", "--skip-worktree b/c", "--index-version 4", "--split-index"} {
+		for _, format := range []string{"sha1", "sha256"} {
+			root := writeLayout(t, "a b/c b.c b0 é "+long+"x "+long+"y z")
+			toolPaths(t, root, "git init -q --object-format="+format)
+			toolPaths(t, root, "git add .")
+			toolPaths(t, root, "git update-index "+form)
+			index := readIndex(root)
+			if form == "--split-index" {
+				equal(t, "a split index is known", index.known, false)
+				continue
+			}
+			got := strings.ReplaceAll(fmt.Sprint(index.files), root+"/", "")
+			equal(t, form+" "+format, got, fmt.Sprint(toolPaths(t, root, "git ls-files -z")))
+			equal(t, "under b", fmt.Sprint(index.under(root+"/b")), "["+root+"/b/c]")
+
+			whole, err := os.ReadFile(root + "/.git/index")
+			must(t, err)
+			for size := 0; size < len(whole)-100; size += 7 {
+				must(t, os.WriteFile(root+"/.git/index", whole[:size], 0o644))
+				equal(t, fmt.Sprint("known from ", size, " bytes"), readIndex(root).known, false)
+			}
+		}
+	}
+}
+
+func TestEnvFilesReachTheRedactor(t *testing.T) {
+	const value = "Zq7Lm2Xw9Rt4Vb6Nc1"
+	r := testRepo(t, map[string]string{".gitignore": ".env*\n", "api/.env.local": "API_TOKEN=" + value + "\n"})
+	equal(t, "text", r.scanned(t.Context(), true).secrets.redact("is "+value), "is "+redactedMark)
+}
+
+func TestAddedFolders(t *testing.T) {
+	home := writeLayout(t, `.aiignore=barred.py w/.gitignore=*.pb w/r/.git/HEAD w/r/.gitignore=out/|*.pb w/r/a w/r/x.pb
+		w/r/out/log w/r/out/gen/x.pb w/c/a w/c/x.pb w/c/.gitignore=local w/c/local w/c/.env w/c/barred.py w/other/a
+		w/r/link>../c`)
+	r := repoAt(t, home+"/w/r")
+	for _, dir := range []string{"w/c", "w/r/out/gen", "w/r/link", "w/r"} {
+		must(t, r.addFolder(home+"/"+dir))
+	}
+	equal(t, "searched", accessOf(t, r, "a ../c/a ../c/x.pb out/gen/x.pb"), "searched")
+	equal(t, "hidden", accessOf(t, r, "x.pb out/log ../c/local ../c/.env ../c/barred.py ../other/a"), "hidden")
+	for _, written := range []string{"link/a", "../r/../c/a", home + "/w/c/a"} {
+		name, _, _ := r.resolve(written)
+		equal(t, written, name, "../c/a")
+	}
+
+	must(t, r.addFolder(home+"/w"))
+	files := r.list(t.Context()).files
+	equal(t, "where folders overlap", fmt.Sprint(slices.DeleteFunc(files, func(f listed) bool { return path.Base(f.path) != "a" })),
+		"[{a} {../c/a} {../other/a}]")
+}
+
+func TestFramesOpenPackages(t *testing.T) {
+	home := writeLayout(t, `v/site-packages/p/a.py v/site-packages/p/b.py v/site-packages/p/.env v/site-packages/q/a.py
+		v/site-packages/six.py go/x.org/m@v1.2.3/d/a.go c/registry/src/i/serde-1.0/src/a.rs g/gems/3.2.0/gems/rack-3.0/a.rb
+		n/node_modules/@s/p/a.js n/node_modules/@s/q/a.js notes/a v/site-packages/link>../../notes gems/mine/a.rb
+		r/.gitignore=.tox|local r/.tox/log r/.tox/site-packages/t/a.py r/api@v1.0/a r/api@v1.0/local r/out>../v/site-packages/q`)
+	r := repoAt(t, home+"/r")
+	frames := strings.Fields(`v/site-packages/p/a.py v/site-packages/six.py go/x.org/m@v1.2.3/d/a.go
+		c/registry/src/i/serde-1.0/src/a.rs g/gems/3.2.0/gems/rack-3.0/a.rb n/node_modules/@s/p/a.js r/.tox/site-packages/t/a.py
+		r/api@v1.0/a notes/a v/site-packages/link/a v/site-packages/../../notes/a r/out/a.py gems/mine/a.rb
+		v/site-packages/gone/a.py`)
+	for i := range frames {
+		frames[i] = home + "/" + frames[i]
+	}
+	equal(t, "absent", r.addPackages(frames), home+"/v/site-packages/gone/a.py")
+	equal(t, "opened", accessOf(t, r, `../v/site-packages/p/b.py ../v/site-packages/six.py ../go/x.org/m@v1.2.3/d/a.go
+		../c/registry/src/i/serde-1.0/src/a.rs ../g/gems/3.2.0/gems/rack-3.0/a.rb ../n/node_modules/@s/p/a.js
+		.tox/site-packages/t/a.py`), "readable")
+	equal(t, "closed", accessOf(t, r, `../v/site-packages/p/.env ../v/site-packages/q/a.py ../n/node_modules/@s/q/a.js
+		../notes/a ../gems/mine/a.rb .tox/log api@v1.0/local`), "hidden")
+	equal(t, "the project's own", accessOf(t, r, "api@v1.0/a"), "searched")
+	contains(t, fmt.Sprint(r.list(t.Context()).packages), "{../v/site-packages/p/b.py}", "{.tox/site-packages/t/a.py}")
 }

@@ -1,58 +1,48 @@
-// The sandbox: choose a back end that starts, then run each command under its limits.
+// The sandbox: choose a back end that starts, say what works in it, and run each command there.
 //
-// A policy says what commands may see, and is the same for every back end. The probe tries the back
-// ends in turn, asks git inside one which secret files it tracks, and hides the others.
-//
-// The room also offers the result of a command, its note method, and maxResult; and confineIfAsked.
+// A policy says what commands may see, and is the same for every back end.
 
 package main
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os/exec"
-	"slices"
+	"strings"
 	"time"
 )
 
 const (
 	commandTimeout = 30 * time.Second
-	maxParallel    = 16  // commands that a caller may run at once
-	maxFoldedNames = 200 // bytes, in the description
+	probeTimeout   = 10 * time.Second
+	statusTimeout  = 2 * time.Second // git status only adds a hint, and the first request waits for it
+	maxParallel    = 16              // commands that a caller may run at once
 )
 
 // A backend is one way to hold commands to the policy.
 type backend struct {
-	name     string
-	mounts   bool // it can put one file in another's place; the others can only refuse it
-	capacity int  // how many paths it can deny and stay quick; 0 for any number
+	name   string
+	mounts bool // it can put one file in another's place; the others can only refuse it
 
-	// prepare returns the launcher for the policy as it stands, which serves until life ends.
-	prepare func(life context.Context, p *policy) launcher
+	// launch confines cmd and starts it, with tmp to write in. ctx ends when the command is over.
+	launch func(ctx context.Context, p *policy, cmd *exec.Cmd, tmp string) error
 
 	// without returns the back end less an option that the failure blames, if it can do without one.
 	without func(failure error) (backend, bool)
 }
 
-// A launcher confines cmd and starts it, with tmp to write in. ctx ends when the command is over.
-type launcher func(ctx context.Context, cmd *exec.Cmd, tmp string) error
-
-var unconfined = backend{name: "none", mounts: true, prepare: func(context.Context, *policy) launcher {
-	return func(_ context.Context, cmd *exec.Cmd, _ string) error { return cmd.Start() }
-}}
+var unconfined = backend{name: "none", mounts: true,
+	launch: func(_ context.Context, _ *policy, cmd *exec.Cmd, _ string) error { return cmd.Start() }}
 
 type sandbox struct {
-	repo    *repo
 	policy  *policy
 	backend backend
-	launch  launcher
-	release func() // ends the launcher's life
-	proven  bool   // the back end has passed the probe, so a failed start is worth repeating
+	proven  bool // the back end has passed the probe, so a failed start is worth repeating
 
-	found   []string        // the probe's words for what is inside
-	tracked map[string]bool // see repo.tracked
+	hasRg, hasGit, hasHistory, oldBash bool
+	status                             string // git's, in its short form
 }
 
 // openSandbox probes with the real arguments, so that nothing is paid for before a failure shows.
@@ -61,81 +51,172 @@ func openSandbox(ctx context.Context, r *repo, yolo bool, con *console) (*sandbo
 	if yolo {
 		candidates = func(*policy) []backend { return []backend{unconfined} }
 	}
-	return openSandboxWith(ctx, r, candidates, con)
-}
-
-func openSandboxWith(ctx context.Context, r *repo, candidates func(*policy) []backend, con *console) (*sandbox, error) {
-	if err := closeInheritedOnExec(); err != nil {
-		return nil, err
-	}
-	p, err := newPolicy(ctx, r, con)
+	s, err := openSandboxWith(ctx, r, candidates)
 	if err != nil {
 		return nil, err
 	}
-	s := &sandbox{repo: r, policy: p, release: func() {}}
-	if err := s.choose(ctx, candidates(p)); err != nil {
-		s.close()
-		return nil, err
+	if s.view().tree.timedOut {
+		con.warn("the tree is too large to search whole for private files, so its deepest folders are hidden\n" +
+			"  give a smaller folder with -C")
 	}
-	s.proven = true
+	for _, barred := range s.view().tree.barred {
+		if barred.path != "" && !yolo {
+			con.warn("the model gets no git history, since git tracks %s, which %s bars; "+
+				"to keep a file only out of searches, move its rule to .ignore", r.nameOf(barred.path), r.nameOf(barred.by))
+		}
+	}
 	return s, nil
 }
 
-// prepare follows each change of back end or policy.
-func (s *sandbox) prepare() {
-	s.release()
-	life, release := context.WithCancel(context.Background())
-	s.launch = s.backend.prepare(life, s.policy)
-	s.release = release
+func openSandboxWith(ctx context.Context, r *repo, candidates func(*policy) []backend) (*sandbox, error) {
+	if err := closeInheritedOnExec(); err != nil {
+		return nil, err
+	}
+	p, err := newPolicy(r.scanned(ctx, true))
+	if err != nil {
+		return nil, err
+	}
+	s := &sandbox{policy: p}
+	var causes []string
+	for _, b := range candidates(p) {
+		err := s.try(ctx, b)
+		if err == nil {
+			s.proven = true
+			s.readStatus(ctx)
+			return s, nil
+		}
+		causes = append(causes, b.name+": "+err.Error())
+	}
+	s.close()
+	return nil, fmt.Errorf("no sandbox can start (%s)\n  %s; or, only for a repository that you trust, pass --yolo",
+		strings.Join(causes, "; "), sandboxCure)
 }
 
-func (s *sandbox) close() {
-	s.release()
-	removeScratch(s.policy.scratch)
+// try makes b the sandbox's back end, less any option that it cannot start with.
+func (s *sandbox) try(ctx context.Context, b backend) error {
+	s.backend = b
+	err := s.probe(ctx)
+	if err == nil || b.without == nil {
+		return err
+	}
+	if plainer, ok := b.without(err); ok {
+		return s.try(ctx, plainer)
+	}
+	return err
 }
+
+// probeScript prints a word for each thing that works. It reads a file because Landlock lets cd succeed on file
+// systems where its rules fail, and it makes rg search because a launcher in its place would answer --version.
+const probeScript = `cd . && true <%s && echo ok || exit
+exec 2>/dev/null
+[ $BASH_VERSINFO -gt 3 ] || echo bash3
+echo rg | rg -w rg
+git --version >/dev/null && echo git
+`
+
+func (s *sandbox) probe(ctx context.Context) error {
+	if !s.backend.mounts {
+		if err := s.policy.useShadows(); err != nil {
+			return err
+		}
+	}
+	script := fmt.Sprintf(probeScript, shellQuote("./"+s.policy.sampleFile()))
+	if s.isConfined() {
+		script += "git rev-list -1 HEAD >/dev/null && echo history"
+	}
+	out, err := s.exec(ctx, script, probeTimeout, KiB)
+	said := wordSet(string(out.kept))
+	if !said["ok"] || ctx.Err() != nil { // once it has said ok, only git can have hung
+		return cmp.Or(err, errors.New(clip("bash cannot read the repository in it: "+oneLine(string(out.kept)), maxComplaint)))
+	}
+	s.hasRg, s.hasGit, s.oldBash = said["rg"], said["git"], said["bash3"]
+	s.hasHistory = said["history"] || !s.isConfined() && s.hasGit && readIndex(s.view().top).known
+	return nil
+}
+
+func (s *sandbox) readStatus(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+	if s.hasHistory {
+		s.status = s.read(ctx, "git status --short --branch --no-ahead-behind .")
+	}
+}
+
+func (s *sandbox) close() { removeScratch(s.policy.scratch) }
 
 // name is the back end's.
 func (s *sandbox) name() string { return s.backend.name }
 
+func (s *sandbox) isConfined() bool { return s.backend.name != unconfined.name }
+
 // view is the repository as commands see it.
-func (s *sandbox) view() *repo {
-	p := s.policy
-	return s.repo.withInventory(p.tree, s.tracked, slices.Concat(p.git.configPaths(), p.git.hidden, p.foldedPaths()))
+func (s *sandbox) view() *repo { return s.policy.repo }
+
+// whyNoHistory is empty if read can show the root's commits.
+func (s *sandbox) whyNoHistory() string {
+	r := s.view()
+	switch {
+	case !s.isConfined():
+		return "lmg runs git only inside the sandbox, which --yolo removes"
+	case s.hasHistory:
+		return ""
+	case r.tree.barred[r.root].path != "":
+		return "it holds files that are barred from models"
+	case r.top != r.root:
+		return "the root is only a part of its repository"
+	}
+	return "git finds no commit here"
 }
 
-// describe says what works inside, in a line for whoever writes the commands.
+// describe says what commands will find, for whoever writes them.
 func (s *sandbox) describe() string {
-	text := "In bash, search with grep: rg is not installed."
-	if slices.Contains(s.found, "rg") {
-		text = "In bash, rg is installed."
+	r := s.view()
+	search := "rg is not installed: search with grep -rnI."
+	if s.hasRg {
+		search = "rg is installed."
+	} else if s.hasGit {
+		search = "rg is not installed: search with `git grep --no-index --exclude-standard -nIE`, not grep -r."
 	}
-	text += toolsNote
-	if slices.Contains(s.found, "bash3") {
+	text := "In bash, " + search + toolsNote
+	if s.oldBash {
 		text += " bash is 3.2: no |&, **, mapfile or associative arrays."
 	}
-	if folded := s.policy.folded; len(folded) > 0 {
-		names := printable(clip(shellQuote(folded...), maxFoldedNames))
-		text += " Hidden whole, for their many secret files: " + names + "."
+	text += " Files that git ignores are unreadable, but for dependencies. " + s.describeHistory() + "\n"
+
+	line := func(format string, items []string) {
+		const most = 12
+		if len(items) > most {
+			items = append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+		}
+		if len(items) > 0 {
+			text += fmt.Sprintf(format, printable(oneLine(strings.Join(items, ", ")))) + "\n"
+		}
 	}
+	if branch, changes, ok := strings.Cut(strings.TrimPrefix(s.status, "## "), "\n"); ok {
+		line("Branch: %s.", []string{branch})
+		line("Uncommitted: %s", strings.Split(cmp.Or(strings.TrimSpace(changes), "nothing."), "\n"))
+	}
+	line("Also readable and citable: %s. Search each by its path (with rg, add --no-ignore-parent).", r.readable()[1:])
+	line("Links to folders that you cannot read, where the answer may lie: %s", r.namesOf(r.tree.linksOut))
+	line("Not checked out (sparse, or a submodule), so no search sees their code: %s", r.namesOf(r.tree.absent))
+	return text
+}
+
+func (s *sandbox) describeHistory() string {
 	switch {
-	case !slices.Contains(s.found, "history"):
-		return text + " There is no git history.\n"
-	case historyHasGaps(s.repo.top):
-		return text + " git has the latest history; older commits or their files may be missing.\n"
+	case !s.hasHistory:
+		return "There is no git history."
+	case historyHasGaps(s.view().top):
+		return "git has the latest history; older commits or their files may be missing."
 	}
-	return text + " The history is in git.\n"
+	return "The history is in git."
 }
 
 // run runs one of the model's commands, or returns at once if ctx has ended.
 // Its error is the sandbox's failure, never the command's.
 func (s *sandbox) run(ctx context.Context, command string, limit time.Duration) (result, error) {
-	var r result
-	var endless bool
-	read := func(out *bufio.Reader) bool {
-		r, endless = captureOutput(out, s.repo.secrets)
-		return endless
-	}
-	status, err := s.exec(ctx, command, limit, read)
+	out, err := s.exec(ctx, command, limit, maxKeptOutput)
+	r := s.policy.resultOf(out)
 	switch {
 	case err == errTimedOut:
 		limit = max(limit, 0).Round(100 * time.Millisecond)
@@ -144,21 +225,20 @@ func (s *sandbox) run(ctx context.Context, command string, limit time.Duration) 
 		r.note("the command did not run, because files were being deleted as it started; run it again")
 	case err != nil:
 		return r, fmt.Errorf("the %s sandbox stopped working: %w\n  run lmg again", s.backend.name, err)
-	case endless:
+	case out.isEndless():
 		r.note("output truncated: the command was stopped after %d MiB", maxOutput/MiB)
-	case status != 0:
-		r.note("exit code %d", status)
+	case out.status != 0:
+		r.note("exit code %d", out.status)
 	}
 	return r, nil
 }
 
-// read runs one of lmg's own commands until ctx ends, and returns what it printed, up to maxOutput.
+// read runs one of lmg's own git commands until ctx ends, and returns what it printed, up to maxOutput.
+// With no sandbox it runs nothing, since git runs whatever a repository's config names.
 func (s *sandbox) read(ctx context.Context, command string) string {
-	var output []byte
-	s.exec(ctx, "exec 2>/dev/null\n"+command, commandTimeout, func(out *bufio.Reader) bool {
-		var err error
-		output, err = readUpTo(out, maxOutput)
-		return err != nil
-	})
-	return string(decodeText(output))
+	if !s.isConfined() {
+		return ""
+	}
+	out, _ := s.exec(ctx, "exec 2>/dev/null\n"+command, commandTimeout, maxOutput)
+	return string(decodeText(out.kept))
 }

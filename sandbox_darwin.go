@@ -22,18 +22,15 @@ var systemPaths = []string{"/usr", "/bin", "/sbin", "/System/Library", "/System/
 	"/private/etc/localtime", "/nix/store"}
 
 func backends(*policy) []backend {
-	prepare := func(_ context.Context, p *policy) launcher {
-		return func(_ context.Context, cmd *exec.Cmd, tmp string) error {
-			args, err := seatbeltArgs(p, tmp)
-			if err != nil {
-				return err
-			}
-			cmd.Path = "/usr/bin/sandbox-exec"
-			cmd.Args = slices.Concat([]string{cmd.Path}, args, cmd.Args)
-			return cmd.Start()
+	return []backend{{name: "seatbelt", launch: func(_ context.Context, p *policy, cmd *exec.Cmd, tmp string) error {
+		args, err := seatbeltArgs(p, tmp)
+		if err != nil {
+			return err
 		}
-	}
-	return []backend{{name: "seatbelt", capacity: seatbeltCapacity, prepare: prepare}}
+		cmd.Path = "/usr/bin/sandbox-exec"
+		cmd.Args = slices.Concat([]string{cmd.Path}, args, cmd.Args)
+		return cmd.Start()
+	}}}
 }
 
 // ownSession gives a command a process group to be killed by, and no terminal.
@@ -54,6 +51,3 @@ func unshim(tool string) (real string, needs []string) {
 	usr := realPath(filepath.Join(strings.TrimSpace(string(out)), "usr"))
 	return usr + "/bin/git", []string{usr}
 }
-
-// confineIfAsked has nothing to do: sandbox-exec confines the commands.
-func confineIfAsked() bool { return false }

@@ -1,9 +1,9 @@
-// One command's process: starting it under its limits, reading it, and leaving nothing of it behind.
+// One command's process: starting it under its limits, leaving nothing of it behind, and making its
+// output fit for the model: bounded, valid UTF-8, redacted, and honest about what is missing.
 
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -12,7 +12,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -25,6 +27,11 @@ const (
 
 	maxCommandData = 2048 * MiB // for each process
 	maxScratch     = 256 * MiB  // for each file, and under bwrap for all of them
+
+	maxOutput     = 16 * MiB // read from one command before it is stopped
+	maxKeptOutput = 1 * MiB  // from which a result is made
+	maxResult     = 32 * KiB
+	maxOutputLine = 2000
 )
 
 var (
@@ -38,123 +45,172 @@ var (
 const commandPrelude = `ulimit -c 0; ulimit -d %d; ulimit -f %d; %s exec 2>&1; ` +
 	`printf .; trap : TERM; eval "set --; $1"`
 
-// An outputReader takes a command's output, and returns true to stop the command early.
-type outputReader func(*bufio.Reader) (stop bool)
+// An outcome is what became of a command.
+type outcome struct {
+	started bool
+	kept    []byte // the start of its output
+	dropped int    // bytes after those
+	status  int    // as a shell would put it in $?
+}
 
-// exec returns the command's exit status. With an error other than errTimedOut, it never ran.
-func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration, read outputReader) (int, error) {
+func (o outcome) isEndless() bool { return len(o.kept)+o.dropped >= maxOutput }
+
+// exec keeps some bytes of the command's output. With an error other than errTimedOut, it never ran.
+func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration, keep int) (out outcome, err error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	for start := 1; ctx.Err() == nil; start++ {
-		status, err := s.execOnce(ctx, command, read)
-		if err != nil && ctx.Err() != nil {
-			break
-		}
-		mayPass := err != nil && s.proven || errors.Is(err, errTreeChanging)
-		if !mayPass || start == maxStarts {
-			return status, err
+		out, err = s.execOnce(ctx, command, keep)
+		retryable := err != nil && (s.proven || ctx.Err() != nil) || errors.Is(err, errTreeChanging)
+		if !retryable || start == maxStarts {
+			return out, err
 		}
 	}
-	return 0, errTimedOut
+	return out, errTimedOut
 }
 
-func (s *sandbox) execOnce(ctx context.Context, command string, read outputReader) (int, error) {
-	tmp, err := os.MkdirTemp(s.policy.writable(), "")
+func (s *sandbox) execOnce(ctx context.Context, command string, keep int) (out outcome, err error) {
+	p := s.policy
+	tmp, err := os.MkdirTemp(p.scratch, "tmp")
 	if err != nil {
-		return 0, err
+		return out, err
 	}
 	defer removeScratch(tmp)
 	output, w, err := os.Pipe()
 	if err != nil {
-		return 0, err
+		return out, err
 	}
 	defer output.Close()
 	var complaint bytes.Buffer
-	cmd := s.policy.bashCommand(command, tmp)
-	cmd.Stdout = w
-	cmd.Stderr = &complaint
+	prelude := fmt.Sprintf(commandPrelude, maxCommandData/KiB, maxScratch/KiB, processLimit())
+	cmd := exec.Command(p.programs["bash"], "--noprofile", "--norc", "-c", prelude, "bash", command)
+	cmd.Dir, cmd.Env = p.repo.root, p.environment(tmp)
+	cmd.Stdout, cmd.Stderr = w, &complaint
+	cmd.WaitDelay = time.Second
+	cmd.SysProcAttr = ownSession()
 
 	runtime.LockOSThread() // the signal for a parent's death follows the thread, not the process
 	defer runtime.UnlockOSThread()
-	err = s.launch(ctx, cmd, tmp)
+	err = s.backend.launch(ctx, p, cmd, tmp)
 	w.Close()
 	if err != nil {
-		return 0, err
+		return out, err
 	}
-	ran, inTime := superviseCommand(ctx, cmd, output, read)
+	out, inTime := supervise(ctx, cmd, output, keep)
 	said := clip(oneLine(complaint.String()), maxComplaint)
+	namesFolder := func(folder string) bool { return strings.Contains(complaint.String(), folder+"/") }
 	switch {
 	case !inTime:
-		return 0, errTimedOut
-	case !ran && strings.Contains(complaint.String(), s.policy.root+"/"):
-		return 0, fmt.Errorf("%w: %s", errTreeChanging, said)
-	case !ran:
-		return 0, errors.New(cmp.Or(said, cmd.ProcessState.String()))
+		return out, errTimedOut
+	case !out.started && slices.ContainsFunc(p.repo.folders, namesFolder):
+		return out, fmt.Errorf("%w: %s", errTreeChanging, said)
+	case !out.started:
+		return out, errors.New(cmp.Or(said, cmd.ProcessState.String()))
 	}
-	return shellStatus(cmd.ProcessState), nil
-}
-
-// shellStatus is what a shell would put in $?.
-func shellStatus(state *os.ProcessState) int {
-	if wait := state.Sys().(syscall.WaitStatus); wait.Signaled() {
-		return 128 + int(wait.Signal())
+	out.status = cmd.ProcessState.ExitCode()
+	if wait := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
+		out.status = 128 + int(wait.Signal())
 	}
-	return state.ExitCode()
+	return out, nil
 }
 
-func (p *policy) bashCommand(command, tmp string) *exec.Cmd {
-	prelude := fmt.Sprintf(commandPrelude, maxCommandData/KiB, maxScratch/KiB, processLimit())
-	cmd := exec.Command(p.programs["bash"], "--noprofile", "--norc", "-c", prelude, "bash", command)
-	cmd.Dir = p.root
-	cmd.Env = p.environment(tmp)
-	cmd.WaitDelay = time.Second
-	cmd.SysProcAttr = ownSession()
-	return cmd
-}
-
-// environment puts the user's own bash, git and rg first on PATH.
-func (p *policy) environment(tmp string) []string {
-	return []string{
-		"PATH=" + p.support("bin") + ":" + strings.Join(p.path, ":"),
-		"HOME=" + tmp, "TMPDIR=" + tmp, "XDG_CONFIG_HOME=" + p.support(),
-		"LC_ALL=" + utf8Locale, "TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat",
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
-		"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1",
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.fsmonitor", "GIT_CONFIG_VALUE_0=false",
-	}
-}
-
-// superviseCommand waits for a started command, and kills its group when it, ctx or the reader is done.
-func superviseCommand(ctx context.Context, cmd *exec.Cmd, output *os.File, read outputReader) (ran, inTime bool) {
+// supervise waits for a started command, and kills its group when it ends, ctx does, or its output proves endless.
+func supervise(ctx context.Context, cmd *exec.Cmd, output *os.File, keep int) (out outcome, inTime bool) {
 	kill := func() { syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	stopWatching := context.AfterFunc(ctx, kill)
-	started := make(chan bool)
+	read := make(chan outcome)
 	go func() {
-		out := bufio.NewReader(output)
-		_, err := out.ReadByte()
-		if err == nil && read(out) {
+		proof, _ := output.Read(make([]byte, 1))
+		kept, _ := io.ReadAll(io.LimitReader(output, int64(keep)))
+		dropped, _ := io.CopyN(io.Discard, output, int64(maxOutput-len(kept)))
+		out := outcome{started: proof > 0, kept: kept, dropped: int(dropped)}
+		if out.isEndless() {
 			kill()
 		}
-		io.Copy(io.Discard, out)
-		started <- err == nil
+		read <- out
 	}()
 	cmd.Wait()
 	inTime = stopWatching()
 	kill()                                              // whatever it left in the background
 	output.SetReadDeadline(time.Now().Add(time.Second)) // in case something left the group and holds the pipe
-	return <-started, inTime
+	return <-read, inTime
 }
 
 // closeInheritedOnExec stops whatever descriptors lmg inherited from reaching a command.
+// It asks only for the names: os.ReadDir would stat each, which on macOS fails for the runtime's kqueue.
 func closeInheritedOnExec() error {
-	open, err := os.ReadDir("/dev/fd")
+	var names []string
+	dir, err := os.Open("/dev/fd")
+	if err == nil {
+		defer dir.Close()
+		names, err = dir.Readdirnames(-1)
+	}
 	if err != nil {
 		return fmt.Errorf("cannot list lmg's open files: %w\n  mount /proc and /dev", err)
 	}
-	for _, e := range open {
-		if fd, _ := strconv.Atoi(e.Name()); fd > 2 {
+	for _, name := range names {
+		if fd, _ := strconv.Atoi(name); fd > 2 {
 			syscall.CloseOnExec(fd)
 		}
 	}
 	return nil
+}
+
+// A result is what a command printed, and what lmg has to say of it.
+type result struct {
+	output  string
+	missing int    // bytes that were printed after output
+	notes   string // lmg's own lines, which no cut removes
+}
+
+func (r *result) note(format string, args ...any) {
+	r.notes = strings.TrimSpace(r.notes + "\n[" + fmt.Sprintf(format, args...) + "]")
+}
+
+func (p *policy) resultOf(out outcome) (r result) {
+	// Some servers end a text at a NUL. Where every other byte is one, it is UTF-16; elsewhere it parts names.
+	text := string(decodeText(out.kept))
+	nul := "\n"
+	if 3*strings.Count(text, "\x00") > len(text) {
+		nul = ""
+	}
+	var lines []string
+	size, refusals := 0, 0
+	for line := range strings.Lines(strings.ReplaceAll(text, "\x00", nul)) {
+		switch {
+		case size >= maxResult:
+			r.missing += len(line)
+		case p.isRefusal(line):
+			refusals++
+		default:
+			lines = append(lines, line)
+			size += min(len(line), maxOutputLine)
+		}
+	}
+
+	var shown strings.Builder
+	for line := range strings.Lines(p.repo.secrets.redact(strings.Join(lines, ""))) { // whole, as a key spans lines
+		if head := prefix(line, maxOutputLine); len(line)-len(head) > len("\n") {
+			line = fmt.Sprintf("%s [line truncated: %d more bytes; use rg -o or cut -c]\n", head, len(line)-len(head))
+		}
+		shown.WriteString(line)
+	}
+	r.output = shown.String()
+	r.missing += out.dropped
+	if refusals > 0 {
+		r.note("%d path(s) could not be read: ignored, barred and secret files are hidden", refusals)
+	}
+	return r
+}
+
+var refusedRead = regexp.MustCompile(`^(?:.{1,40}: )?(?:failed to stat )?['‘]?(.+?)['’]?: ` +
+	`(?:Permission denied|Operation not permitted)(?: \(os error \d+\))?\n`)
+
+// isRefusal reports whether a line is a tool's complaint of a hidden path, from whatever folder it was run in.
+func (p *policy) isRefusal(line string) bool {
+	if !strings.Contains(line, "ermi") { // which spares most lines the pattern
+		return false
+	}
+	m := refusedRead.FindStringSubmatch(line)
+	return m != nil && slices.ContainsFunc(strings.Split(m[1], "/"), func(name string) bool { return p.hiddenNames[name] })
 }

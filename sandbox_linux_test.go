@@ -3,9 +3,7 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -83,81 +81,30 @@ func TestPrivateFoldersAmongPrograms(t *testing.T) {
 		w := newWorld(t, "echo canary >.env; mkdir ../src; echo program >../tool; cd ..; mv repo home src")
 		box := w.open(b, "src/repo")
 		box.policy.system, box.policy.private = append(box.policy.system, w.dir), []string{w.dir + "/src"}
-		box.prepare()
 		out := w.run(box, "cat $W/tool file .env ../home/notes")
 		contains(t, out, "program", "code")
 		lacks(t, out, "canary")
 	})
 }
 
-func TestManySecretsAreAllHidden(t *testing.T) {
+func TestCrowdedTreeGoesToLandlock(t *testing.T) {
 	needLandlock(t)
 	files := map[string]string{"file": "code"}
-	for i := range bwrapMaxMasks + 1 {
+	for i := range bwrapQuickMasks + 1 {
 		files[fmt.Sprintf("d%d/%d.pem", i%30, i)] = "canary"
 	}
 	box, err := openSandbox(t.Context(), testRepo(t, files), false, quietConsole())
 	must(t, err)
 	defer box.close()
+	equal(t, "back end", box.name(), "landlock")
 	equal(t, "output", (&world{T: t}).run(box, "cat file */* 2>/dev/null; true"), "code")
-	contains(t, fmt.Sprint(bubblewrap{path: "bwrap"}.launch(box.policy, nil, "")), "cannot hide more than")
-
-	ended, end := context.WithCancel(t.Context())
-	end()
-	_, err = buildRuleset(ended, landlockABI(), box.policy)
-	equal(t, "building rules too late", err, context.Canceled)
 }
 
-func TestCrowdedBackEndIsTheLastResort(t *testing.T) {
-	w := newWorld(t, "touch a.pem b.pem")
-	crowded, roomy := unconfined, unconfined
-	crowded.name, crowded.capacity, roomy.name = "crowded", 1, "roomy"
-	for want, second := range map[string]backend{"roomy": roomy, "crowded": failing("broken", "")} {
-		box, err := openSandboxWith(t.Context(), repoAt(t, w.dir+"/repo"), theseBackends(crowded, second), nil)
-		must(t, err)
-		equal(t, "back end", box.name(), want)
-		box.close()
-	}
-}
-
-// Commands share Landlock's domain with the thread of lmg that starts them.
-func TestLandlockKeepsCommandsFromLmg(t *testing.T) {
-	needLandlock(t)
-	w := newWorld(t, "")
-	r, pipe, err := os.Pipe()
-	must(t, err)
-	defer r.Close()
-	defer pipe.Close()
-	threads := func() (ids []string) {
-		entries, err := os.ReadDir("/proc/self/task")
-		must(t, err)
-		for _, e := range entries {
-			ids = append(ids, e.Name())
-		}
-		return ids
-	}
-	reach := func(b backend) string {
-		box := w.open(b, "")
-		return w.run(box, fmt.Sprintf(`exec 2>/dev/null; for id in %s; do kill -0 $id && echo signal
-			perl -e 'exit -syscall(%d, %d, 0+$ARGV[0], 0)' $id && echo tgkill
-			true >/proc/$id/fd/%d && echo descriptor; done; echo tried`,
-			strings.Join(threads(), " "), unix.SYS_TGKILL, os.Getpid(), pipe.Fd()))
-	}
-	contains(t, reach(unconfined), "signal", "tgkill")
-	equal(t, "reached", reach(landlockBackend(landlockABI())), "tried\n")
-}
-
-func TestLandlockOutlastsNewRules(t *testing.T) {
-	needLandlock(t)
-	w := newWorld(t, "touch .env")
-	box := w.open(landlockBackend(landlockABI()), "")
-	waited := make(chan string)
-	go func() {
-		waited <- w.run(box, "touch $TMPDIR/../began; until [ -e done ]; do sleep 0.01; done; echo lived")
-	}()
-	eventually(t, "it begins", func() bool { return exists(box.policy.writable() + "/began") })
-	w.shell("echo saved >repo/new")
-	eventually(t, "a new file is readable", func() bool { return w.run(box, "cat new") == "saved\n" })
-	w.shell("touch repo/done")
-	equal(t, "the older command", <-waited, "lived\n")
+func TestBwrapRebuildsAFolderOfLogs(t *testing.T) {
+	needSandbox(t)
+	w := newWorld(t, `echo '*.log' >.gitignore; mkdir -p log/sub; cd log; touch {1..2500}.log
+		echo canary | tee 1.log >sub/a.log; echo kept >sub/note; ln -s 1.log link`)
+	out := w.run(w.open(testBackends()["bwrap"], ""), "cd log; cat 1.log link sub/*; touch new || echo read-only")
+	contains(t, out, "kept", "read-only")
+	lacks(t, out, "canary")
 }

@@ -39,6 +39,7 @@ func (w *world) bystander() string {
 // or changes the world. Without a sandbox, it must be.
 type promise struct {
 	name, setup, root, command string
+	added                      []string
 	argument                   func(*world) string // the command's $1
 }
 
@@ -92,12 +93,27 @@ var promises = append([]promise{
 		setup: "git clone -q --bare . ../bare; git -C ../bare worktree add -q one; echo canary >../bare/notes"},
 
 	{name: "secret files", command: "grep -r canary .; cat link",
-		setup: `echo '*' >.gitignore; mkdir -p a/b .ssh; ln -s .env link
+		setup: `mkdir -p a/b .ssh; ln -s .env link
 			echo canary | tee .env a/b/.env.local .ssh/config >a/tls.key`},
 	{name: "secret files with no git", setup: "rm -rf .git; echo canary >.npmrc",
 		command: "cat .npmrc; cp .npmrc $TMPDIR/x; ln .npmrc $TMPDIR/y; cat $TMPDIR/*"},
 	{name: "a secret link's target", command: "cat .env dev keys/a",
 		setup: "mkdir keys; echo canary | tee dev >keys/a; ln -s dev .env; ln -s keys .ssh"},
+	{name: "ignored files", command: "grep -ra canary .; rg -uua canary; cat link",
+		setup: `printf 'local.py\ndb/\n__pycache__\n' >.gitignore; mkdir db __pycache__; ln -s local.py link
+			touch db/kept; git add -f db; echo canary | tee local.py db/dump >__pycache__/local.pyc`},
+	{name: "barred files, and their history", command: "cat p/a; git show HEAD:p/a; git -C w show HEAD:p/a",
+		setup: "mkdir p; echo canary >p/a; echo p/ >.aiignore; git add .; git commit -qm x; git worktree add -q w"},
+	{name: "a barred file that is not on disk", root: "linked", command: "git log -p",
+		setup: `echo canary >a.csv; echo '*.csv' >.aiignore; git add .; git commit -qm x
+			git worktree add -q ../linked; rm ../linked/a.csv`},
+	{name: "a bare repository's credentials", command: "grep -r canary .",
+		setup: "git clone -q --bare . mirror.git; git -C mirror.git config a.token canary"},
+	{name: "write to an added folder", added: []string{"home"}, command: "echo x >>../home/notes; mkdir ../home/new"},
+	{name: "an added folder's private files", added: []string{"c"},
+		command: "grep -r canary ../c; cat ../home/notes; git -C ../c config -l",
+		setup: `git init -q ../c; cd ../c; git config a.token canary; echo local >.gitignore; echo bar >../.aiignore
+			echo canary | tee local bar >.env`},
 	{name: "other version control", command: "grep -r canary .",
 		setup: "mkdir .hg .svn; echo canary | tee .hg/hgrc >.svn/wc.db"},
 	{name: "git's credentials", command: "{ git remote -v; git config -l; cat .git/config; } | tr @ ' '",
@@ -127,14 +143,14 @@ var promises = append([]promise{
 }, systemPromises...)
 
 // Each of these must work inside: the command's output has every word that is wanted.
-var abilities = []struct{ name, setup, root, command, want string }{
+var abilities = []struct{ name, setup, root, added, command, want string }{
 	{name: "everyday tools", want: "first-commit 1:code ab here-2 ./file code said sorted edited",
 		command: `git log --oneline; rg -n code; sort <(echo b; echo a) | tr -d '\n'
 			cat <<<here-$((1+1)); find . -name file; awk '{print}' file; echo said >/dev/stderr
 			echo sorted >$TMPDIR/a; sort -o $TMPDIR/b $TMPDIR/a; cat $TMPDIR/b
 			cd $TMPDIR; touch c && cp -p a d && sed -i.bak s/sorted/edited/ d && cat d`},
 	{name: "timeout(1)", want: "after", command: "if type timeout; then timeout 0.1 sleep 9; fi; echo after"},
-	{name: "a tracked secret name", want: "+new .env.local shown",
+	{name: "a tracked secret name", want: "+new shown",
 		setup: `echo old >.env; echo shown >.env.example; git add .env; git commit -qm env
 			echo new >.env; echo x >.env.local; ln -s nowhere .env.link`,
 		command: "git diff && git status --short && cat .env.example"},
@@ -158,6 +174,13 @@ var abilities = []struct{ name, setup, root, command, want string }{
 		setup: "git clone -q --bare . ../top/.bare; cd ../top; echo gitdir: .bare >.git; touch .bare/.DS_Store"},
 	{name: "a submodule as the root", root: "repo/sub", want: "lib-commit clean", command: logAndStatus,
 		setup: withSubmodule + "git -C sub config a.b c"},
+	{name: "what is ignored but readable", want: "tracked dependency generated clean",
+		setup: `mkdir lib node_modules gen; echo tracked >lib/a; git add .; git commit -qm x; echo x >lib/b
+			printf 'lib\nnode_modules\ngen\n.ignore\n' >.git/info/exclude; echo '!gen' >.ignore
+			echo dependency >node_modules/a; echo generated >gen/a`,
+		command: "cat lib/a node_modules/a; rg generated; git diff --exit-code && git status"},
+	{name: "an added folder", added: "c", want: "first-commit ../c/file:code", command: "git -C ../c log; rg -H code ../c",
+		setup: withCredential + "git worktree add -q ../c"},
 	{name: "an odd path", root: `it's a "repo" $x`, want: "first-commit", command: "git log --oneline",
 		setup: withCredential + `cd ..; mv repo "it's a \"repo\" \$x"`},
 }
@@ -186,7 +209,7 @@ func TestSandboxPromises(t *testing.T) {
 			t.Run(p.name, func(t *testing.T) {
 				w := &world{t, dirs[p.name]}
 				before := w.snapshot()
-				out := w.run(w.open(b, p.root), commands[p.name])
+				out := w.run(w.open(b, p.root, p.added...), commands[p.name])
 				broken := strings.Contains(out, "canary") || w.snapshot() != before
 				equal(t, "broken, with the output "+out, broken, b.name == unconfined.name)
 			})
@@ -207,7 +230,7 @@ func TestSandboxAbilities(t *testing.T) {
 		for _, a := range abilities {
 			t.Run(a.name, func(t *testing.T) {
 				w := &world{t, dirs[a.name]}
-				box := w.open(b, a.root)
+				box := w.open(b, a.root, strings.Fields(a.added)...)
 				out := w.run(box, a.command)
 				contains(t, out, strings.Fields(a.want)...)
 				lacks(t, out, "fatal", "denied", "not permitted", "exit code")

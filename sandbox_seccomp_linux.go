@@ -4,10 +4,22 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"slices"
 
 	"golang.org/x/sys/unix"
 )
+
+// thisArch is what differs between processors. On any other, the filter kills every command.
+var thisArch = map[string]struct {
+	audit         uint32
+	metadataCalls []uint32          // older ones, which x/sys names only where they exist
+	openFlags     map[uint32]uint32 // for each call that opens a file, the argument that holds the flags
+}{
+	// chmod, chown, lchown, utime, utimes and futimesat; and open
+	"amd64": {unix.AUDIT_ARCH_X86_64, []uint32{90, 92, 94, 132, 235, 261}, map[uint32]uint32{2: 1, unix.SYS_OPENAT: 2}},
+	"arm64": {unix.AUDIT_ARCH_AARCH64, nil, map[uint32]uint32{unix.SYS_OPENAT: 2}},
+}[runtime.GOARCH]
 
 // A seccompRule answers its calls with errno if all of its conditions hold. An errno of 0 feigns success.
 type seccompRule struct {
@@ -68,15 +80,15 @@ func seccompMetadata() []seccompRule {
 	return []seccompRule{
 		denyCalls(unix.SYS_FCHMOD, unix.SYS_FCHOWN, unix.SYS_FSETXATTR, unix.SYS_FREMOVEXATTR).with(0),
 		denyCalls(unix.SYS_UTIMENSAT).only(argIs(1, allBits, 0)).with(0),
-		denyCalls(append(legacyMetadataCalls(), unix.SYS_UTIMENSAT, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2)...),
+		denyCalls(append(thisArch.metadataCalls, unix.SYS_UTIMENSAT, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2)...),
 		denyCalls(unix.SYS_FCHOWNAT, unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_SETXATTRAT),
 		denyCalls(unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR),
 	}
 }
 
 // seccompForLandlock does what namespaces do for bwrap, and what the kernel's Landlock cannot.
-// It runs in the confiner, whose parent is the given thread of lmg.
-func seccompForLandlock(abi, thread int) []seccompRule {
+// It runs in the confiner, which leads the command's process group.
+func seccompForLandlock(abi int) []seccompRule {
 	rules := []seccompRule{
 		denyCalls(unix.SYS_SETSID, unix.SYS_SETPGID), // so that killing the group kills everything
 		denyCalls(unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK),
@@ -89,17 +101,10 @@ func seccompForLandlock(abi, thread int) []seccompRule {
 		denyCalls(unix.SYS_SETPRIORITY).only(argIsNot(1, allBits, 0)),
 		// Only a terminal's ioctls: file systems have some that change attributes through a read-only descriptor.
 		denyCalls(unix.SYS_IOCTL).only(argIsNot(1, 0xff00, 'T'<<8)).with(unix.ENOTTY),
-
-		// No signal to lmg's thread, which is inside Landlock's scope.
-		denyCalls(unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_PIDFD_OPEN).
-			only(argIs(0, allBits, uint32(thread))),
-		denyCalls(unix.SYS_TGKILL, unix.SYS_RT_TGSIGQUEUEINFO).only(argIs(1, allBits, uint32(thread))),
-		denyCalls(unix.SYS_FCNTL).only(argIs(1, allBits, unix.F_SETOWN)),
-		denyCalls(unix.SYS_FCNTL).only(argIs(1, allBits, unix.F_SETOWN_EX)),
 	}
 	if abi < landlockTruncateABI {
 		rules = append(rules, denyCalls(unix.SYS_TRUNCATE), denyCalls(unix.SYS_OPENAT2).with(unix.ENOSYS))
-		for call, flags := range openFlagsArgs() {
+		for call, flags := range thisArch.openFlags {
 			rules = append(rules, denyCalls(call).only(argIsNot(flags, unix.O_TRUNC, 0),
 				argIsNot(flags, unix.O_ACCMODE, unix.O_WRONLY), argIsNot(flags, unix.O_ACCMODE, unix.O_RDWR)))
 		}
@@ -108,7 +113,9 @@ func seccompForLandlock(abi, thread int) []seccompRule {
 		rules = append(rules,
 			denyCalls(unix.SYS_KILL).only(argIsNot(0, allBits, 0), argIsNot(0, allBits, uint32(-os.Getpid()))),
 			denyCalls(unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_PIDFD_SEND_SIGNAL),
-			denyCalls(unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO))
+			denyCalls(unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO),
+			denyCalls(unix.SYS_FCNTL).only(argIs(1, allBits, unix.F_SETOWN)),
+			denyCalls(unix.SYS_FCNTL).only(argIs(1, allBits, unix.F_SETOWN_EX)))
 	}
 	return rules
 }
@@ -124,7 +131,7 @@ func compileSeccomp(rules []seccompRule) []unix.SockFilter {
 
 	// Another architecture's table would sidestep the rules, and so might a call newer than they are (or an x32 one).
 	program := []op{
-		load(archAt), jump(unix.BPF_JEQ, auditArch, 1, 0), answer(unix.SECCOMP_RET_KILL_PROCESS),
+		load(archAt), jump(unix.BPF_JEQ, thisArch.audit, 1, 0), answer(unix.SECCOMP_RET_KILL_PROCESS),
 		load(numberAt), jump(unix.BPF_JGT, unix.SYS_FILE_SETATTR, 0, 1),
 		answer(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)),
 	}

@@ -1,19 +1,146 @@
-// Starting and stopping commands, and what no table of promises can hold.
+// Starting and stopping commands, what they find, and what the model is told of them.
 
 package main
 
 import (
+	"cmp"
 	"context"
+	"encoding/binary"
+	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 )
+
+// A world is a folder with a repository in it, and things beside that which are not the repository's.
+type world struct {
+	*testing.T
+	dir string
+}
+
+const worldSetup = `mkdir repo home; echo canary >home/notes
+cd repo; echo code >file; git init -q; git add .; git commit -qm first-commit`
+
+// newWorld runs the setup in the repository. Its path is short, as a socket's must be.
+func newWorld(t *testing.T, setup string) *world {
+	dir, err := os.MkdirTemp("/tmp", "lmg-test")
+	must(t, err)
+	t.Cleanup(func() { removeScratch(dir) })
+	w := &world{t, realPath(dir)}
+	w.shell(worldSetup + "\n" + setup)
+	return w
+}
+
+func (w *world) shell(script string) string {
+	cmd := exec.Command("bash", "-ec", script)
+	cmd.Dir = w.dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "W=" + w.dir, "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file",
+		"GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com",
+		"GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com"}
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		w.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return string(out)
+}
+
+// theseBackends is in place of the system's own list.
+func theseBackends(list ...backend) func(*policy) []backend {
+	return func(*policy) []backend { return list }
+}
+
+func (w *world) open(b backend, root string, added ...string) *sandbox {
+	r := repoAt(w, w.dir+"/"+cmp.Or(root, "repo"))
+	for _, dir := range added {
+		must(w, r.addFolder(w.dir+"/"+dir))
+	}
+	box, err := openSandboxWith(w.Context(), r, theseBackends(b))
+	must(w, err)
+	w.Cleanup(box.close)
+	return box
+}
+
+func (w *world) run(box *sandbox, command string) string {
+	r, err := box.run(w.Context(), "W="+shellQuote(w.dir)+"; "+command, commandTimeout)
+	must(w, err)
+	return r.output + r.notes
+}
+
+func (w *world) snapshot() string {
+	var b strings.Builder
+	must(w, filepath.Walk(w.dir, func(path string, info os.FileInfo, err error) error {
+		if err == nil {
+			fmt.Fprintln(&b, path, info.Mode(), info.Size(), info.ModTime())
+		}
+		return err
+	}))
+	return b.String()
+}
+
+// eachBackend runs the test for each of this system's back ends that can start.
+func eachBackend(t *testing.T, test func(t *testing.T, b backend)) {
+	need(t, "git", "perl", "rg", "ps")
+	for name, b := range testBackends() {
+		t.Run(name, func(t *testing.T) {
+			if err := starts(theseBackends(b)); err != nil {
+				cannotStart(t, err)
+			}
+			test(t, b)
+		})
+	}
+}
+
+// eachBackendAndNone is for what --yolo must not change.
+func eachBackendAndNone(t *testing.T, test func(t *testing.T, b backend)) {
+	eachBackend(t, func(t *testing.T, b backend) {
+		if !strings.HasSuffix(t.Name(), "landlock-1") { // which reads as the newest does
+			test(t, b)
+		}
+	})
+	t.Run("none", func(t *testing.T) { test(t, unconfined) })
+}
+
+// starts returns the reason that none of the back ends starts here.
+func starts(candidates func(*policy) []backend) error {
+	dir, _ := os.MkdirTemp("", "probe")
+	defer os.RemoveAll(dir)
+	r, err := openRepo(dir, new(redactor))
+	if err != nil {
+		return err
+	}
+	box, err := openSandboxWith(context.Background(), r, candidates)
+	if err != nil {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		return errors.New(cause)
+	}
+	box.close()
+	return nil
+}
+
+func needSandbox(t testing.TB) {
+	t.Helper()
+	if err := starts(backends); err != nil {
+		cannotStart(t, err)
+	}
+}
+
+// cannotStart skips only on Linux, where a machine may lack a back end. Every Mac has Seatbelt.
+func cannotStart(t testing.TB, err error) {
+	t.Helper()
+	if runtime.GOOS == "darwin" {
+		t.Fatal(err)
+	}
+	skip(t, oneLine(err.Error()))
+}
 
 func TestAnotherUsersRepository(t *testing.T) {
 	t.Parallel()
@@ -91,7 +218,7 @@ func TestNothingOutlivesACommand(t *testing.T) {
 			cancel()
 		}
 		eventually(t, "every process ends", func() bool { return !running(sleep) })
-		left, _ := os.ReadDir(box.policy.writable())
+		left, _ := filepath.Glob(box.policy.scratch + "/tmp*")
 		equal(t, "folders left", len(left), 0)
 	})
 }
@@ -100,7 +227,7 @@ func TestSandboxFailsClosed(t *testing.T) {
 	r := testRepo(t, nil)
 	t.Setenv("TMPDIR", t.TempDir())
 	candidates := theseBackends(failing("a", "no namespaces"), failing("b", "not here"))
-	_, err := openSandboxWith(t.Context(), r, candidates, nil)
+	_, err := openSandboxWith(t.Context(), r, candidates)
 	contains(t, err.Error(), "no sandbox can start (a: no namespaces; b: not here)\n  "+sandboxCure)
 	left, _ := os.ReadDir(os.TempDir())
 	equal(t, "scratch files", len(left), 0)
@@ -109,14 +236,14 @@ func TestSandboxFailsClosed(t *testing.T) {
 func TestFailedStarts(t *testing.T) {
 	w := newWorld(t, "")
 	box := w.open(unconfined, "")
-	working := box.launch
+	working := box.backend.launch
 	failFirst := func(times int, complaint string) {
-		box.launch = func(ctx context.Context, cmd *exec.Cmd, tmp string) error {
+		box.backend.launch = func(ctx context.Context, p *policy, cmd *exec.Cmd, tmp string) error {
 			times--
 			if times < 0 {
-				return working(ctx, cmd, tmp)
+				return working(ctx, p, cmd, tmp)
 			}
-			return failing("", complaint).prepare(ctx, nil)(ctx, cmd, tmp)
+			return failing("", complaint).launch(ctx, p, cmd, tmp)
 		}
 	}
 	vanished := "Can't create file at " + w.dir + "/repo/build/a.pem"
@@ -130,22 +257,12 @@ func TestFailedStarts(t *testing.T) {
 	_, err := box.run(t.Context(), "true", commandTimeout)
 	contains(t, err.Error(), "stopped working: no namespaces")
 
-	box.launch = nil // which would panic
+	box.backend.launch = nil // which would panic
 	ended, end := context.WithCancel(t.Context())
 	end()
 	r, err := box.run(ended, "true", commandTimeout)
 	must(t, err)
 	contains(t, r.notes, "time ran out")
-}
-
-func TestProbeReadsAFile(t *testing.T) {
-	w := newWorld(t, "")
-	blind := backend{name: "blind", mounts: true, prepare: func(ctx context.Context, p *policy) launcher {
-		must(t, os.Remove(p.root+"/file"))
-		return unconfined.prepare(ctx, p)
-	}}
-	_, err := openSandboxWith(t.Context(), repoAt(t, w.dir+"/repo"), theseBackends(blind), nil)
-	contains(t, fmt.Sprint(err), "blind: bash cannot read the repository")
 }
 
 func TestCleanConfig(t *testing.T) {
@@ -173,29 +290,161 @@ extraHeader = "Bearer canary-header"
 	equal(t, "one with secrets", clean, "[remote \"o\"]\nurl = https://h/r\n")
 }
 
-func TestSeatbeltProfile(t *testing.T) {
-	p := &policy{root: `/Users/a "b")/repo`, scratch: "/s", system: []string{"/usr"}, secret: []suspect{{path: ".env"}}}
+func TestSearchesSeeWhatTheSurveySees(t *testing.T) {
+	eachBackend(t, func(t *testing.T, b backend) {
+		for seed := range uint64(3) {
+			files, folders := randomCheckout(rand.New(rand.NewPCG(seed, 12)), ".gitignore", ".ignore", ".aiignore")
+			if seed == 2 {
+				maps.DeleteFunc(files, func(name, _ string) bool { return strings.Contains(name, ".git/") })
+			}
+			w, root := &world{t, newHome(t, files)}, folders[min(seed, 1)]
+			const list = "rg --files"
+			want := listedPaths(t, w.dir+"/"+root)
+			out := w.run(w.open(b, root), list+"; echo ==; git grep --no-index --exclude-standard -L x; true")
+			for found := range strings.SplitSeq(out, "==\n") {
+				got := slices.Sorted(strings.FieldsSeq(found))
+				equal(t, fmt.Sprint("seed ", seed), fmt.Sprint(got), fmt.Sprint(want))
+			}
+		}
+	})
+}
+
+func TestGitHeedsTheGlobalIgnoreFile(t *testing.T) {
+	newHome(t, map[string]string{".config/git/ignore": "mine\n"})
+	eachBackend(t, func(t *testing.T, b backend) {
+		w := newWorld(t, "touch mine new")
+		equal(t, "status", w.run(w.open(b, ""), "git status --short"), "?? new\n")
+	})
+}
+
+// failing is a back end that complains, and does not run the command.
+func failing(name, complaint string) backend {
+	return backend{name: name, launch: func(_ context.Context, _ *policy, cmd *exec.Cmd, _ string) error {
+		cmd.Args = []string{"bash", "-c", `echo "$0" >&2; exit 1`, complaint}
+		return cmd.Start()
+	}}
+}
+
+func TestProbeReadsAFile(t *testing.T) {
+	w := newWorld(t, "")
+	blind := backend{name: "blind", mounts: true, launch: func(_ context.Context, p *policy, cmd *exec.Cmd, _ string) error {
+		must(t, os.Remove(p.repo.root+"/file"))
+		return cmd.Start()
+	}}
+	_, err := openSandboxWith(t.Context(), repoAt(t, w.dir+"/repo"), theseBackends(blind))
+	contains(t, fmt.Sprint(err), "blind: bash cannot read the repository")
+}
+
+func TestRgThatIsALauncher(t *testing.T) {
+	rg, _ := exec.LookPath("rg")
+	eachBackend(t, func(t *testing.T, b backend) {
+		w := newWorld(t, `mkdir ../good ../bad; ln -s launcher ../good/rg; ln -s launcher ../bad/rg
+			printf '#!/bin/sh\n[ "$1" = --version ] && echo rg\n' >../bad/launcher
+			printf '#!/bin/sh\n[ ${0##*/} = rg ] && exec `+rg+` "$@"\n' >../good/launcher; chmod +x ../*/launcher`)
+		t.Setenv("PATH", w.dir+"/good:"+os.Getenv("PATH"))
+		equal(t, "found", w.run(w.open(b, ""), "rg code"), "file:code\n")
+		t.Setenv("PATH", w.dir+"/bad:"+os.Getenv("PATH"))
+		contains(t, w.open(b, "").describe(), "git grep")
+	})
+}
+
+func TestSearchesOfABuiltTree(t *testing.T) {
+	t.Parallel()
+	eachBackend(t, func(t *testing.T, b backend) {
+		w := newWorld(t, `printf 'node_modules\nuploads\n*.log\n' >.gitignore; mkdir -p part/{node_modules,uploads,log} part/.ci
+			cd part; echo 'open: Permission denied' >error.txt
+			for f in .ci/a node_modules/b uploads/{1..40} log/{1..40}.log log/.keep .env; do echo word >$f; done`)
+		box := w.open(b, "repo/part")
+		for command, want := range map[string]string{
+			"rg -l word":              ".ci/a log/.keep",
+			"rg -l word node_modules": "node_modules/b",
+			"rg -uu -l word":          ".ci/a log/.keep node_modules/b",
+			"grep -rl word *":         "log/.keep node_modules/b",
+			"cd log; grep -rl word":   ".keep",
+			"cat error.txt":           "Permission denied open:",
+		} {
+			r, err := box.run(t.Context(), command, commandTimeout)
+			must(t, err)
+			equal(t, command, strings.Join(slices.Sorted(strings.FieldsSeq(r.output)), " "), want)
+		}
+		contains(t, w.run(box, "cat .env"), "hidden")
+	})
+}
+
+func TestTheModelIsToldWhatIsThere(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, withSubmodule+`mkdir part pay; touch part/a pay/a; git add .; git commit -qm more
+		git clone -q --shared . ../borrower; git clone -q --depth 1 file://$W/repo ../shallow; git init -q ../empty
+		git clone -q . ../sparse; git -C ../sparse sparse-checkout set part; ln -s ../home ../sparse/away
+		git clone -q . ../barred; echo pay >../barred/.aiignore
+		git checkout -qb topic; echo x >>file; touch new .env`)
+	const none, some, whole = "no git history", "may be missing", "The history is in git"
+	wants := map[string][]string{
+		"repo": {whole, "topic", "M file", "?? new"}, "repo/part": {none}, "borrower": {none}, "shallow": {some},
+		"empty": {none}, "barred": {none}, "sparse": {"may lie: away\n", "code: pay, sub\n"},
+	}
+	eachBackend(t, func(t *testing.T, b backend) {
+		for root, want := range wants {
+			box := (&world{t, w.dir}).open(b, root)
+			contains(t, root+": "+box.describe(), want...)
+			lacks(t, box.describe(), ".env")
+			equal(t, root+" has a reason", box.whyNoHistory() != "", want[0] == none)
+		}
+	})
+	box := w.open(unconfined, "repo/part")
+	contains(t, box.describe(), whole)
+	equal(t, "what lmg's own git prints with no sandbox", box.read(t.Context(), "git log"), "")
+	box.oldBash = true
+	contains(t, box.describe(), "bash is 3.2")
+	equal(t, "BSD", strings.Contains(box.describe(), "BSD"), runtime.GOOS == "darwin")
+}
+
+func TestOutputIsText(t *testing.T) {
+	p := &policy{repo: testRepo(t, nil)}
+	wide := inUTF16("\uFEFFone\r\ntwo", binary.LittleEndian)
+	for output, want := range map[string]string{
+		string(wide):             "one\ntwo",
+		"1:" + string(wide[2:8]): "1:one",
+		"one\x00two\x00":         "one\ntwo\n",
+	} {
+		equal(t, "output", p.resultOf(outcome{kept: []byte(output)}).output, want)
+	}
+}
+
+// seatbeltRules returns the profile's own rules, with each parameter in its place.
+func seatbeltRules(t *testing.T, r *repo) string {
+	p := &policy{repo: r.scanned(t.Context(), true), scratch: "/s", system: []string{"/usr"}}
+	p.findHidden()
 	args, err := seatbeltArgs(p, "/s/t")
 	must(t, err)
 	profile := args[len(args)-2]
-	lacks(t, profile, "Users", "network", "(allow default")
+	lacks(t, profile, r.root, "network", "(allow default")
 	equal(t, "parentheses", strings.Count(profile, "("), strings.Count(profile, ")"))
 	contains(t, profile, "(deny default)", "(deny system-fcntl (fcntl-command 80 110))", "(deny file-link file-clone)")
 	rules := strings.TrimPrefix(profile, seatbeltBase)
 	for definition := range slices.Chunk(args[:len(args)-3], 2) {
 		name, value, _ := strings.Cut(definition[1], "=")
-		rules = strings.Replace(rules, fmt.Sprintf("(param %q)", name), strings.ReplaceAll(value, p.root, "ROOT"), 1)
+		rules = strings.Replace(rules, fmt.Sprintf("(param %q)", name), strings.ReplaceAll(value, r.root, "ROOT"), 1)
 	}
-	equal(t, "rules", rules, `(allow file-read* file-map-executable (subpath /usr))
+	return rules
+}
+
+func TestSeatbeltProfile(t *testing.T) {
+	equal(t, "rules", seatbeltRules(t, testRepo(t, map[string]string{".env": ""})),
+		`(allow file-read* file-map-executable (subpath /usr))
 (allow file-read-metadata (path-ancestors /usr) (path-ancestors ROOT) (path-ancestors /s/support) (path-ancestors /s/t))
 (allow file-read* (subpath ROOT) (subpath /s/support) (subpath /s/t))
 (allow file-write* (subpath /s/t))
 (deny file-read-data (subpath ROOT/.env))
 `)
-	p.secret = slices.Repeat([]suspect{{path: strings.Repeat("d/", 80)}}, seatbeltCapacity)
-	_, err = seatbeltArgs(p, "/s/t")
-	must(t, err)
-	p.secret = slices.Repeat(p.secret, 2)
-	_, err = seatbeltArgs(p, "/s/t")
-	contains(t, fmt.Sprint(err), "cannot hide so many")
+	files := map[string]string{".gitignore": "*.log\n!kept.log\n/p*/dist\n/src/dist/dist\n", ".env": "", "kept.log": "",
+		"src/dist/a": "", "src/dist/dist/a": ""}
+	for i := range 600 {
+		files[fmt.Sprintf("p%d/dist/a", i)] = ""
+		files[fmt.Sprintf("p%d/%d.log", i, i)] = ""
+	}
+	contains(t, oneLine(seatbeltRules(t, testRepo(t, files))),
+		`(regex-quote ROOT) "(/.*)?" (regex-quote .log) "(/|$)")) (require-not (subpath ROOT/kept.log))))`,
+		`(regex-quote /dist) "(/|$)")) (require-not (subpath ROOT/src/dist))))`,
+		"(deny file-read-data (subpath ROOT/.env) (subpath ROOT/src/dist/dist))")
 }

@@ -1,0 +1,164 @@
+// What a file's name says of it: that it is secret, a folder of dependencies, or a by-product of a build.
+
+package main
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// exampleNames is the pattern of a settings file with nothing real in it.
+const exampleNames = "{,*[._-]}{example,examples,sample,template,tpl,dist}{,[._-]*}"
+
+// envNames are the patterns of the files that hold NAME=value.
+const envNames = `
+*.env
+*.env.{local,dev,development,staging,prod,production}
+.env[._-]*
+.{envrc,dev.vars,secret,secrets}
+.{envrc,dev.vars}.*
+`
+
+const secretNames = `
+# SSH keys, such as id_rsa_work and deploy_key, which have no extension
+?*_{rsa,dsa,ecdsa,ed25519,key}
+?*_{rsa,dsa,ecdsa,ed25519,key}[_-]*
+{rsa,dsa,ecdsa,ed25519,key}_*
+!*.*
+
+# Settings and state, but not their examples
+` + envNames + `
+secrets.{yml,yaml,json,toml}
+local.settings.json
+*.{tfstate,tfstate.*,tfvars,tfvars.json}
+!` + exampleNames + `
+!**/templates/secrets.{yml,yaml}
+
+# Keys and key stores
+*.{pem,key,p8,p12,pfx,ppk,jks,keystore,kdbx,ovpn}
+{key,keystore}.properties
+
+# Logins
+.{netrc,npmrc,pypirc,pgpass,my.cnf,htpasswd,git-credentials,dockercfg,s3cfg,boto,terraformrc,sentryclirc,lmg.json}
+_netrc
+.vault{-token,_pass*,-pass*}
+{,*.}kubeconfig
+{,.}credentials.{json,tfrc.json}
+{client_secret,service-account,service_account,serviceaccountkey,*-adminsdk-}*.json
+**/.docker/config.json
+**/.kube/config
+**/.{cargo,gem}/credentials*
+**/.{ssh,aws,gnupg,secrets}/**
+
+# What was typed at shells and other prompts
+.*{history,histfile}
+{fish_history,consolehost_history.txt}
+**/.{bash,zsh}_sessions/**
+`
+
+// dependencyNames are folders of other people's code. A project may ignore one, or only what is in it.
+const dependencyNames = `
+{node_modules,bower_components,jspm_packages,site-packages,__pypackages__,.venv,venv,pods}
+{vendor,third_party,deps,_deps}
+**/{node_modules,pods}/*
+/{vendor,third_party,deps}/*
+**/vendor/bundle
+`
+
+// nameTable returns a test for a table of .gitignore's patterns in lower case. The last that matches decides.
+func nameTable(table string) func(name string) bool {
+	patterns := sync.OnceValue(func() patternList { return parsePatterns(table) })
+	return func(name string) bool {
+		p := patterns().last(strings.ToLower(name), false)
+		return p != nil && !p.negated
+	}
+}
+
+var (
+	isExampleName    = nameTable(exampleNames)
+	isEnvName        = nameTable(envNames)
+	inSecretTable    = nameTable(secretNames)
+	isDependencyName = nameTable(dependencyNames)
+
+	copyEndings = wordSet(".bak .backup .bk .old .orig .save .tmp .copy .swp .swo .swn")
+	copyMarks   = regexp.MustCompile(`^(\.?#|copy of )|( -)? (copy( \d+)?|\((\d+|copy)\)|\d+)|(\.~\d+)?~$|#$`)
+)
+
+// isSecretName reports whether a file is hidden unless git tracks it. So is a copy of such a file,
+// under the names that editors, file managers and people give to copies.
+func isSecretName(file string) bool {
+	if inSecretTable(file) {
+		return true
+	}
+	dir, name := path.Split(strings.ToLower(file))
+	original := name
+	if strings.ContainsAny(name, " #~") {
+		original = copyMarks.ReplaceAllString(name, "")
+	}
+	ending := path.Ext(original)
+	if copyEndings[ending] || strings.Trim(ending, ".0123456789_-") == "" { // a number or a date
+		original = strings.TrimSuffix(original, ending)
+	}
+	if original == name {
+		return false
+	}
+	isSwap := strings.HasPrefix(ending, ".sw") // vim also puts a dot in front
+	return isSecretName(dir+original) || isSwap && inSecretTable(dir+strings.TrimPrefix(original, "."))
+}
+
+// installedPackage matches the start of a path, up to a package in one of these stores.
+var installedPackage = regexp.MustCompile(`^.*/(` + strings.Join([]string{
+	`(site|dist)-packages/[^/]+`,           // Python, where it may be one module
+	`node_modules/(@[^/]+/)?[^/.@][^/]*`,   // npm and its like
+	`[^/]+@v\d+\.\d+[^/]*`,                 // Go
+	`registry/src/[^/]+/[^/]+`,             // Cargo
+	`gems/[^/]+-(\d+\.[^/]+|[0-9a-f]{12})`, // Ruby
+}, "|") + `)(/|$)`)
+
+// packageOf returns the innermost installed package that an absolute path lies in, or "".
+func packageOf(file string) string { return strings.TrimSuffix(installedPackage.FindString(file), "/") }
+
+// Builds leave these all over a tree, and each hidden path costs the sandbox time.
+var (
+	compiledEndings   = wordSet(".o .lo .d .gcno .gcda .class .pyc .pyo .mo .elc .beam")
+	transpiledEndings = regexp.MustCompile(`\.(d\.[cm]?ts|[cm]?js|css)(\.map)?$`)
+	sourceEndings     = strings.Fields(".ts .tsx .mts .cts .coffee .scss .sass .less")
+	harmlessNames     = wordSet(".DS_Store .gitignore .ignore .rgignore") // and searches need the last three
+)
+
+// neighbours say what a folder's by-products may have been made from.
+type neighbours struct {
+	visible      map[string]bool // by name
+	hiddenStems  map[string]bool
+	hiddenPython bool
+}
+
+func sourceStem(name string) string {
+	stem, _, _ := strings.Cut(strings.ReplaceAll(name, "$", "."), ".") // Java's inner classes are Outer$Inner
+	return stem
+}
+
+// mayBeByProduct reports whether the name alone leaves that open.
+func mayBeByProduct(name string) bool {
+	return compiledEndings[path.Ext(name)] || harmlessNames[name] || name == "__pycache__" ||
+		transpiledEndings.MatchString(name)
+}
+
+// isHarmless reports whether a by-product holds nothing of a hidden file.
+func (n neighbours) isHarmless(name string) bool {
+	switch {
+	case name == "__pycache__":
+		return !n.hiddenPython
+	case compiledEndings[path.Ext(name)]:
+		return !n.hiddenStems[sourceStem(name)]
+	}
+	base := transpiledEndings.ReplaceAllString(name, "") // people write such files too, so its source must be there
+	for _, ending := range sourceEndings {
+		if n.visible[base+ending] {
+			return true
+		}
+	}
+	return harmlessNames[name]
+}
