@@ -1,7 +1,8 @@
 // The redactor. A run has one, and whatever leaves lmg passes through it.
 //
-// It removes the secrets that it was told of, and the credentials in any URL. It works on JSON
-// as on plain text, and a second pass changes nothing.
+// It blanks the secrets that it was told of, private keys, tokens of well-known forms and the credentials in URLs.
+// It blanks the secret alone and keeps every line break. It works on JSON as on plain text, and a second pass
+// changes nothing.
 
 package main
 
@@ -11,14 +12,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 )
 
 const (
 	redactedMark    = "[redacted]"
-	minTokenLength  = 16 // a shorter user name in a URL is only a name
+	minTokenLength  = 16 // a shorter user name or parameter in a URL is no token
 	minRandomLength = 10 // a shorter value may be anywhere in the code
-	minRandomPart   = 7  // a shorter part is an abbreviation, such as k8s or sha256
+	minRandomPart   = 7  // a shorter part of a value is an abbreviation, such as k8s or sha256
+	minKeyLine      = 40 // tools wrap a key at 64 to 76 columns, and people a little sooner
 )
 
 // A redactor is safe for concurrent use.
@@ -27,6 +30,7 @@ type redactor struct {
 	secrets []string // longest first, since one may hold another
 }
 
+// add learns secrets, as they are and as JSON spells them.
 func (r *redactor) add(secrets ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -41,108 +45,9 @@ func (r *redactor) add(secrets ...string) {
 	slices.SortStableFunc(r.secrets, func(a, b string) int { return len(b) - len(a) })
 }
 
-func (r *redactor) redact(text string) string {
-	return redactURLs(r.redactKnown(text))
-}
-
-// redactKnown removes only the secrets that were added.
-func (r *redactor) redactKnown(text string) string {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	for _, secret := range r.secrets {
-		text = strings.ReplaceAll(text, secret, redactedMark)
-	}
-	return text
-}
-
-var (
-	urlRest  = regexp.MustCompile("://[^\\x00- \"'`\\\\<>]*")
-	urlLogin = regexp.MustCompile(`://([\w.%+~@${}-]*)(?::([^/]*))?@(sha256:)?`)
-	urlToken = regexp.MustCompile(`(?i)[?&]([\w-]*(token|key|secret|password|signature)|sig)=[\w.%+/=~-]+`)
-	urlPort  = regexp.MustCompile(`^\d+[?#,;&|)]`) // so the @ belongs to whatever follows the URL
-
-	urlPlaceholder = regexp.MustCompile(`^(` + strings.Join([]string{
-		`\W*`,                   // ***, …, (.*)
-		`.*[{}\[\]].*`,          // ${pw}, {{ pw }}, [^@]+, and the mark itself
-		`\$\w+|\$\(.*`,          // $PW, $(cat pw)
-		`%[a-z]|%\(.*|%\w+%`,    // %s, %(pw)s, %PW%
-		`[A-Z_-]+`,              // YOUR_PASSWORD
-		`(?i:x+|x-oauth-basic)`, // xxx, and GitHub's filler
-		`(?i:(my|your)?[_-]?(pass|passwd|password|pwd?|secret|token))`,
-	}, "|") + `)$`)
-)
-
-// redactURLs runs the slower patterns only on URLs.
-func redactURLs(text string) string {
-	if !strings.Contains(text, "://") {
-		return text
-	}
-	return urlRest.ReplaceAllStringFunc(text, func(url string) string { return redactQuery(redactLogin(url)) })
-}
-
-// redactLogin takes the password, or else a token that stands as the user's name.
-func redactLogin(url string) string {
-	if !strings.Contains(url, "@") {
-		return url
-	}
-	return urlLogin.ReplaceAllStringFunc(url, func(login string) string {
-		m := urlLogin.FindStringSubmatch(login)
-		user, password, digest := m[1], m[2], m[3]
-		switch {
-		case digest != "" || urlPort.MatchString(password): // as in docker://image:tag@sha256:…
-			return login
-		case password != user && !urlPlaceholder.MatchString(password):
-			return "://" + user + ":" + redactedMark + "@"
-		case password != redactedMark && len(user) >= minTokenLength && !urlPlaceholder.MatchString(user):
-			return "://" + redactedMark + strings.TrimPrefix(login, "://"+user)
-		}
-		return login
-	})
-}
-
-func redactQuery(url string) string {
-	if !strings.Contains(url, "=") {
-		return url
-	}
-	return urlToken.ReplaceAllStringFunc(url, func(parameter string) string {
-		name, value, _ := strings.Cut(parameter, "=")
-		if len(value) < minTokenLength || !strings.ContainsAny(value, "0123456789") {
-			return parameter
-		}
-		return name + "=" + redactedMark
-	})
-}
-
-var secretName = regexp.MustCompile(`(?i)secret|token|passw|passphrase|pwd|credential|cookie|signature|private|salt|` +
-	`authoriz|(key|pass|auth)s?([^a-z]|$)|(^|[^a-z])(sig|pat|pw|jwt)$`)
-
-// soundsSecret reports whether a key, header or parameter of this name may hold a secret.
-// Many such names hold none (sort_key), so ask looksRandom of the value too.
-func soundsSecret(name string) bool { return secretName.MatchString(name) }
-
-var (
-	pathOrReference = regexp.MustCompile(`\s|://|^[~.]+/|(^|[/\\])[a-z]{3,}[/\\]|\.[a-z]{2,5}$|^\$[A-Z_]+$|\$[{(][\w-]+|\{\{|^<.*>$`)
-
-	// As in changeme, MAX, sha256, OAuth2Client and 31536000.
-	plainWord       = regexp.MustCompile(`^([a-z]*(\d{0,4}[A-Z]+[a-z]{2,})*[A-Z]*\d{0,4}|\d{1,14})$`)
-	unpronounceable = regexp.MustCompile(`[b-df-hj-np-tv-xz]{6}`)
-)
-
-// looksRandom reports whether value could be a generated secret or a password. A path, a URL, a reference to
-// a variable and a name made of words are not: blanking those wherever they occur would harm true results.
-func looksRandom(value string) bool {
-	if len(value) < minRandomLength || pathOrReference.MatchString(value) {
-		return false
-	}
-	isSeparator := func(r rune) bool { return strings.ContainsRune("-_./:,", r) || r >= utf8.RuneSelf }
-	return slices.ContainsFunc(strings.FieldsFunc(value, isSeparator), func(part string) bool {
-		return len(part) >= minRandomPart && !isPlainWord(part)
-	})
-}
-
 // envSetting also matches one that is commented out, since an old key may still work.
-var envSetting = regexp.MustCompile("(?m)^[\\W]*(?:(?:export|set) +)?([\\w.-]+)[ \t]*[=:][ \t]*" +
-	"(?:\"((?:[^\"\\\\\n]|\\\\.)*)\"|'([^'\n]*)'|`([^`\n]*)`|(.*?)(?:[ \t]#|$))")
+var envSetting = regexp.MustCompile(`(?m)^\W*(?:(?:export|set)[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*` +
+	`(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|\x60([^\x60\n]*)\x60|(.*?)(?:[ \t]#|$))`)
 
 // addEnvFile learns the random values of an env file's secret keys, and the random passwords in its URLs.
 func (r *redactor) addEnvFile(text string) {
@@ -160,6 +65,239 @@ func (r *redactor) addEnvFile(text string) {
 	r.add(slices.DeleteFunc(values, func(value string) bool { return !looksRandom(value) })...)
 }
 
-func isPlainWord(part string) bool {
-	return plainWord.MatchString(part) && (!unpronounceable.MatchString(part) || strings.Contains(part, "xxx"))
+// redact needs a text whole: a line from the middle of a private key is like any other base64.
+func (r *redactor) redact(text string) string {
+	return redactURLs(redactTokens(redactPrivateKeys(r.redactKnown(text))))
+}
+
+// redactKnown blanks only the secrets that were added.
+func (r *redactor) redactKnown(text string) string {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for _, secret := range r.secrets {
+		text = strings.ReplaceAll(text, secret, redactedMark)
+	}
+	return text
+}
+
+var (
+	secretName = regexp.MustCompile(`(?i)secret|token|passw|passphrase|pwd|credential|cookie|signature|private|salt|` +
+		`authoriz|(key|pass|auth)s?([^a-z]|$)|(^|[^a-z])(sig|pat|pw|jwt)$`)
+
+	pathOrVariable = regexp.MustCompile(`\s|://|^[~.]+/|(^|[/\\])[a-z]{3,}[/\\]|\.[a-z]{2,5}$|` +
+		`^\$[A-Z_]+$|\$[{(][\w-]+|\{\{|^<.*>$`)
+
+	// As in changeme, MAX, sha256, OAuth2Client and 31536000.
+	plainWord = regexp.MustCompile(`^([a-z]*(\d{0,4}[A-Z]+[a-z]{2,})*[A-Z]*\d{0,4}|\d{1,14})$`)
+
+	// Six consonants in a row, which are not the xxxxxx of a placeholder.
+	unpronounceable = regexp.MustCompile(`[b-df-hj-np-tv-xz]{5}[b-df-hj-np-tvwz]`)
+)
+
+// soundsSecret reports whether a key, header or parameter of this name may hold a secret.
+// Many such names hold none (sort_key), so ask looksRandom of the value too.
+func soundsSecret(name string) bool { return secretName.MatchString(name) }
+
+// looksRandom reports whether value could be a generated secret or a password. A path, a URL, a reference to
+// a variable and a name made of words are not: blanking those wherever they occur would harm true results.
+func looksRandom(value string) bool {
+	if len(value) < minRandomLength || pathOrVariable.MatchString(value) {
+		return false
+	}
+	isSeparator := func(r rune) bool { return strings.ContainsRune("-_./:,", r) || r >= utf8.RuneSelf }
+	return slices.ContainsFunc(strings.FieldsFunc(value, isSeparator), func(part string) bool {
+		return len(part) >= minRandomPart && (!plainWord.MatchString(part) || unpronounceable.MatchString(part))
+	})
+}
+
+// tokenForms has a pattern on each line, and then a comment. Each starts with a literal, which makes the search
+// quick. The whole match is the secret, unless the pattern has a group: then that is, if it looks random.
+var tokenForms = compileForms(`
+	gh[pousr]_[[:alnum:]]{30}\w*                                          # GitHub
+	github_pat_\w{40,}
+	gl(?:pat|dt|rt|ptt|cbt|ft|oas)-[\w-]{20,}(?:\.\w\w\.?\w{7,})?         # GitLab
+	sk-[\w-]*[[:alnum:]]{20}[\w-]*                                        # OpenAI, Anthropic, OpenRouter, DeepSeek
+	gsk_[[:alnum:]]{40,}                                                  # Groq
+	xai-[[:alnum:]]{40,}
+	hf_[[:alnum:]]{34,}                                                   # Hugging Face
+	AKIA[A-Z\d]{16}\b                                                     # AWS
+	ASIA[A-Z\d]{16}\b
+	secret_access_key[ \\"':=>]+([\w+/]{40})
+	SECRET_ACCESS_KEY[ \\"':=>]+([\w+/]{40})
+	ecretAccessKey[ \\"':=>]+([\w+/]{40})
+	AccountKey=([\w+/]{40,}=*)                                            # Azure
+	AIza[\w-]{35,}                                                        # Google
+	GOCSPX-[\w-]{24,}
+	ya29\.[\w.-]{30,}
+	sk_(?:live|test)_[[:alnum:]]{20,}                                     # Stripe
+	rk_(?:live|test)_[[:alnum:]]{20,}
+	whsec_[[:alnum:]]{24,}
+	xox[abeoprs]-\d[\w-]{20,}                                             # Slack
+	xapp-\d-[\w-]{20,}
+	hooks\.slack\.com/[a-z]+/\w+/\w+/(?:\d+/)?(\w{20,})
+	/api/webhooks/\d+/([\w-]{40,})                                        # Discord
+	npm_[[:alnum:]]{36,}
+	pypi-AgE[\w-]{50,}
+	rubygems_[\da-f]{48}
+	dckr_pat_[\w-]{24,}                                                   # Docker Hub
+	SG\.[\w-]{22}\.[\w-]{43}                                              # SendGrid
+	shp(?:at|ca|pa|ss)_[[:xdigit:]]{32}                                   # Shopify
+	do[opr]_v1_[\da-f]{64}                                                # DigitalOcean
+	hvs\.[\w-]{60,}                                                       # Vault
+	eyJ[\w-]{10,}\.eyJ[\w-]{8,}(?:\.[\w-]+)?                              # JWT
+	Bearer ([\w.~+/-]{20,}=*)
+	AGE-SECRET-KEY-1\w{58}
+	MII[\w+/]{2}[AQgw]IBA[AD][\w+/]{40,}=*                                # a private key with no BEGIN line
+	LS0tLS1CRUdJTiB(?:SU0EgUFJJ|QUklW|FQyBQUklW|PUEVOU1NI)[\w+/]+=*       # one in base64 again, as Kubernetes has it
+`)
+
+func compileForms(table string) (forms []*regexp.Regexp) {
+	for line := range strings.Lines(strings.TrimSpace(table)) {
+		pattern, _, _ := strings.Cut(line, " # ")
+		forms = append(forms, regexp.MustCompile(strings.TrimSpace(pattern)))
+	}
+	return forms
+}
+
+// midWord matches the two bytes before the sk- of disk-usage, but not an escape such as \n or %3D.
+var midWord = regexp.MustCompile(`^[[:alpha:]]{2}$`)
+
+func redactTokens(text string) string {
+	for _, form := range tokenForms {
+		if literal, _ := form.LiteralPrefix(); !strings.Contains(text, literal) {
+			continue
+		}
+		var secrets [][]int
+		for _, m := range form.FindAllStringSubmatchIndex(text, -1) {
+			if len(m) > 2 && looksRandom(text[m[2]:m[3]]) {
+				secrets = append(secrets, m[2:])
+			} else if len(m) == 2 && !midWord.MatchString(text[max(m[0]-2, 0):m[0]]) {
+				secrets = append(secrets, m)
+			}
+		}
+		text = blankSpans(text, secrets)
+	}
+	return text
+}
+
+// blankSpans takes pairs of offsets, in order.
+func blankSpans(text string, spans [][]int) string {
+	var b strings.Builder
+	end := 0
+	for _, span := range spans {
+		b.WriteString(text[end:span[0]] + redactedMark)
+		end = span[1]
+	}
+	return b.String() + text[end:]
+}
+
+var (
+	pemMarker = regexp.MustCompile(`----[- ](?:BEGIN|END) [A-Z\d ]+----`)
+
+	// base64Run has two groups: the base64, without an escape or a diff's plus before it; and what shows that
+	// it ends its line or its string, as no line number or path before it does.
+	base64Run = regexp.MustCompile(`\\(?:[bfnrt]|u[[:xdigit:]]{4})|` +
+		`((?:[[:alnum:]]|\\*/)(?:[[:alnum:]+]|\\*/)+=*)(\\*["'\x60]|\\+[rn]| *(?:[\r\n<$^…]|$))?`)
+)
+
+// redactPrivateKeys blanks the base64 that follows a private key's BEGIN line or comes before its END line.
+// Either is enough, since output may be cut. Whatever else is on those lines stays.
+func redactPrivateKeys(text string) string {
+	if !strings.Contains(text, "PRIVATE KEY") {
+		return text
+	}
+	markers := append(pemMarker.FindAllString(text, -1), "")
+	isPrivate := func(marker, word string) bool {
+		return strings.Contains(marker, word) && strings.Contains(marker, "PRIVATE KEY")
+	}
+	var b strings.Builder
+	for i, between := range pemMarker.Split(text, -1) {
+		begun, ended := i > 0 && isPrivate(markers[i-1], "BEGIN"), isPrivate(markers[i], "END")
+		if begun || ended {
+			between = blankSpans(between, keyLines(between, ended))
+		}
+		b.WriteString(between + markers[i])
+	}
+	return b.String()
+}
+
+// keyLines finds the full lines of a key in the text, and the short one that follows them.
+func keyLines(text string, ended bool) (spans [][]int) {
+	afterFullLine := false
+	for _, m := range base64Run.FindAllStringSubmatchIndex(text, -1) {
+		if m[2] < 0 {
+			continue
+		}
+		run, endsLine := text[m[2]:m[3]], m[4] >= 0
+		switch {
+		case isFullKeyLine(run) && (endsLine || text[m[3]] == ' '): // a shell turns a key's line breaks into spaces
+			spans, afterFullLine = append(spans, m[2:]), true
+		case endsLine && afterFullLine:
+			if ended || looksRandom(run) {
+				spans = append(spans, m[2:])
+			}
+			afterFullLine = false
+		}
+	}
+	return spans
+}
+
+// isFullKeyLine tells base64, of which over half is capitals and digits, from a long name, a path or a commit's hash.
+func isFullKeyLine(run string) bool {
+	count := 0
+	for _, c := range run {
+		if unicode.IsUpper(c) || unicode.IsDigit(c) {
+			count++
+		}
+	}
+	return len(run) >= minKeyLine && count >= len(run)/4 && run != strings.ToLower(run)
+}
+
+var (
+	urlRest      = regexp.MustCompile("://[^\\x00- \"'`\\\\<>]*")
+	urlLogin     = regexp.MustCompile(`://([\w.%+~@${}-]*)(?::([^/]*))?@(sha256:)?`)
+	urlParameter = regexp.MustCompile(`[?&][\w-]+=[\w.%+/=~-]+`)
+	urlPort      = regexp.MustCompile(`^\d+[?#,;&|)]`) // so the @ belongs to whatever follows the URL
+
+	urlPlaceholder = regexp.MustCompile(`^(` + strings.Join([]string{
+		`\W*`,                   // ***, …, (.*)
+		`.*[{}\[\]].*`,          // ${pw}, {{ pw }}, [^@]+, and the mark itself
+		`\$\w+|\$\(.*`,          // $PW, $(cat pw)
+		`%[a-z]|%\(.*|%\w+%`,    // %s, %(pw)s, %PW%
+		`[A-Z_-]+`,              // YOUR_PASSWORD
+		`(?i:x+|x-oauth-basic)`, // xxx, and GitHub's filler
+		`(?i:(my|your)?[_-]?(pass|passwd|password|pwd?|secret|token))`,
+	}, "|") + `)$`)
+)
+
+func redactURLs(text string) string {
+	if !strings.Contains(text, "://") {
+		return text
+	}
+	return urlRest.ReplaceAllStringFunc(text, func(url string) string {
+		return urlParameter.ReplaceAllStringFunc(urlLogin.ReplaceAllStringFunc(url, redactLogin), redactParameter)
+	})
+}
+
+// redactLogin blanks the password, or else a token that stands as the user's name.
+func redactLogin(login string) string {
+	m := urlLogin.FindStringSubmatch(login)
+	user, password, digest := m[1], m[2], m[3]
+	switch {
+	case digest != "" || urlPort.MatchString(password): // as in docker://image:tag@sha256:…
+		return login
+	case password != user && !urlPlaceholder.MatchString(password):
+		return "://" + user + ":" + redactedMark + "@"
+	case password != redactedMark && len(user) >= minTokenLength && looksRandom(user):
+		return "://" + redactedMark + strings.TrimPrefix(login, "://"+user)
+	}
+	return login
+}
+
+func redactParameter(parameter string) string {
+	name, value, _ := strings.Cut(parameter, "=")
+	if len(value) >= minTokenLength && soundsSecret(name) && looksRandom(value) {
+		return name + "=" + redactedMark
+	}
+	return parameter
 }
