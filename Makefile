@@ -11,6 +11,10 @@ FUZZTIME ?= 1m
 override Q := $(value Q)
 export Q
 
+# zsh and sh pass on the ~ of PREFIX=~/.local as it was typed.
+untilde = $(patsubst ~/%,$(HOME)/%,$(patsubst ~,~/,$1))
+BINDIR = $(call untilde,$(DESTDIR))$(call untilde,$(PREFIX))/bin
+
 .PHONY: lmg demo test lint fuzz bench install dist clean
 
 lmg:
@@ -27,7 +31,7 @@ lint:
 	for p in $(PLATFORMS); do GOOS=$${p%-*} GOARCH=$${p#*-} go vet . || exit; done
 	GOBIN='$(CURDIR)/.tools' go install $(STATICCHECK)
 	for os in linux darwin; do GOOS=$$os .tools/staticcheck . || exit; done
-	shellcheck .ci/run scripts/demo scripts/test
+	shellcheck .ci/run scripts/demo scripts/with-local-model scripts/test
 	GOBIN='$(CURDIR)/.tools' go install $(ACTIONLINT)
 	.tools/actionlint .github/workflows/*.yml
 	python3 -m venv .tools/python
@@ -36,21 +40,25 @@ lint:
 	.tools/python/bin/mypy --strict --cache-dir .tools/mypy scripts
 
 fuzz:
-	for f in $$(go test -list '^Fuzz' . | grep '^Fuzz'); do go test -run '^$$' -fuzz "^$$f$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x . || exit; done
+	for f in $$(go test -list '^Fuzz' . | grep '^Fuzz'); do \
+		go test -run '^$$' -fuzz "^$$f$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x . || exit; \
+	done
 
 bench: lmg
 	go test -run '^$$' -bench . -benchtime 1x .
 
 install: lmg
-	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 lmg '$(DESTDIR)$(PREFIX)/bin/lmg'
+	mkdir -p '$(BINDIR)'
+	install -m 755 lmg '$(BINDIR)/lmg'
 
+# Without COPYFILE_DISABLE, a Mac's tar adds a ._ file beside each one.
 dist:
 	rm -rf dist
 	for p in $(PLATFORMS); do \
 		name=lmg-$(COMMIT)-$$p; \
-		GOOS=$${p%-*} GOARCH=$${p#*-} $(BUILD) -o dist/$$name/lmg . && cp -R README.md DESIGN.md skill.md docs dist/$$name && \
-		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
+		GOOS=$${p%-*} GOARCH=$${p#*-} $(BUILD) -o dist/$$name/lmg . && \
+		cp -R README.md DESIGN.md skill.md $(wildcard CHANGELOG.md) docs dist/$$name && \
+		COPYFILE_DISABLE=1 tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
 	done
 	cd dist && if command -v sha256sum >/dev/null; then sha256sum *.tar.gz; else shasum -a 256 *.tar.gz; fi >SHA256SUMS
 
