@@ -124,41 +124,39 @@ func packageOf(file string) string { return strings.TrimSuffix(installedPackage.
 var (
 	compiledEndings   = wordSet(".o .lo .d .gcno .gcda .class .pyc .pyo .mo .elc .beam")
 	transpiledEndings = regexp.MustCompile(`\.(d\.[cm]?ts|[cm]?js|css)(\.map)?$`)
-	sourceEndings     = strings.Fields(".ts .tsx .mts .cts .coffee .scss .sass .less")
+	transpiledSources = wordSet(".ts .tsx .mts .cts .coffee .scss .sass .less")
 	harmlessNames     = wordSet(".DS_Store .gitignore .ignore .rgignore") // and searches need the last three
 )
 
-// neighbours say what a folder's by-products may have been made from.
-type neighbours struct {
-	visible      map[string]bool // by name
-	hiddenStems  map[string]bool
-	hiddenPython bool
-}
-
-func sourceStem(name string) string {
-	stem, _, _ := strings.Cut(strings.ReplaceAll(name, "$", "."), ".") // Java's inner classes are Outer$Inner
-	return stem
-}
-
-// mayBeByProduct reports whether the name alone leaves that open.
-func mayBeByProduct(name string) bool {
-	return compiledEndings[path.Ext(name)] || harmlessNames[name] || name == "__pycache__" ||
-		transpiledEndings.MatchString(name)
-}
-
-// isHarmless reports whether a by-product holds nothing of a hidden file.
-func (n neighbours) isHarmless(name string) bool {
+// originOf returns what a by-product has in common with its source, or "" for a file that is none.
+// People also write .js and .css, so those are by-products only if their source is there.
+func originOf(name string) (origin string, needsSource bool) {
 	switch {
 	case name == "__pycache__":
-		return !n.hiddenPython
+		return "python", false
 	case compiledEndings[path.Ext(name)]:
-		return !n.hiddenStems[sourceStem(name)]
+		return "compiled " + compiledStem(name), false
+	case transpiledEndings.MatchString(name):
+		return "transpiled " + transpiledEndings.ReplaceAllString(name, ""), true
 	}
-	base := transpiledEndings.ReplaceAllString(name, "") // people write such files too, so its source must be there
-	for _, ending := range sourceEndings {
-		if n.visible[base+ending] {
-			return true
-		}
+	return "", false
+}
+
+// originsIn returns those of the by-products that a file may be the source of.
+func originsIn(name string) []string {
+	ending := path.Ext(name)
+	switch {
+	case ending == "": // a program, which has the name of its main object file
+		return nil
+	case transpiledSources[ending]:
+		return []string{"transpiled " + strings.TrimSuffix(name, ending)}
+	case ending == ".py":
+		return []string{"python", "compiled " + compiledStem(name)}
 	}
-	return harmlessNames[name]
+	return []string{"compiled " + compiledStem(name)}
+}
+
+func compiledStem(name string) string {
+	stem, _, _ := strings.Cut(strings.ReplaceAll(name, "$", "."), ".") // Java's inner classes are Outer$Inner
+	return stem
 }

@@ -306,9 +306,11 @@ func TestTheRuleForWhatIsReadable(t *testing.T) {
 			node_modules/p/index.js py/pyvenv.cfg py/lib/a.py own/pyvenv.cfg own/lib/a.py vendor/bundle/a.rb
 			shop/vendor/local.py shop/vendor/db/dump.sql node_modules/p/.npmrc web/app.js web/app.js.map web/config.js
 			web/a.o src/key.c src/key.o src/main src/main.o src/__pycache__/a.pyc __pycache__/local.pyc gen/.env
-			gen/private/a.py `
+			gen/private/a.py a/local.py a/__pycache__/local.pyc b/local.py b/__pycache__/local.pyc
+			b/barred.ts b/barred.css `
 	)
-	home := writeLayout(t, tracked+others+`own/.gitignore=* .aiignore=private/|.env.* .ignore=notes/|!gen/|!.env|!private
+	home := writeLayout(t, tracked+others+`own/.gitignore=* a/.gitignore=!__pycache__|*.pyc
+		b/.gitignore=!__pycache__ .aiignore=private/|.env.*|barred.ts .ignore=notes/|!gen/|!.env|!private
 		.gitignore=old/|gen/|local.py|db/|*.log|node_modules/|py/|/vendor/bundle|*.js|*.map|*.o|key.c|main|__pycache__`)
 	toolPaths(t, home, "git init -q")
 	toolPaths(t, home, "git add -f "+tracked)
@@ -317,7 +319,8 @@ func TestTheRuleForWhatIsReadable(t *testing.T) {
 		"readable": `notes/a.md old/kept.py node_modules/p/index.js py/lib/a.py own/lib/a.py vendor/bundle/a.rb
 			web/app.js web/app.js.map web/a.o src/main.o src/__pycache__/a.pyc web/.env.example`,
 		"hidden": `private/deals.py gen/private/a.py .env gen/.env node_modules/p/.npmrc notes/a.log old/new.py local.py
-			db/dump.sql shop/vendor/local.py shop/vendor/db/dump.sql web/config.js src/key.o __pycache__/local.pyc`,
+			db/dump.sql shop/vendor/local.py shop/vendor/db/dump.sql web/config.js src/key.o __pycache__/local.pyc
+			a/__pycache__/local.pyc b/__pycache__/local.pyc b/barred.css`,
 	} {
 		for name := range strings.FieldsSeq(names) {
 			equal(t, name, accessOf(t, repoAt(t, home), name), want)

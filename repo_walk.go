@@ -13,6 +13,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -211,7 +212,7 @@ func (w *walker) read(dir *folder) {
 		}
 		dir.entries = append(dir.entries, e)
 	}
-	spareByProducts(dir.entries)
+	judgeByProducts(dir)
 }
 
 func (w *walker) judge(dir *folder, e *entry) {
@@ -257,24 +258,30 @@ func applyIgnoreFiles(dir *folder, e *entry) {
 	}
 }
 
-// spareByProducts makes readable what was built from a folder's readable files.
-func spareByProducts(entries []entry) {
-	isCandidate := func(e entry) bool { return e.hidden == errIgnored && mayBeByProduct(path.Base(e.path)) }
-	if !slices.ContainsFunc(entries, isCandidate) {
+// judgeByProducts lets each share the fate of its source: hidden if that is, and otherwise readable even if ignored.
+func judgeByProducts(dir *folder) {
+	if dir.dependency || !slices.ContainsFunc(dir.entries, func(e entry) bool { return e.hidden != nil }) {
 		return
 	}
-	n := neighbours{visible: map[string]bool{}, hiddenStems: map[string]bool{}}
-	for _, e := range entries {
-		name := path.Base(e.path)
-		n.visible[name] = e.hidden == nil
-		if e.hidden != nil && !isCandidate(e) && path.Ext(name) != "" { // with no extension, it is the program
-			n.hiddenStems[sourceStem(name)] = true
-			n.hiddenPython = n.hiddenPython || path.Ext(name) == ".py"
+	sources := map[string]error{} // why one is hidden, if any is
+	for _, e := range dir.entries {
+		if origin, _ := originOf(path.Base(e.path)); origin == "" {
+			for _, origin := range originsIn(path.Base(e.path)) {
+				sources[origin] = cmp.Or(sources[origin], e.hidden)
+			}
 		}
 	}
-	for i, e := range entries {
-		if isCandidate(e) && n.isHarmless(path.Base(e.path)) && e.mode.IsDir() == strings.HasSuffix(e.path, "__") {
-			entries[i].hidden, entries[i].byProduct = nil, true
+	for i := range dir.entries {
+		e := &dir.entries[i]
+		name := path.Base(e.path)
+		origin, needsSource := originOf(name)
+		hidden, hasSource := sources[origin]
+		isByProduct := origin != "" && (hasSource || !needsSource) && e.mode.IsDir() == (name == "__pycache__")
+		switch {
+		case isByProduct && hidden != nil && !dir.rules.index().tracks(e.path):
+			e.hidden = hidden
+		case e.hidden == errIgnored && (isByProduct || harmlessNames[name]):
+			e.hidden, e.byProduct = nil, true
 		}
 	}
 }
@@ -362,9 +369,14 @@ func (w *walker) holdIndexAgainstBars(dir *folder) {
 	if !index.known {
 		w.barred[checkout] = barredFile{} // there is no telling
 	}
+	submodules := map[string]bool{}
+	for _, file := range index.optional {
+		submodules[file] = isFolder(file)
+	}
 	for _, file := range index.under(dir.path) {
 		for p := path.Clean(file); len(p) > len(dir.path); p = path.Dir(p) {
-			if bar := bars.barring(p, p != file); bar != nil && (p != file || !isExampleName(p)) {
+			isDir := p != file || submodules[p]
+			if bar := bars.barring(p, isDir); bar != nil && (isDir || !isExampleName(p)) {
 				w.barred[checkout] = barredFile{file, bar.path}
 				return
 			}

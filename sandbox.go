@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -42,7 +43,8 @@ type sandbox struct {
 	proven  bool // the back end has passed the probe, so a failed start is worth repeating
 
 	hasRg, hasGit, hasHistory, oldBash bool
-	status                             string // git's, in its short form
+
+	status func() string // git's, in its short form; it is read while the survey runs
 }
 
 // openSandbox probes with the real arguments, so that nothing is paid for before a failure shows.
@@ -82,12 +84,13 @@ func openSandboxWith(ctx context.Context, r *repo, candidates func(*policy) []ba
 		err := s.try(ctx, b)
 		if err == nil {
 			s.proven = true
-			s.readStatus(ctx)
+			s.status = sync.OnceValue(func() string { return s.readStatus(ctx) })
+			go s.status()
 			return s, nil
 		}
 		causes = append(causes, b.name+": "+err.Error())
 	}
-	s.close()
+	removeScratch(p.scratch)
 	return nil, fmt.Errorf("no sandbox can start (%s)\n  %s; or, only for a repository that you trust, pass --yolo",
 		strings.Join(causes, "; "), sandboxCure)
 }
@@ -124,25 +127,29 @@ func (s *sandbox) probe(ctx context.Context) error {
 	if s.isConfined() {
 		script += "git rev-list -1 HEAD >/dev/null && echo history"
 	}
-	out, err := s.exec(ctx, script, probeTimeout, KiB)
-	said := wordSet(string(out.kept))
+	out, err := s.exec(ctx, script, probeTimeout)
+	said := wordSet(string(out.output))
 	if !said["ok"] || ctx.Err() != nil { // once it has said ok, only git can have hung
-		return cmp.Or(err, errors.New(clip("bash cannot read the repository in it: "+oneLine(string(out.kept)), maxComplaint)))
+		return cmp.Or(err, errors.New(clip("bash cannot read the repository in it: "+oneLine(string(out.output)), maxComplaint)))
 	}
 	s.hasRg, s.hasGit, s.oldBash = said["rg"], said["git"], said["bash3"]
 	s.hasHistory = said["history"] || !s.isConfined() && s.hasGit && readIndex(s.view().top).known
 	return nil
 }
 
-func (s *sandbox) readStatus(ctx context.Context) {
+func (s *sandbox) readStatus(ctx context.Context) string {
+	if !s.hasHistory {
+		return ""
+	}
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	if s.hasHistory {
-		s.status = s.read(ctx, "git status --short --branch --no-ahead-behind .")
-	}
+	return s.read(ctx, "git status --short --branch --no-ahead-behind .")
 }
 
-func (s *sandbox) close() { removeScratch(s.policy.scratch) }
+func (s *sandbox) close() {
+	s.status() // so that its command is over
+	removeScratch(s.policy.scratch)
+}
 
 // name is the back end's.
 func (s *sandbox) name() string { return s.backend.name }
@@ -192,7 +199,7 @@ func (s *sandbox) describe() string {
 			text += fmt.Sprintf(format, printable(oneLine(strings.Join(items, ", ")))) + "\n"
 		}
 	}
-	if branch, changes, ok := strings.Cut(strings.TrimPrefix(s.status, "## "), "\n"); ok {
+	if branch, changes, ok := strings.Cut(strings.TrimPrefix(s.status(), "## "), "\n"); ok {
 		line("Branch: %s.", []string{branch})
 		line("Uncommitted: %s", strings.Split(cmp.Or(strings.TrimSpace(changes), "nothing."), "\n"))
 	}
@@ -215,7 +222,7 @@ func (s *sandbox) describeHistory() string {
 // run runs one of the model's commands, or returns at once if ctx has ended.
 // Its error is the sandbox's failure, never the command's.
 func (s *sandbox) run(ctx context.Context, command string, limit time.Duration) (result, error) {
-	out, err := s.exec(ctx, command, limit, maxKeptOutput)
+	out, err := s.exec(ctx, command, limit)
 	r := s.policy.resultOf(out)
 	switch {
 	case err == errTimedOut:
@@ -239,6 +246,6 @@ func (s *sandbox) read(ctx context.Context, command string) string {
 	if !s.isConfined() {
 		return ""
 	}
-	out, _ := s.exec(ctx, "exec 2>/dev/null\n"+command, commandTimeout, maxOutput)
-	return string(decodeText(out.kept))
+	out, _ := s.exec(ctx, "exec 2>/dev/null\n"+command, commandTimeout)
+	return string(decodeText(out.output))
 }

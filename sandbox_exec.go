@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -29,7 +28,6 @@ const (
 	maxScratch     = 256 * MiB  // for each file, and under bwrap for all of them
 
 	maxOutput     = 16 * MiB // read from one command before it is stopped
-	maxKeptOutput = 1 * MiB  // from which a result is made
 	maxResult     = 32 * KiB
 	maxOutputLine = 2000
 )
@@ -48,19 +46,18 @@ const commandPrelude = `ulimit -c 0; ulimit -d %d; ulimit -f %d; %s exec 2>&1; `
 // An outcome is what became of a command.
 type outcome struct {
 	started bool
-	kept    []byte // the start of its output
-	dropped int    // bytes after those
-	status  int    // as a shell would put it in $?
+	output  []byte
+	status  int // as a shell would put it in $?
 }
 
-func (o outcome) isEndless() bool { return len(o.kept)+o.dropped >= maxOutput }
+func (o outcome) isEndless() bool { return len(o.output) >= maxOutput }
 
-// exec keeps some bytes of the command's output. With an error other than errTimedOut, it never ran.
-func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration, keep int) (out outcome, err error) {
+// exec runs a command. With an error other than errTimedOut, it never ran.
+func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration) (out outcome, err error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	for start := 1; ctx.Err() == nil; start++ {
-		out, err = s.execOnce(ctx, command, keep)
+		out, err = s.execOnce(ctx, command)
 		retryable := err != nil && (s.proven || ctx.Err() != nil) || errors.Is(err, errTreeChanging)
 		if !retryable || start == maxStarts {
 			return out, err
@@ -69,7 +66,7 @@ func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration,
 	return out, errTimedOut
 }
 
-func (s *sandbox) execOnce(ctx context.Context, command string, keep int) (out outcome, err error) {
+func (s *sandbox) execOnce(ctx context.Context, command string) (out outcome, err error) {
 	p := s.policy
 	tmp, err := os.MkdirTemp(p.scratch, "tmp")
 	if err != nil {
@@ -96,7 +93,7 @@ func (s *sandbox) execOnce(ctx context.Context, command string, keep int) (out o
 	if err != nil {
 		return out, err
 	}
-	out, inTime := supervise(ctx, cmd, output, keep)
+	out, inTime := supervise(ctx, cmd, output)
 	said := clip(oneLine(complaint.String()), maxComplaint)
 	namesFolder := func(folder string) bool { return strings.Contains(complaint.String(), folder+"/") }
 	switch {
@@ -115,15 +112,14 @@ func (s *sandbox) execOnce(ctx context.Context, command string, keep int) (out o
 }
 
 // supervise waits for a started command, and kills its group when it ends, ctx does, or its output proves endless.
-func supervise(ctx context.Context, cmd *exec.Cmd, output *os.File, keep int) (out outcome, inTime bool) {
+func supervise(ctx context.Context, cmd *exec.Cmd, output *os.File) (out outcome, inTime bool) {
 	kill := func() { syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	stopWatching := context.AfterFunc(ctx, kill)
 	read := make(chan outcome)
 	go func() {
 		proof, _ := output.Read(make([]byte, 1))
-		kept, _ := io.ReadAll(io.LimitReader(output, int64(keep)))
-		dropped, _ := io.CopyN(io.Discard, output, int64(maxOutput-len(kept)))
-		out := outcome{started: proof > 0, kept: kept, dropped: int(dropped)}
+		out := outcome{started: proof > 0}
+		out.output, _ = readUpTo(output, maxOutput)
 		if out.isEndless() {
 			kill()
 		}
@@ -168,35 +164,33 @@ func (r *result) note(format string, args ...any) {
 }
 
 func (p *policy) resultOf(out outcome) (r result) {
+	secrets := p.repo.secrets
 	// Some servers end a text at a NUL. Where every other byte is one, it is UTF-16; elsewhere it parts names.
-	text := string(decodeText(out.kept))
+	text := string(decodeText(out.output))
 	nul := "\n"
 	if 3*strings.Count(text, "\x00") > len(text) {
 		nul = ""
 	}
-	var lines []string
-	size, refusals := 0, 0
-	for line := range strings.Lines(strings.ReplaceAll(text, "\x00", nul)) {
+	text = strings.ReplaceAll(text, "\x00", nul)
+	r.missing = len(text)
+	var shown strings.Builder
+	refusals := 0
+	for line := range strings.Lines(text) {
+		if shown.Len() >= maxResult {
+			break
+		}
+		r.missing -= len(line)
 		switch {
-		case size >= maxResult:
-			r.missing += len(line)
 		case p.isRefusal(line):
 			refusals++
+		case len(line) > maxOutputLine+len("\n"):
+			head := prefix(secrets.redact(prefix(line, 2*maxOutputLine)), maxOutputLine) // a secret may lie across the cut
+			fmt.Fprintf(&shown, "%s [line truncated: %d more bytes; use rg -o or cut -c]\n", head, len(line)-len(head))
 		default:
-			lines = append(lines, line)
-			size += min(len(line), maxOutputLine)
+			shown.WriteString(line)
 		}
 	}
-
-	var shown strings.Builder
-	for line := range strings.Lines(p.repo.secrets.redact(strings.Join(lines, ""))) { // whole, as a key spans lines
-		if head := prefix(line, maxOutputLine); len(line)-len(head) > len("\n") {
-			line = fmt.Sprintf("%s [line truncated: %d more bytes; use rg -o or cut -c]\n", head, len(line)-len(head))
-		}
-		shown.WriteString(line)
-	}
-	r.output = shown.String()
-	r.missing += out.dropped
+	r.output = secrets.redact(shown.String()) // whole, since a key spans lines
 	if refusals > 0 {
 		r.note("%d path(s) could not be read: ignored, barred and secret files are hidden", refusals)
 	}
@@ -208,7 +202,7 @@ var refusedRead = regexp.MustCompile(`^(?:.{1,40}: )?(?:failed to stat )?['‘]?
 
 // isRefusal reports whether a line is a tool's complaint of a hidden path, from whatever folder it was run in.
 func (p *policy) isRefusal(line string) bool {
-	if !strings.Contains(line, "ermi") { // which spares most lines the pattern
+	if len(line) > maxOutputLine || !strings.Contains(line, "ermi") { // which spares most lines the pattern
 		return false
 	}
 	m := refusedRead.FindStringSubmatch(line)

@@ -107,6 +107,8 @@ var promises = append([]promise{
 	{name: "a barred file that is not on disk", root: "linked", command: "git log -p",
 		setup: `echo canary >a.csv; echo '*.csv' >.aiignore; git add .; git commit -qm x
 			git worktree add -q ../linked; rm ../linked/a.csv`},
+	{name: "a barred submodule", command: "git --git-dir .git/modules/sub log",
+		setup: withSubmodule + "echo sub/ >.aiignore; git -C sub commit -q --allow-empty -m canary"},
 	{name: "a bare repository's credentials", command: "grep -r canary .",
 		setup: "git clone -q --bare . mirror.git; git -C mirror.git config a.token canary"},
 	{name: "write to an added folder", added: []string{"home"}, command: "echo x >>../home/notes; mkdir ../home/new"},
@@ -181,6 +183,9 @@ var abilities = []struct{ name, setup, root, added, command, want string }{
 		command: "cat lib/a node_modules/a; rg generated; git diff --exit-code && git status"},
 	{name: "an added folder", added: "c", want: "first-commit ../c/file:code", command: "git -C ../c log; rg -H code ../c",
 		setup: withCredential + "git worktree add -q ../c"},
+	{name: "a barred example, and a submodule with a barred file", want: "first-commit sub", command: logAndStatus,
+		setup: withSubmodule + `printf '.env*\n*.csv\n' >.aiignore; touch .env.example sub/a.csv
+			(cd sub; git add .; git commit -qm a); git add .; git commit -qm a`},
 	{name: "an odd path", root: `it's a "repo" $x`, want: "first-commit", command: "git log --oneline",
 		setup: withCredential + `cd ..; mv repo "it's a \"repo\" \$x"`},
 }

@@ -66,6 +66,7 @@ func (w *world) open(b backend, root string, added ...string) *sandbox {
 	box, err := openSandboxWith(w.Context(), r, theseBackends(b))
 	must(w, err)
 	w.Cleanup(box.close)
+	box.status() // after which the test may change the sandbox
 	return box
 }
 
@@ -407,7 +408,7 @@ func TestOutputIsText(t *testing.T) {
 		"1:" + string(wide[2:8]): "1:one",
 		"one\x00two\x00":         "one\ntwo\n",
 	} {
-		equal(t, "output", p.resultOf(outcome{kept: []byte(output)}).output, want)
+		equal(t, "output", p.resultOf(outcome{output: []byte(output)}).output, want)
 	}
 }
 
