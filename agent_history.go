@@ -30,17 +30,11 @@ const (
 	minPart = 1 * KiB // halving a shorter part of the conversation would not save the run
 )
 
-// A message is one that lmg wrote.
+// A message is one that lmg writes; the model's own are kept as they came.
 type message struct {
 	Role       string `json:"role"`
 	Content    string `json:"content"`
 	ToolCallID string `json:"tool_call_id,omitempty"`
-}
-
-// A historyEntry is a message as it is sent. Of the model's own, only the wire form is kept.
-type historyEntry struct {
-	message
-	wire json.RawMessage
 }
 
 func (m *message) addLine(line string) { m.Content = strings.TrimRight(m.Content, "\n") + "\n" + line }
@@ -55,11 +49,12 @@ type history struct {
 	secrets      *redactor
 	trace        *trace
 
-	inline    bool // the instructions are in the user message, not a synthetic exchange
-	partLimit int  // in bytes, for each of the instructions, the survey and the attachment
-	longest   int  // of those, as they were last sent
-	opening   []historyEntry
-	turns     []historyEntry
+	inline    bool   // the instructions are in the user message, not a synthetic exchange
+	partLimit int    // in bytes, for each of the instructions, the survey and the attachment
+	longest   int    // of those, as they were last sent
+	user      string // the opening's last message
+	opening   []json.RawMessage
+	turns     []json.RawMessage
 }
 
 // open writes the opening, or writes it again.
@@ -69,40 +64,39 @@ func (h *history) open() {
 	attachment := cutMiddle(h.attachment, h.partLimit)
 	h.longest = max(len(instructions), len(survey), len(attachment))
 
-	user := h.setting + survey
+	h.user = h.setting + survey
 	if attachment != "" {
-		user += "\n# Attached to the question\n" + attachment + "\n"
+		h.user += "\n# Attached to the question\n" + attachment + "\n"
 	}
 	// The question comes last, where a model heeds it most.
-	user += "\n# Question\n" + h.question + "\n\n" + askForCall
+	h.user += "\n# Question\n" + h.question + "\n\n" + askForCall
 
-	h.opening = []historyEntry{h.encode(message{Role: "system", Content: h.system})}
+	h.opening = []json.RawMessage{h.encode(message{Role: "system", Content: h.system})}
 	if h.inline {
-		user = instructions + "\n\n" + user
+		h.user = instructions + "\n\n" + h.user
 	} else if instructions != "" {
 		loaded := message{Role: "tool", Content: instructions, ToolCallID: loaderID}
-		h.opening = append(h.opening, h.verbatim([]byte(loaderCall)), h.encode(loaded))
+		h.opening = append(h.opening, h.traced([]byte(loaderCall)), h.encode(loaded))
 	}
-	h.opening = append(h.opening, h.encode(message{Role: "user", Content: user}))
+	h.opening = append(h.opening, h.encode(message{Role: "user", Content: h.user}))
 }
 
-// encode gives one of lmg's messages its wire form.
-func (h *history) encode(m message) historyEntry {
+func (h *history) encode(m message) json.RawMessage {
 	m.Content = h.secrets.redact(m.Content)
-	return historyEntry{m, h.verbatim(encodeJSON(m)).wire}
+	return h.traced(encodeJSON(m))
 }
 
-// verbatim traces a message as it will be sent.
-func (h *history) verbatim(wire json.RawMessage) historyEntry {
+// traced returns a message, having written it to the trace.
+func (h *history) traced(wire json.RawMessage) json.RawMessage {
 	h.trace.write(traceLine{Type: "message", Message: wire})
-	return historyEntry{wire: wire}
+	return wire
 }
 
 func (h *history) addReply(echo json.RawMessage) {
 	if echo == nil {
 		echo = []byte(emptyReply)
 	}
-	h.turns = append(h.turns, h.verbatim(echo))
+	h.turns = append(h.turns, h.traced(echo))
 }
 
 func (h *history) addAnswers(answers []message) {
@@ -111,12 +105,7 @@ func (h *history) addAnswers(answers []message) {
 	}
 }
 
-func (h *history) messages() (wire []json.RawMessage) {
-	for _, m := range slices.Concat(h.opening, h.turns) {
-		wire = append(wire, m.wire)
-	}
-	return wire
-}
+func (h *history) messages() []json.RawMessage { return slices.Concat(h.opening, h.turns) }
 
 // cacheKey is the same for all runs that start with the same messages.
 func (h *history) cacheKey() string {
@@ -138,23 +127,18 @@ func (h *history) inlineInstructions() (what string, ok bool) {
 // The results that the model has read go first. Then the longest of what is left is cut: blanking the newest
 // results instead would leave a model with a long attachment searching for ever.
 func (h *history) shrink() (what string, ok bool) {
-	var read, unread []*historyEntry
-	for i := range h.turns {
-		m := &h.turns[i]
-		if m.Role == "" { // the model replied, so it has read all before
-			read, unread = append(read, unread...), nil
+	var read, unread []*json.RawMessage
+	longest := h.longest
+	for i, wire := range h.turns {
+		if m := decodeMessage(wire); m.Role != "tool" { // the model has replied to all results before this
+			read, unread, longest = append(read, unread...), nil, h.longest
 		} else if len(m.Content) > 2*len(overflowNotice) {
-			unread = append(unread, m)
+			unread, longest = append(unread, &h.turns[i]), max(longest, len(m.Content))
 		}
 	}
 	if read != nil {
 		h.cut(read[:(len(read)+1)/2], 0)
 		return "removing the oldest command output", true
-	}
-
-	longest := h.longest
-	for _, m := range unread {
-		longest = max(longest, len(m.Content))
 	}
 	if longest < minPart {
 		return "", false
@@ -165,11 +149,17 @@ func (h *history) shrink() (what string, ok bool) {
 	return fmt.Sprintf("cutting each part of the conversation to %d bytes", longest/2), true
 }
 
-func (h *history) cut(results []*historyEntry, limit int) {
-	for _, m := range results {
+func (h *history) cut(results []*json.RawMessage, limit int) {
+	for _, wire := range results {
+		m := decodeMessage(*wire)
 		m.Content = cutMiddle(m.Content, limit)
-		*m = h.encode(m.message)
+		*wire = h.encode(m)
 	}
+}
+
+func decodeMessage(wire json.RawMessage) (m message) {
+	json.Unmarshal(wire, &m) // only the model's own can have another shape
+	return m
 }
 
 // cutMiddle keeps both ends, where a log, a trace or a result says most.

@@ -224,5 +224,5 @@ func (a *agent) wasShown(file string) bool {
 			return true
 		}
 	}
-	return names(a.history.opening[len(a.history.opening)-1].Content)
+	return names(a.history.user)
 }
