@@ -38,7 +38,6 @@ type task struct {
 	timeout   time.Duration // the whole run's, which ctx enforces; or 0
 	traceFile string
 	excerpts  bool
-	yolo      bool
 }
 
 // A stuckError says that the model will not finish.
@@ -53,7 +52,6 @@ func outOfTime(timeout time.Duration, what string) error {
 
 type agent struct {
 	task
-	ownsBox bool
 	client  *client
 	history *history
 	trace   *trace
@@ -89,12 +87,6 @@ func newAgent(ctx context.Context, t task) (*agent, error) {
 	if a.trace, err = openTrace(t.traceFile, t.con); err != nil {
 		return nil, err
 	}
-	if a.box == nil {
-		if a.box, err = openSandbox(ctx, t.repo, t.yolo, t.con); err != nil {
-			return nil, err
-		}
-		a.repo, a.ownsBox = a.box.view(), true
-	}
 	t.con.debug("model=%s endpoint=%s sandbox=%s", t.cfg.model, t.cfg.where(), a.box.name())
 	a.trace.write(traceLine{
 		Type: "start", Format: traceFormat, Version: t.version,
@@ -104,12 +96,7 @@ func newAgent(ctx context.Context, t task) (*agent, error) {
 	return a, nil
 }
 
-func (a *agent) close() {
-	if a.ownsBox {
-		a.box.close()
-	}
-	a.trace.close()
-}
+func (a *agent) close() { a.trace.close() }
 
 // answer returns the model's codemap; or, if the run fails after one was sent back, the true part of that.
 // If the endpoint fails, the error is a *failure.

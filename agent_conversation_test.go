@@ -45,14 +45,19 @@ func (c *conversation) task(t *testing.T) task {
 	con := &console{out: &c.stderr, secrets: c.repo.secrets}
 	con.secrets.add(cfg.secrets()...)
 	asked := inquiry{question: "Where is expiry handled?", attachment: c.attachment}
-	return task{inquiry: asked, repo: c.repo, cfg: cfg, con: con, timeout: c.timeout, yolo: true}
+	return task{inquiry: asked, repo: c.repo, cfg: cfg, con: con, timeout: c.timeout}
 }
 
 func (c *conversation) run(t *testing.T) (*codemap, error) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	a, err := newAgent(ctx, c.task(t))
+	task := c.task(t)
+	box, err := openSandbox(ctx, task.repo, true, task.con)
+	must(t, err)
+	defer box.close()
+	task.box, task.repo = box, box.view()
+	a, err := newAgent(ctx, task)
 	must(t, err)
 	defer a.close()
 	a.client.transport.Proxy = nil

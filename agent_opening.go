@@ -37,9 +37,7 @@ func (a *agent) newHistory(ctx context.Context, budget int) *history {
 	if budget > 0 {
 		a.con.doing("surveying the repository")
 		s := takeSurvey(ctx, a.repo, a.inquiry)
-		if !a.yolo { // git runs whatever the repository's config names
-			s.readCommits(ctx, a.box.read)
-		}
+		s.readCommits(ctx, a.box.read)
 		h.system += s.dependencyNote()
 		h.survey = s.describe
 	}
