@@ -1,27 +1,16 @@
-// The endpoint: a client asks it for the model's next message, and retries what can recover.
-// The room is handed the messages and the tools, and knows no repository.
-//
-// The files, in the order of one round:
-//
-//	chat_request, chat_transport    what is sent, and how
-//	chat_stream, chat_delta         events, if those come, become one document
-//	chat_response, chat_usage       the document becomes a reply or a failure, with its cost
-//	chat_reply, chat_leaked         a reply's calls, and its echo
-//	chat_failure, chat_wording      what a failure means; chat_phrases has all that providers say
-//	chat_repair                     what is sent differently next time
-//
-// It also offers:
-//   - repair, which changes the request after a refusal
-//   - failure, the error of an exchange: isBadToolCall, isOverflow and mayBeAboutShape
+// The endpoint: a client asks it for the model's next message, retries what waiting can mend, and changes
+// its own part of a request that was refused. It is handed the messages and the tools, and knows no repository.
 
 package main
 
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"math/bits"
 	"net/http"
 	"net/url"
-	"sync/atomic"
+	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
@@ -34,19 +23,16 @@ const (
 
 // A client holds one conversation with one endpoint. It is not safe for concurrent use.
 type client struct {
-	cfg       *config
-	con       *console
-	transport *http.Transport
-	url       *url.URL
-	optional  fields // what lmg adds to each request unasked, and may change
-
-	wholeURL     *url.URL // to try if url does not exist
-	routeFailure *failure // that led to trying it; nil once a reply has come
-	capFailure   *failure // that led to changing max_tokens; nil once a reply has come
-
+	cfg        *config
+	con        *console
+	provider   provider
+	transport  *http.Transport
 	maxSilence time.Duration
-	connected  atomic.Bool // at any time in the run
-	truncation truncationWatch
+
+	changed  fields // by repairs; a null removes the field
+	url      *url.URL
+	wholeURL *url.URL // to try if url does not exist, until a reply has come
+	noRoute  *failure // that led to trying it
 }
 
 // A request is a conversation so far, and the tools on offer.
@@ -54,23 +40,6 @@ type request struct {
 	messages []json.RawMessage
 	tools    json.RawMessage
 	cacheKey string // for the hosts that cache only when asked
-}
-
-// A reply is the model's next message.
-type reply struct {
-	echo   json.RawMessage // as it goes into the history; nil for an empty message
-	calls  []call
-	cutOff bool  // by the output limit
-	usage  usage // with that of any failed attempts before it
-	took   time.Duration
-
-	fromOllama bool
-}
-
-// A call is one use of a tool, which may not exist.
-type call struct {
-	id, name  string
-	arguments []byte // a JSON object, or nil if the model wrote something else
 }
 
 // retriesEnded is the error of a context that ended while the endpoint was failing.
@@ -81,103 +50,157 @@ type retriesEnded struct {
 
 func (e retriesEnded) Unwrap() error { return e.error }
 
-// newClient sends nothing. If the network is forbidden, the error is a *failure.
+// newClient sends nothing.
 func newClient(cfg *config, con *console) (*client, error) {
 	transport, err := newTransport(cfg.url)
-	if err != nil {
-		return nil, err
-	}
-	if f := forbiddenNetwork(); f != nil {
-		return nil, f
-	}
 	return &client{
 		cfg:        cfg,
 		con:        con,
+		provider:   providerAt(cfg.url),
 		transport:  transport,
-		url:        cfg.url,
-		wholeURL:   cfg.wholeURL,
 		maxSilence: firstMaxSilence,
-		optional:   optionalFields(cfg),
-	}, nil
+		changed:    fields{},
+		url:        cfg.url,
+		wholeURL:   cfg.wholeURL(),
+	}, err
 }
 
 // complete asks for the model's next message, and retries without limit what can recover.
 // Its error is a *failure, unless ctx ended: then it is ctx's, in a retriesEnded if a failure is to blame.
 func (c *client) complete(ctx context.Context, req request) (*reply, error) {
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	delays := retryDelays()
-	var spent usage
-	var last *failure
-	for {
-		r, f := c.attempt(ctx, req)
-		if f == nil {
-			c.keepRepairs()
-			r.usage.add(spent)
-			return r, nil
-		}
-		if ctx.Err() != nil {
-			return nil, c.ended(ctx, last)
-		}
-		spent.add(f.usage)
-		if f.kind != failureTransient || c.refusedField(f) != "" {
-			c.truncation.forget()
-			f = c.reconsider(f)
-			f.usage = spent
-			return nil, f
-		}
-
-		last = f
-		last.usage = spent
-		delay := min(max(delays.NextBackOff(), f.retryAfter), maxRetryDelay)
-		c.con.warn("%s", f.retrying(delay))
-		c.transport.CloseIdleConnections() // a new one may lead to a healthier server
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
-			return nil, c.ended(ctx, last)
-		}
-	}
-}
-
-func (c *client) ended(ctx context.Context, last *failure) error {
-	switch {
-	case last != nil:
-		return retriesEnded{ctx.Err(), last}
-	case !c.connected.Load():
-		unreachable := newFailure(failureTransient, "no connection to the endpoint was made", cureUnreachable)
-		return retriesEnded{ctx.Err(), unreachable}
-	}
-	return ctx.Err()
-}
-
-// retryDelays doubles up to the ceiling, with no jitter and no end.
-func retryDelays() backoff.BackOff {
-	return backoff.NewExponentialBackOff(
+	delays := backoff.NewExponentialBackOff(
 		backoff.WithInitialInterval(firstRetryDelay),
 		backoff.WithMultiplier(2),
 		backoff.WithRandomizationFactor(0),
 		backoff.WithMaxInterval(maxRetryDelay),
 		backoff.WithMaxElapsedTime(0),
 	)
+	var spent usage
+	var last *failure
+	for ctx.Err() == nil {
+		r, f := c.attempt(ctx, req)
+		if f == nil {
+			c.wholeURL, c.noRoute = nil, nil
+			r.usage.add(spent)
+			return r, nil
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		f.usage.add(spent)
+		if f.kind != failureTransient {
+			return nil, c.explain(f)
+		}
+
+		last, spent = f, f.usage
+		delay := min(max(delays.NextBackOff(), f.retryAfter), maxRetryDelay)
+		c.con.warn("%s", f.retrying(delay))
+		c.transport.CloseIdleConnections() // a new one may lead to a healthier server
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+		}
+	}
+	if last != nil {
+		return nil, retriesEnded{ctx.Err(), last}
+	}
+	return nil, ctx.Err()
 }
 
 // attempt sends the request once.
 func (c *client) attempt(ctx context.Context, req request) (*reply, *failure) {
 	began := time.Now()
-	e, lost := c.post(ctx, req)
-	if e == nil {
+	resp, lost := c.post(ctx, req)
+	if resp == nil {
 		return nil, lost
 	}
-	r, f := e.read(c.con.secrets)
+	r, f := resp.read(req.tools, c.con.secrets)
 	switch {
 	case f == nil: // a connection that breaks after the last word has lost nothing
 		r.took = time.Since(began)
-		c.watchTruncation(len(e.sent), r)
+		c.warnIfTruncated(r)
 		return r, nil
-	case lost != nil && f.isCutShort():
+	case lost != nil && f.status == noStatus:
 		return nil, lost
 	}
 	return nil, f
+}
+
+// warnIfTruncated is for Ollama, which cuts a prompt to its context size, a power of two, without a word.
+func (c *client) warnIfTruncated(r *reply) {
+	if r.fromOllama && bits.OnesCount64(uint64(r.usage.Input)) == 1 {
+		c.con.warn("the server seems to have dropped part of the conversation: it read %d tokens\n  %s",
+			r.usage.Input, cureOverflow)
+	}
+}
+
+// explain corrects a failure that lmg itself brought about, by withholding a key or by trying a second URL.
+func (c *client) explain(f *failure) *failure {
+	if f.kind == failureNoRoute && c.noRoute != nil {
+		f = c.noRoute
+	}
+	if f.cure == cureKey && c.cfg.withheld {
+		f.cure = cureWithheld
+	}
+	return f
+}
+
+// settings returns the fields beside the model, the messages and the tools: lmg's own, then its
+// repairs, then the user's.
+func (c *client) settings(cacheKey string) fields {
+	settings := objectFields(`{"parallel_tool_calls": true, "stream": false}`)
+	maps.Copy(settings, objectFields(c.provider.body))
+	if c.provider.sessionField != "" {
+		settings[c.provider.sessionField] = encodeJSON(cacheKey)
+	}
+	maps.Copy(settings, c.changed)
+	maps.Copy(settings, c.cfg.extra)
+	if string(settings["stream"]) == "true" && settings["stream_options"] == nil {
+		settings["stream_options"] = []byte(`{"include_usage": true}`)
+	}
+	maps.DeleteFunc(settings, isNullField)
+	return settings
+}
+
+func (c *client) encode(req request) []byte {
+	body := map[string]any{"messages": req.messages, "tools": req.tools}
+	if c.cfg.model != "" {
+		body["model"] = c.cfg.model
+	}
+	for field, value := range c.settings(req.cacheKey) {
+		body[field] = value
+	}
+	return encodeJSON(body)
+}
+
+// repair changes, for the rest of the run, the part of the request that f is about.
+// It says how, or returns "" if it can do nothing.
+func (c *client) repair(f *failure) string {
+	switch {
+	case f.kind == failureNoRoute && c.wholeURL != nil:
+		c.url, c.wholeURL, c.noRoute = c.wholeURL, nil, f
+		return "trying the URL as it was given"
+	case f.kind == failureNeedsStream && c.change("stream", "true"):
+		return "asking for a stream"
+	case f.kind != failureRefused:
+		return ""
+	case f.mentions("reasoning_effort") && f.mentions("none") && c.change("reasoning_effort", `"none"`):
+		return `adding reasoning_effort "none"`
+	}
+	// Backwards, so that stream_options is found before stream.
+	for _, field := range slices.Backward(slices.Sorted(maps.Keys(c.settings("")))) {
+		if f.mentions(field) && c.change(field, "null") {
+			return "dropping " + field
+		}
+	}
+	return ""
+}
+
+// change sets a field to a JSON value, unless the user or an earlier repair has set it.
+func (c *client) change(field, value string) bool {
+	if c.cfg.extra[field] != nil || c.changed[field] != nil {
+		return false
+	}
+	c.changed[field] = []byte(value)
+	return true
 }

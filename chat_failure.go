@@ -1,15 +1,13 @@
-// What a failed exchange means, from its status, its headers and its wording.
+// What a failed request means, from its status, its headers and its wording.
 
 package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
-	"slices"
-	"strconv"
+	"regexp"
 	"strings"
 	"time"
 
@@ -19,38 +17,33 @@ import (
 type failureKind int
 
 const (
-	failureRefused      failureKind = iota // the request as it stands will not do, and lmg may be able to repair it
-	failureTemplate                        // the model's chat template refuses the conversation's shape
-	failureTransient                       // waiting may help
-	failureBadToolCall                     // the model wrote a bad call, and may do better at once
-	failureOverflow                        // the conversation is too long
-	failureNoRoute                         // there is nothing at this URL
-	failureNeedsStream                     // the model answers only in a stream
-	failureOutputLimit                     // thinking used up the reply
-	failureUnaffordable                    // the account cannot pay for the longest reply that the request allows
-	failureFinal                           // only the user can help
+	failureRefused     failureKind = iota // the request as it stands will not do, and lmg may be able to repair it
+	failureTemplate                       // the model's chat template refuses the conversation's shape
+	failureTransient                      // waiting may help
+	failureBadToolCall                    // the model wrote a bad call, and may do better at once
+	failureOverflow                       // the conversation is too long
+	failureNoRoute                        // there is nothing at this URL
+	failureNeedsStream                    // the model answers only in a stream
+	failureFinal                          // only the user can help
 )
 
-const maxEndpointQuote = 600
-
-// A meaning is what lmg can do about a failure, and what the user can.
-type meaning struct {
-	kind failureKind
-	cure string
-}
+const (
+	noStatus         = 0   // the endpoint reported no error
+	maxEndpointQuote = 600 // bytes of an error that are shown and matched; what follows is often the request
+)
 
 type failure struct {
-	meaning
-	cause        string // for the user, in the provider's own words
-	status       int    // 0 if the endpoint reported no error
-	wording      string // what phrases are matched against
-	retryAfter   time.Duration
-	outputTokens int   // at which the reply was cut
-	usage        usage // that was paid for all the same, with that of the attempts before it
+	kind       failureKind
+	cause      string // for the user, in the provider's own words
+	cure       string
+	status     int
+	wording    string // what phrases are matched against
+	retryAfter time.Duration
+	usage      usage // that was paid for all the same, with that of the attempts before it
 }
 
 func newFailure(kind failureKind, cause, cure string) *failure {
-	return &failure{meaning: meaning{kind, cure}, cause: cause}
+	return &failure{kind: kind, cause: cause, cure: cure}
 }
 
 func (f *failure) Error() string { return f.cause + "\n  " + f.cure }
@@ -60,7 +53,7 @@ func (f *failure) isBadToolCall() bool { return f.kind == failureBadToolCall }
 
 // isOverflow reports that the conversation is too long, given whether a shorter one went through.
 func (f *failure) isOverflow(shorterPassed bool) bool {
-	unexplained := f.status == http.StatusBadRequest && f.wording == "" // as Cerebras reports it
+	unexplained := f.status == http.StatusBadRequest && f.wording == asWording("") // as Cerebras reports it
 	return f.kind == failureOverflow || unexplained && shorterPassed
 }
 
@@ -70,17 +63,7 @@ func (f *failure) mayBeAboutShape() bool {
 	return f.kind == failureTemplate || f.kind == failureRefused && invalid
 }
 
-// mayHideRefusal is for gateways, which pass a refusal on as a fault of their own, or as finding no route.
-func (f *failure) mayHideRefusal() bool {
-	return f.kind == failureNoRoute || f.kind == failureTransient && f.status >= http.StatusInternalServerError
-}
-
 func (f *failure) mentions(words string) bool { return strings.Contains(f.wording, asWording(words)) }
-
-// isCutShort reports that the response may make no sense only because its end is missing.
-func (f *failure) isCutShort() bool {
-	return f.status == 0 && (f.kind == failureTransient || f.kind == failureNoRoute)
-}
 
 // retrying returns the warning for a transient failure.
 func (f *failure) retrying(delay time.Duration) string {
@@ -94,127 +77,88 @@ func (f *failure) retrying(delay time.Duration) string {
 	return line
 }
 
-func quoteEndpoint(text string) string {
-	return clip(oneLine(prefix(text, maxWording)), maxEndpointQuote)
+func quoteEndpoint(text string) string { return clip(oneLine(prefix(text, 64*KiB)), maxEndpointQuote) }
+
+var wordingWord = regexp.MustCompile(`\d+(?:\.\d+)?|[A-Z]*[a-z]+|[A-Z]+|\pL`)
+
+// asWording returns lower-case words with a space around each, so that per_day, per-day and PerDay are one phrase.
+func asWording(text string) string {
+	return " " + strings.ToLower(strings.Join(wordingWord.FindAllString(text, -1), " ")) + " "
 }
 
-// networkFailure explains an error of the transport, which may be passing on a failure of lmg's own.
+// networkFailure explains an error of the transport.
 func networkFailure(err error) *failure {
-	if f, own := errors.AsType[*failure](err); own {
-		return f
-	}
-	f := newFailure(failureTransient, "no reply from the endpoint: "+quoteEndpoint(err.Error()), cureLater)
-	f.wording = asWording(err.Error())
-	if f.mentions("EOF") {
-		f.cause = "the endpoint closed the connection before its reply was complete"
-	}
-	if m, known := meaningOfPhrases(noResponse, f.wording); known {
-		f.meaning = m
-	}
+	f := &failure{cause: "no reply from the endpoint: " + quoteEndpoint(err.Error()), wording: asWording(err.Error())}
+	f.kind, f.cure = lookUpPhrases(noStatus, f.wording)
 	// On macOS a forbidden lookup looks like any other, so Codex's own word is needed.
-	if f.kind == failureTransient && f.mentions("dial") && os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") == "1" {
-		f.meaning = meaning{failureFinal, cureBlocked}
+	if f.mentions("dial") && os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") == "1" {
+		f.kind, f.cure = failureFinal, cureBlocked
 	}
 	return f
 }
 
-// classify explains an error that the endpoint reported.
-func (e *exchange) classify(report gjson.Result) *failure {
-	f := &failure{status: e.status, wording: e.wording(report)}
-	answer := fmt.Sprintf("HTTP %d", e.status)
-	if e.succeeded() {
+// reportedError returns the part of a document, or of a stream's chunk, that says it is an error.
+func reportedError(doc gjson.Result) gjson.Result {
+	wrapped := firstOf(doc, "error", "choices.0.error")
+	hasMessage := doc.Get("message").Str != "" || firstOf(doc, "detail", "message.detail").Exists()
+	if !wrapped.Exists() && hasMessage && !doc.Get("choices").Exists() {
+		return doc
+	}
+	return wrapped
+}
+
+// Paths into an error.
+const (
+	validatorFaults = "detail.#(type)#.[loc,msg,type]" // pydantic's, without the input that each quotes
+	errorCodes      = "[code,type,status,param,metadata.error_type,details.#.violations.#.quotaId]"
+)
+
+// failure explains an error that the endpoint reported in body. The report is missing if its shape is unknown.
+//
+// Only the error's own message and codes count, because other fields may quote the request, and a
+// question may have any phrase in it.
+func (resp *response) failure(report gjson.Result, body string) *failure {
+	complaint := firstOf(report, "message."+validatorFaults, validatorFaults, "message", "detail")
+	upstream := report.Get("metadata.raw").String() // where OpenRouter puts the real cause
+	message := quoteEndpoint(cmp.Or(complaint.String(), report.String(), body) + " " + upstream)
+	f := &failure{status: resp.status, wording: asWording(message + report.Get(errorCodes).Raw)}
+
+	answer := fmt.Sprintf("HTTP %d", resp.status)
+	if resp.status/100 == 2 {
 		answer = "an error inside " + answer
-		f.status = innerStatus(report, e.status)
+		if code := int(report.Get("code").Int()); 400 <= code && code < 600 {
+			f.status = code
+		}
 	}
-	message := cmp.Or(errorMessage(report), report.Raw, http.StatusText(e.status))
-	if target := e.header.Get("Location"); target != "" && e.status/100 == 3 {
-		message = "a redirect to " + target
+	if resp.status/100 == 3 {
+		message = "a redirect to " + quoteEndpoint(resp.header.Get("Location"))
 	}
-	f.cause = "the endpoint answered " + answer + ": " + quoteEndpoint(message)
-	f.retryAfter = askedDelay(e.header, e.withoutEchoes(prefix(report.Raw, maxWording)))
-	f.meaning = meaningOfStatus(f.status, e.header)
-	if m, known := meaningOfPhrases(f.status, f.wording); known && !e.rulesOut(m.kind) {
-		f.meaning = m
+	f.cause = "the endpoint answered " + answer + ": " + cmp.Or(message, http.StatusText(resp.status))
+	f.retryAfter = askedDelay(resp.header, report)
+
+	f.kind, f.cure = lookUpPhrases(f.status, f.wording)
+	switch shouldRetry := resp.header.Get("X-Should-Retry"); {
+	case shouldRetry == "false" && f.kind == failureTransient:
+		f.kind, f.cure = failureRefused, cureRequest
+	case shouldRetry == "true" && f.kind == failureRefused:
+		f.kind, f.cure = failureTransient, cureLater
 	}
 	return f
-}
-
-// rulesOut reports that the exchange shows a phrase to be misleading.
-func (e *exchange) rulesOut(kind failureKind) bool {
-	switch kind {
-	case failureTransient:
-		return e.header.Get("X-Should-Retry") == "false"
-	case failureNeedsStream:
-		return gjson.GetBytes(e.sent, fieldStream).Bool()
-	}
-	return false
-}
-
-func meaningOfStatus(status int, header http.Header) meaning {
-	shouldRetry := header.Get("X-Should-Retry")
-	retry := shouldRetry == "true" || shouldRetry != "false" && isRetriable(status)
-	switch {
-	case status == http.StatusRequestEntityTooLarge:
-		return meaning{failureOverflow, cureOverflow}
-	case status == http.StatusPaymentRequired:
-		return meaning{failureFinal, cureCredit}
-	case retry && slices.Contains(proxyTimeouts, status):
-		return meaning{failureTransient, cureSlowReply}
-	case retry:
-		return meaning{failureTransient, cureLater}
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		return meaning{failureFinal, cureKey}
-	case status == http.StatusProxyAuthRequired:
-		return meaning{failureFinal, cureProxy}
-	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status/100 == 3:
-		return meaning{failureNoRoute, cureURL}
-	}
-	return meaning{failureRefused, cureRequest}
-}
-
-var proxyTimeouts = []int{http.StatusGatewayTimeout, 524} // the second is Cloudflare's
-
-func isRetriable(status int) bool {
-	switch status {
-	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooEarly, http.StatusTooManyRequests:
-		return true
-	}
-	return status/100 == 5
-}
-
-// errorMessage returns the provider's own message, with the upstream's where a gateway wrapped it.
-func errorMessage(report gjson.Result) string {
-	if report.Type == gjson.String {
-		return report.Str
-	}
-	own := firstOf(report, "message", "detail").String()
-	return strings.TrimSpace(own + " " + report.Get("metadata.raw").String())
-}
-
-// innerStatus returns the status that an error inside a successful response names, or else the outer one.
-func innerStatus(report gjson.Result, outer int) int {
-	if code := report.Get("code").Int(); 400 <= code && code < 600 {
-		return int(code)
-	}
-	return outer
 }
 
 // askedDelay returns how long the endpoint asked lmg to wait, or 0.
-func askedDelay(header http.Header, wording string) time.Duration {
+func askedDelay(header http.Header, report gjson.Result) time.Duration {
 	if when, err := http.ParseTime(header.Get("Retry-After")); err == nil {
 		return time.Until(when)
 	}
-	return cmp.Or(
-		parseDelay(header.Get("Retry-After-Ms"), time.Millisecond),
-		parseDelay(header.Get("Retry-After"), time.Second),
-		parseDelay(phraseNumber(wording, phraseRetryDelay), time.Second),
-	)
-}
-
-func parseDelay(number string, unit time.Duration) time.Duration {
-	const maxUnits = 1e9 // more seconds would overflow a Duration
-	if n, err := strconv.ParseFloat(number, 64); err == nil && 0 < n && n < maxUnits {
-		return time.Duration(n * float64(unit))
+	for _, text := range []string{
+		header.Get("Retry-After-Ms") + "ms",
+		header.Get("Retry-After") + "s",
+		report.Get("details.#(retryDelay).retryDelay").Str, // Gemini sends no header
+	} {
+		if delay, _ := time.ParseDuration(text); delay > 0 {
+			return delay
+		}
 	}
 	return 0
 }

@@ -1,9 +1,12 @@
-// Reading and echoing the model's message.
+// Reading and echoing the model's message, whole or streamed.
 
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +14,16 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func completion(message string) string { return `{"choices":[{"message":` + message + `}]}` }
+var testTools = []byte(`[{"function":{"name":"bash"}},{"function":{"name":"finish"}}]`)
+
+func readResponse(status int, header http.Header, body string) (*reply, *failure) {
+	return (&response{status, header, []byte(body)}).read(testTools, new(redactor))
+}
+
+func failureOf(status int, header http.Header, body string) *failure {
+	_, f := readResponse(status, header, body)
+	return f
+}
 
 func replyOf(t *testing.T, body string) *reply {
 	t.Helper()
@@ -22,10 +34,32 @@ func replyOf(t *testing.T, body string) *reply {
 	return r
 }
 
+func completion(message string) string { return `{"choices":[{"message":` + message + `}]}` }
+
 func said(text string) string { return fmt.Sprintf(`{"content":%s}`, encodeJSON(text)) }
+
+func describeCalls(r *reply) string {
+	var calls []string
+	for _, c := range r.calls {
+		calls = append(calls, c.name+string(c.arguments))
+	}
+	return strings.Join(calls, " ")
+}
+
+func echoFault(r *reply) string {
+	messages := `{"role":"system","content":"s"},{"role":"user","content":"q"},` + string(r.echo)
+	for _, c := range r.calls {
+		messages += fmt.Sprintf(`,{"role":"tool","content":"r","tool_call_id":%s}`, encodeJSON(c.id))
+	}
+	if r.calls == nil {
+		messages += `,{"role":"user","content":"q"}`
+	}
+	return historyFault(`{"messages":[` + messages + `]}`)
+}
 
 const leakedLs = `{"name": "bash", "arguments": {"command": "ls"}}`
 
+// In want, | parts the calls. Each is its command; or ! for broken arguments; or else its name and arguments.
 var oddMessages = []struct{ name, message, want string }{
 	{"arguments as an object", withCalls(`{"id":"a","function":{"name":"bash","arguments":{"command":"ls"}}}`), "ls"},
 	{"raw newline", withCalls(callJSON("a", "bash", "{\n\"command\": \"a\\\\\nb\t\\\"\"}")), "a\\\nb\t\""},
@@ -33,18 +67,13 @@ var oddMessages = []struct{ name, message, want string }{
 	{"ids missing, null and repeated", withCalls(`{"function":{"name":"bash","arguments":"{\"command\":\"a\"}"}}`,
 		callJSON("null", "bash", `{"command":"b"}`), callJSON("x", "bash", `{"command":"c"}`),
 		callJSON("x", "bash", `{"command":"d"}`)), "a|b|c|d"},
-	{"cut off", withCalls(callJSON("a", "bash", `{"command": "ls`)), "!cut off"},
-	{"bad escape", withCalls(callJSON("a", "bash", `{"command": "grep a\.b f"}`)), "!not a valid JSON"},
-	{"half a character", withCalls(callJSON("a", "bash", `{"command": "echo \ud800"}`)), "!broken character"},
-	{"NUL", withCalls(callJSON("a", "bash", `{"command": "a\u0000b"}`)), "!NUL"},
-	{"too long", withCalls(callJSON("a", "bash", `{"command": "`+strings.Repeat("x", maxCommand+1)+`"}`)),
-		"!limit of 100 KiB"},
-	{"no arguments", withCalls(callJSON("a", "bash", "")), "!needs one string"},
-	{"command as a list", withCalls(callJSON("a", "bash", `{"command":["ls"]}`)), "!needs one string"},
-	{"unknown tool", withCalls(callJSON("a", "load_agents_md", "{}")), `!no tool "load_agents_md"`},
-	{"not a call", withCalls("7"), "!no tool"},
+	{"cut off", withCalls(callJSON("a", "bash", `{"command": "ls`)), "!"},
+	{"bad escape", withCalls(callJSON("a", "bash", `{"command": "grep a\.b f"}`)), "!"},
+	{"no arguments", withCalls(callJSON("a", "bash", "")), "bash{}"},
+	{"unknown tool", withCalls(callJSON("a", "load_agents_md", "{}")), "load_agents_md{}"},
+	{"not a call", withCalls("7"), "unnamed{}"},
 	{"finish beside bash", withCalls(callJSON("a", "finish", "{}"), callJSON("b", "bash", `{"command":"ls"}`)),
-		"!finish alone|ls"},
+		"finish{}|ls"},
 	{"null calls", `{"content":"Hm.","tool_calls":null}`, ""},
 	{"no calls", `{"content":[{"type":"thinking","thinking":[]},{"type":"text","text":"Hm."}],"tool_calls":[]}`, ""},
 
@@ -68,43 +97,26 @@ var oddMessages = []struct{ name, message, want string }{
 	{"JSON in a sentence", said("The fixture is " + leakedLs), ""},
 	{"a codemap as text", said(goodMap), ""},
 	{"quoted in a fence", said("```\n<tool_call>" + leakedLs + "</tool_call>\n```"), ""},
-	{"quoted in an open fence", said("````md\n```\n<tool_call>" + leakedLs + "</tool_call>"), ""},
+	{"quoted in an open fence", said("```md\n<tool_call>" + leakedLs + "</tool_call>"), ""},
 	{"quoted in a sentence", said("<tool_call>" + leakedLs + "</tool_call> is the fixture."), ""},
 	{"leaked other tool", said(`<tool_call>{"name":"rm","arguments":{}}</tool_call>`), ""},
 	{"leaked XML, cut off", said("<function=bash>\n<parameter=command>\nrm -rf x/"), ""},
 }
 
-// In want, | parts the calls, and ! marks words of a refusal in place of a command.
 func TestOddMessages(t *testing.T) {
 	for _, c := range oddMessages {
-		t.Run(c.name, func(t *testing.T) {
-			r := replyOf(t, completion(c.message))
-			wants := strings.FieldsFunc(c.want, func(r rune) bool { return r == '|' })
-			if len(r.calls) != len(wants) {
-				t.Fatalf("got %d calls, want %d", len(r.calls), len(wants))
+		r := replyOf(t, completion(c.message))
+		var calls []string
+		for _, c := range r.calls {
+			if c.arguments == nil {
+				calls = append(calls, "!")
+			} else {
+				calls = append(calls, cmp.Or(objectFields(c.arguments).str("command"), c.name+string(c.arguments)))
 			}
-			for i, want := range wants {
-				command, refusal := new(agent).command(r.calls[i], i)
-				if words, refused := strings.CutPrefix(want, "!"); refused {
-					contains(t, refusal, words)
-					want = ""
-				}
-				equal(t, "command", command, want)
-			}
-			equal(t, "fault in the echo", echoFault(r), "")
-		})
+		}
+		equal(t, c.name, strings.Join(calls, "|"), c.want)
+		equal(t, c.name+": fault in the echo", echoFault(r), "")
 	}
-}
-
-func echoFault(r *reply) string {
-	messages := `{"role":"system","content":"s"},{"role":"user","content":"q"},` + string(r.echo)
-	for _, c := range r.calls {
-		messages += "," + string(encodeJSON(message{"tool", "r", c.id}))
-	}
-	if r.calls == nil {
-		messages += `,{"role":"user","content":"q"}`
-	}
-	return historyFault(`{"messages":[` + messages + `]}`)
 }
 
 func TestEchoIsFaithful(t *testing.T) {
@@ -127,20 +139,24 @@ func TestModelsOwnURLIsNotRedacted(t *testing.T) {
 	equal(t, "content", gjson.GetBytes(replyOf(t, completion(said(text))).echo, "content").Str, text)
 }
 
-func TestCompletionInsideAnArray(t *testing.T) {
-	r := replyOf(t, "["+completion(withCalls(callJSON("a", "bash", "{}")))+"]")
-	equal(t, "calls", len(r.calls), 1)
-}
-
 func TestChoicesAreOneMessage(t *testing.T) {
 	choice := func(id string) string { return `{"message":` + withCalls(callJSON(id, "bash", "{}")) + `}` }
 	body := `{"choices":[{"message":{"content":"Look.","reasoning_text":"r"}},` + choice("a") + "," + choice("b") + `]}`
 	r := replyOf(t, body)
 	equal(t, "message", gjson.GetBytes(r.echo, "[content,reasoning_text,tool_calls.#.id]").Raw,
 		`["Look.","r",["a","b"]]`)
+}
 
-	r, _ = (&exchange{sent: []byte(`{"n":3}`), status: 200, body: []byte(body)}).read(new(redactor))
-	equal(t, "calls from alternatives", len(r.calls), 0)
+func TestRepliesThatAreNoFailure(t *testing.T) {
+	for _, body := range []string{
+		"\n\n" + `{"error":null,"choices":[{"message":{"content":"maximum context length, insufficient_quota"}}]}`,
+		`{"choices":[{"message":{"tool_calls":[{}]},"finish_reason":"content_filter"}]}`,
+		`{"choices":[]}`, `{}`,
+	} {
+		if f := failureOf(200, nil, body); f != nil {
+			t.Errorf("%s: %v", body, f)
+		}
+	}
 }
 
 func TestUsageDialects(t *testing.T) {
@@ -171,7 +187,7 @@ func FuzzReply(f *testing.F) {
 	f.Add(200, eventsOf(messageOfStep("bash", "a ;; b"), 9))
 	f.Add(200, event(`{"content":[{"type":"t","thinking":[{"text":"a"}]}],"x":{"y":[1,null]}}`)+
 		event(`{"content":"b"}`)+endEvent)
-	f.Add(200, ": wait\r\nevent: error\r\ndata: {\"message\":\r\ndata: \"m\"}\r\n\r\n")
+	f.Add(200, ": wait\r\nevent: error\r\ndata: {\"message\":\"m\"}\r\n\r\n")
 	f.Fuzz(func(t *testing.T, status int, body string) {
 		r, f := readResponse(status, nil, body)
 		if f != nil {
@@ -181,32 +197,213 @@ func FuzzReply(f *testing.F) {
 		if r.echo != nil {
 			equal(t, "fault in the echo", echoFault(r), "")
 		}
-		for _, c := range r.calls {
-			if m, faults := parseFinish(c.arguments); len(faults) == 0 {
-				_, err := parseSaved([]byte(m.encode()), func(key string) { t.Errorf("stray key %q", key) })
-				must(t, err)
-			}
-		}
 	})
 }
 
-// FuzzLeaked holds that only lmg's own tools are recovered, and only from the end of the text.
+// FuzzLeaked holds that only lmg's own tools are recovered, only from the end of the text, and never from a fence.
 func FuzzLeaked(f *testing.F) {
 	for _, c := range oddMessages {
 		f.Add(gjson.Get(c.message, "content").Str)
 	}
-	tools := []string{toolBash, toolFinish}
 	f.Fuzz(func(t *testing.T, text string) {
 		text = strings.ToValidUTF8(text, "")
-		before, calls := leakedCalls(text, tools)
+		_, calls := leakedCalls(text, testTools)
 		for _, c := range calls {
-			name := objectFields(c["function"]).str("name")
-			if !slices.Contains(tools, name) || insideFence(before) {
-				t.Errorf("recovered %q after %q", name, before)
+			if name := objectFields(c["function"]).str("name"); name != "bash" && name != "finish" {
+				t.Errorf("recovered a call of %q", name)
 			}
 		}
-		if _, calls := leakedCalls(text+" and so on", tools); calls != nil {
+		if _, calls := leakedCalls(text+" and so on", testTools); calls != nil {
 			t.Error("recovered a call that words follow")
 		}
+		fenced := "```\n" + strings.NewReplacer("`", "", "~", "").Replace(text)
+		if _, calls := leakedCalls(fenced, testTools); calls != nil {
+			t.Error("recovered a call from a fence that was never closed")
+		}
 	})
+}
+
+const (
+	finishedEvent = `data: {"choices":[{"index":0,"delta":{},"finish_reason":"stop"}]}` + "\n\n"
+	endEvent      = "data: [DONE]\n\n"
+)
+
+func event(delta string) string { return `data: {"choices":[{"index":0,"delta":` + delta + "}]}\n\n" }
+
+func callEvent(piece string) string { return event(`{"tool_calls":[` + piece + `]}`) }
+
+// eventsOf streams a message as OpenAI does, with its strings in pieces of size characters.
+func eventsOf(message string, size int) string {
+	pieces := func(text string) (list []json.RawMessage) {
+		for piece := range slices.Chunk([]rune(text), size) {
+			list = append(list, encodeJSON(string(piece)))
+		}
+		return list
+	}
+	var events strings.Builder
+	events.WriteString(event(`{"role":"assistant"}`))
+	for _, piece := range pieces(objectFields(message).str("content")) {
+		events.WriteString(event(fmt.Sprintf(`{"content":%s}`, piece)))
+	}
+	for i, c := range gjson.Get(message, "tool_calls").Array() {
+		const opening = `{"index":%d,"id":%s,"type":"function","function":{"name":%s,"arguments":""}}`
+		events.WriteString(callEvent(fmt.Sprintf(opening, i, c.Get("id").Raw, c.Get("function.name").Raw)))
+		for _, piece := range pieces(objectFields(c.Get("function").Raw).str("arguments")) {
+			events.WriteString(callEvent(fmt.Sprintf(`{"index":%d,"function":{"arguments":%s}}`, i, piece)))
+		}
+	}
+	return events.String() + finishedEvent + endEvent
+}
+
+func TestStreamedCalls(t *testing.T) {
+	// A piece is written as INDEX|ID|NAME|ARGUMENTS.
+	piece := func(text string) string {
+		f := strings.Split(text, "|")
+		index := cmp.Or(f[0], "null")
+		return callEvent(fmt.Sprintf(`{"index":%s,"id":%q,"function":{"name":%q,"arguments":%q}}`, index, f[1], f[2],
+			f[3]))
+	}
+	for name, pieces := range map[string][]string{
+		"interleaved":         {`0|x|bash|{"a"`, `1|y|bash|{"b"`, `0|||:1}`, `1|||:2}`},
+		"no index":            {`|x|bash|{"a"`, `|||:1}`, `|y|bash|{"b"`, `|||:2}`},
+		"every index 0":       {`0|x|bash|{"a"`, `0|||:1}`, `0|y|bash|{"b":2}`},
+		"no index and no id":  {`||bash|{"a":1}`, `||bash|{"b":2}`},
+		"no index and one id": {`|x|bash|{"a":1}`, `|x|bash|{"b":2}`},
+		"labels repeated":     {`0|x|bash|{"a"`, `0|x|bash|:1}`, `1|x|bash|{"b":2}`},
+		"an id a piece":       {`0|x|bash|{"a"`, `0|z||:1}`, `1|y|bash|{"b":2}`},
+		"names late":          {`0|x||`, `0||bash|{"a":1}`, `1|y||{"b":2}`, `1||bash|`},
+	} {
+		body := ""
+		for _, p := range pieces {
+			body += piece(p)
+		}
+		r := replyOf(t, body+endEvent)
+		equal(t, name, describeCalls(r), `bash{"a":1} bash{"b":2}`)
+		equal(t, "fault in the echo", echoFault(r), "")
+	}
+	object := callEvent(`{"function":{"name":"bash","arguments":{"command":"ls"}}}`)
+	equal(t, "objects", describeCalls(replyOf(t, object+object+endEvent)), `bash{"command":"ls"} bash{"command":"ls"}`)
+}
+
+func TestStreamKeepsProvidersFields(t *testing.T) {
+	for want, deltas := range map[string][]string{
+		`{"channel":"a","content":"aa😀","reasoning_content":"hm hm ","role":"assistant"}`: {
+			`{"role":"assistant","channel":"a","content":null,"reasoning_content":"hm "}`,
+			`{"role":"assistant","channel":"a","content":"a","reasoning_content":"hm "}`,
+			`{"content":"a` + "\xf0\x9f" + `"}`, `{"content":"` + "\x98\x80" + `","reasoning_content":null}`,
+		},
+		`{"content":"\ud83d\ude00","role":"assistant"}`: {`{"content":"\ud83d"}`, `{"content":"\ude00"}`},
+
+		`{"content":"c","reasoning_details":[{"index":0,"signature":"s","text":"ab","type":"t"},` +
+			`{"data":"d","index":0,"type":"e"}],"role":"assistant"}`: {
+			`{"reasoning_details":[{"type":"t","index":0,"text":"a"}]}`,
+			`{"reasoning_details":[{"type":"t","index":0,"text":"b"}]}`,
+			`{"reasoning_details":[{"type":"t","index":0,"signature":"s"},{"type":"e","index":0,"data":"d"}]}`,
+			`{"content":"c","reasoning_details":[]}`,
+		},
+		`{"content":"c","reasoning_details":[{"data":"d","type":"e"},{"data":"f","type":"e"}],"role":"assistant"}`: {
+			`{"reasoning_details":[{"type":"e","data":"d"}]}`,
+			`{"content":"c","reasoning_details":[{"type":"e","data":"f"}]}`,
+		},
+		`{"content":[{"thinking":[{"text":"ab","type":"text"}],"type":"thinking"},` +
+			`{"type":"text","text":"c"}],"role":"assistant"}`: {
+			`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"a"}]}]}`,
+			`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"b"}]}]}`, `{"content":"c"}`,
+		},
+		`{"content":null,"role":"assistant","tool_calls":[{"extra_content":{"google":{"thought_signature":"s"}},` +
+			`"function":{"arguments":"{}","name":"bash"},"id":"x","type":"function"}]}`: {
+			`{"tool_calls":[{"index":0,"id":"x","function":{"name":"bash","arguments":"{}"}}]}`,
+			`{"tool_calls":[{"index":0,"extra_content":{"google":{"thought_signature":"s"}}}]}`,
+		},
+	} {
+		body := ""
+		for _, delta := range deltas {
+			body += event(delta)
+		}
+		equal(t, "echo", string(replyOf(t, body+endEvent).echo), want)
+	}
+}
+
+func TestStreamFraming(t *testing.T) {
+	message := messageOfStep("bash", "ls")
+	plain := eventsOf(message, 5)
+	for name, body := range map[string]string{
+		"CRLF":              strings.ReplaceAll(plain, "\n", "\r\n"),
+		"no blank lines":    strings.ReplaceAll(plain, "\n\n", "\n"),
+		"no spaces":         strings.ReplaceAll(plain, "data: ", "data:"),
+		"keep-alives":       "\uFEFF: wait\n\nretry: 9\ndata: ping\n\nevent: ping\ndata: {}\n\nid: 1\n" + plain,
+		"no end marker":     strings.TrimSuffix(plain, endEvent),
+		"no finish_reason":  strings.Replace(plain, finishedEvent, "", 1),
+		"more after it":     plain + eventsOf(message, 5),
+		"one whole event":   "data: " + completion(message) + "\n\n" + endEvent,
+		"a marker glued on": completion(message) + endEvent,
+		"two choices": event(`{"content":"Look."}`) + strings.ReplaceAll(plain, `[{"index":0,"delta"`,
+			`[{"index":1,"delta"`),
+	} {
+		equal(t, name, describeCalls(replyOf(t, body)), `bash{"command":"ls"}`)
+	}
+}
+
+func TestErrorsInsideAStream(t *testing.T) {
+	call := strings.TrimSuffix(eventsOf(messageOfStep("bash", "ls"), 99), finishedEvent+endEvent)
+	for rest, want := range map[string]failureKind{
+		`data: {"error":{"message":"m","code":502}}`:                          failureTransient,
+		`data: {"choices":[{"delta":{},"error":{"code":429}}]}`:               failureTransient,
+		`data: {"choices":[{"delta":{},"finish_reason":"error"}]}`:            failureTransient,
+		`data: {"error":{"message":"Insufficient balance"}}`:                  failureFinal,
+		`{"error":{"message":"m","code":401}}`:                                failureFinal,
+		`error: {"message":"the request exceeds the available context size"}`: failureOverflow,
+		"event: error\ndata: " + `{"message":"tool_use_failed"}`:              failureBadToolCall,
+		`data: {"choices":[{"del` + "\n\n" + finishedEvent:                    failureTransient,
+	} {
+		f := failureOf(200, nil, call+rest+"\n\n"+endEvent)
+		if f == nil || f.kind != want {
+			t.Errorf("%s: got %v, want kind %d", clip(rest, 80), f, want)
+		}
+	}
+	contains(t, failureOf(429, nil, `data: {"error":{"message":"slow"}}`).cause, "HTTP 429: slow")
+	contains(t, failureOf(200, nil, `data: {"type":"response.created"}`).cause, "not a chat completion")
+}
+
+func TestCutStreamIsRetried(t *testing.T) {
+	whole := eventsOf(messageOfStep("bash", "echo ran-$((1+1))"), 9)
+	unfinished := strings.TrimSuffix(whole, finishedEvent+endEvent)
+	for end := len("data:"); end < len(unfinished+finishedEvent)-len("\n\n"); end++ {
+		if f := failureOf(200, nil, whole[:end]); f == nil || f.kind != failureTransient {
+			t.Fatalf("cut after %q: %v", whole[:end], f)
+		}
+	}
+	for body, ran := range map[string]bool{unfinished: false, unfinished + finishedEvent: true} {
+		simulated(t, fmt.Sprint("a dropped connection, whole: ", ran), func(t *testing.T) {
+			c := scripted("drip 0s "+body+" ;; drop", "finish")
+			c.answers(t)
+			equal(t, "ran", strings.Contains(c.last(), "ran-2"), ran)
+			equal(t, "retried", strings.Contains(c.stderr.String(), "retrying"), !ran)
+		})
+	}
+}
+
+// FuzzStreamPieces holds that a message is the same however it is cut into pieces.
+func FuzzStreamPieces(f *testing.F) {
+	f.Add("Look \"é\"\n", `{"command":"echo {} '}' {}"}`, `{}`, uint8(1))
+	f.Add("data: [DONE]\n\n", `{"cut`, ``, uint8(0))
+	f.Fuzz(func(t *testing.T, text, first, second string, size uint8) {
+		valid := func(s string) string { return strings.ToValidUTF8(s, "?") }
+		calls := callJSON("a", "bash", valid(first)) + "," + callJSON("b", "finish", valid(second))
+		message := fmt.Sprintf(`{"content":%s,"tool_calls":[%s]}`, encodeJSON("."+valid(text)), calls)
+		streamed := replyOf(t, eventsOf(message, 1+int(size)))
+		equal(t, "echo", string(streamed.echo), string(replyOf(t, completion(message)).echo))
+	})
+}
+
+// BenchmarkLongStream assembles a stream that is just under the limit.
+func BenchmarkLongStream(b *testing.B) {
+	thought := event(`{"reasoning":"word ","reasoning_details":[{"type":"reasoning.text","index":0,"text":"word "}]}`)
+	body := strings.Repeat(thought, 15*MiB/len(thought)) + eventsOf(messageOfStep("finish", ""), 4)
+	b.SetBytes(int64(len(body)))
+	for b.Loop() {
+		if _, f := readResponse(200, nil, body); f != nil {
+			b.Fatal(f)
+		}
+	}
 }

@@ -1,11 +1,13 @@
-// Server-sent events, assembled into the completion that would have come without streaming.
+// Server-sent events, merged into the completion that would have come without streaming.
 //
-// A stream is read whole, under the reply's limit, before any of it is used. It is complete if it
-// has the end marker or every choice has a finish_reason, and no event in it is broken.
+// A stream is read whole before any of it is used. One rule merges its chunks, and so carries the fields
+// that a provider wants echoed although lmg has never heard of them: strings are joined, objects merge
+// by key, a list's items merge by index, and of anything else the latest counts.
 
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"regexp"
 	"strings"
@@ -13,163 +15,140 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const streamEnd = "[DONE]"
+var (
+	streamOpening = regexp.MustCompile(`^((data|event|id|retry|):|error: ?\{)`)
+	eventField    = regexp.MustCompile(`^(data|error):\s*`) // llama-server has sent the second
 
-var streamOpening = regexp.MustCompile(`^(?:(?:data|event|id|retry|):|error: ?\{)`)
+	// deltaLabels are the strings that servers repeat instead of continuing.
+	deltaLabels = wordSet("role id type name format channel finish_reason native_finish_reason system_fingerprint")
+)
 
-// A stream is the events so far.
-type stream struct {
-	eventName string
-	eventData strings.Builder // of an event that takes several lines
-
-	deltaMerger
-	latest  fields // what is beside the choices: usage, an error
-	choices []*streamChoice
-	byIndex map[int64]*streamChoice
-
-	native  bool // it has events of a chat completion
-	foreign bool // it has events of some other API
-	broken  bool
-	ended   bool
-}
-
-type streamChoice struct {
-	message deltaValue
-	latest  fields // what is beside the message: finish_reason
-}
-
-func readStream(text string) *stream {
-	s := &stream{latest: fields{}, byIndex: map[int64]*streamChoice{}}
+// mergeStream returns the completion, or the chunk that reports an error, or "" if the stream was cut off.
+func mergeStream(text string) string {
+	var whole delta
+	ended := false
 	for line := range strings.Lines(text) {
-		s.addLine(strings.TrimRight(line, "\r\n"))
-		if s.ended || s.failed() || s.isFull() {
-			return s
+		data := strings.TrimSpace(line[len(eventField.FindString(line)):])
+		if data == "[DONE]" {
+			ended = true
+			break
+		}
+		chunk := parseJSON(data)
+		switch {
+		case !strings.HasPrefix(data, "{"): // a comment, an event's name or a keep-alive
+		case !chunk.Exists():
+			return ""
+		case reportedError(chunk).Exists():
+			return data
+		default:
+			whole.add("", chunk)
 		}
 	}
-	s.endEvent("")
-	return s
-}
-
-// addLine is lenient: it needs no blank line after a line of JSON, and no "data:" before one.
-func (s *stream) addLine(line string) {
-	field, value, _ := strings.Cut(line, ":")
-	value = strings.TrimPrefix(value, " ")
-	switch {
-	case line == "":
-		s.endEvent("")
-	case field == "data":
-		s.addData(value)
-	case field == "error":
-		s.eventName = field
-		s.addData(value)
-	case field == "event":
-		s.eventName = value
-	case field == "", field == "id", field == "retry": // the first is a comment
-	default:
-		s.addData(line)
+	completion := whole.encode()
+	choices := gjson.GetBytes(completion, "choices")
+	otherAPI := whole.members != nil && !choices.Exists()
+	if !ended && !otherAPI && !firstOf(choices, "0.finish_reason").Exists() {
+		return ""
 	}
+	return string(completion)
 }
 
-func (s *stream) addData(line string) {
-	if s.eventData.Len() == 0 && isWholeEvent(line) {
-		s.endEvent(line)
-	} else {
-		s.eventData.WriteString(line + "\n")
-	}
+// A delta is a JSON value of which more may come.
+type delta struct {
+	latest  string // the latest piece, as JSON
+	text    []byte // still escaped, since a piece may end inside a character
+	members map[string]*delta
+	items   []*delta
+	byIndex map[int64]*delta // the newest item with each index
 }
 
-func isWholeEvent(data string) bool { return !strings.HasPrefix(data, "{") || json.Valid([]byte(data)) }
-
-func (s *stream) endEvent(lastLine string) {
-	data := strings.TrimSpace(s.eventData.String() + lastLine)
-	isObject := strings.HasPrefix(data, "{")
+// add merges a piece into d, which is the value of key.
+func (d *delta) add(key string, piece gjson.Result) {
+	d.latest = piece.Raw
 	switch {
-	case data == streamEnd:
-		s.ended = true
-	case s.eventName == "error" && !isObject && data != "":
-		s.latest["error"] = encodeJSON(data)
-	case !isObject: // a keep-alive
-	case !json.Valid([]byte(data)):
-		s.broken = true
-	default:
-		s.addChunk(s.eventName, gjson.Parse(data))
-	}
-	s.eventName = ""
-	s.eventData.Reset()
-}
-
-func (s *stream) addChunk(name string, chunk gjson.Result) {
-	keepLatest(s.latest, chunk, "usage", "system_fingerprint")
-	choices := chunk.Get("choices")
-	report := reportedError(chunk)
-	switch {
-	case report.Exists():
-		s.latest["error"] = []byte(report.Raw)
-	case name == "error":
-		s.latest["error"] = []byte(chunk.Raw)
-	case choices.IsArray():
-		s.native = true
-		for _, choice := range choices.ForEach {
-			s.addChoice(choice)
+	case piece.Type == gjson.String:
+		if len(d.text) == 0 || !deltaLabels[key] {
+			d.text = append(d.text, piece.Raw[1:len(piece.Raw)-1]...)
 		}
-	case name != "ping" && chunk.Get("type").Str != "ping":
-		s.foreign = true
+	case piece.IsObject():
+		for name, member := range piece.ForEach {
+			if member.Type != gjson.Null {
+				d.member(name.Str).add(name.Str, member)
+			}
+		}
+	case piece.IsArray():
+		for _, item := range piece.ForEach {
+			d.itemFor(key, item).add("", item)
+		}
 	}
 }
 
-func (s *stream) addChoice(piece gjson.Result) {
+func (d *delta) member(key string) *delta {
+	if d.members == nil {
+		d.members = map[string]*delta{}
+	}
+	if d.members[key] == nil {
+		d.members[key] = new(delta)
+	}
+	return d.members[key]
+}
+
+// itemFor returns the item of the list that a piece continues, or a new one.
+func (d *delta) itemFor(list string, piece gjson.Result) *delta {
+	if d.byIndex == nil {
+		d.byIndex = map[int64]*delta{}
+	}
 	index := piece.Get("index").Int()
-	if s.byIndex[index] == nil {
-		if !s.takeRoom() {
-			return
-		}
-		s.byIndex[index] = &streamChoice{latest: fields{}}
-		s.choices = append(s.choices, s.byIndex[index])
+	if d.byIndex[index] == nil || d.byIndex[index].endsBefore(list, piece) {
+		d.byIndex[index] = new(delta)
+		d.items = append(d.items, d.byIndex[index])
 	}
-	choice := s.byIndex[index]
-	keepLatest(choice.latest, piece, "finish_reason", "native_finish_reason")
-	keepLatest(s.latest, piece, "usage") // where Moonshot puts it
-	delta := piece.Get("delta")
-	if !delta.Exists() { // a whole completion, sent as one event
-		delta = piece.Get("message")
-	}
-	if delta.IsObject() {
-		s.merge(&choice.message, "", delta, 0)
-	}
+	return d.byIndex[index]
 }
 
-func keepLatest(latest fields, object gjson.Result, keys ...string) {
-	for _, key := range keys {
-		if value := firstOf(object, key); value.Exists() {
-			latest[key] = []byte(value.Raw)
-		}
+// endsBefore reports that a piece starts another item although it has d's index: some servers leave
+// the index out, or give every item 0.
+func (d *delta) endsBefore(list string, piece gjson.Result) bool {
+	switch list {
+	case "choices":
+		return false
+	case "tool_calls":
+		whole := parseJSON(piece.Get("function.arguments").String()).IsObject()
+		earlier := d.member("function").member("arguments")
+		closed := earlier.members != nil || bytes.HasSuffix(earlier.text, []byte("}"))
+		return firstOf(piece, "function.name").Exists() && (d.differs("id", piece) || whole && closed)
 	}
+	// Blocks of thinking or of content. Only their prose comes in pieces.
+	isProse := piece.Get("[text,thinking,summary,signature].0").Exists()
+	return !isProse || d.differs("id", piece) || d.differs("type", piece)
 }
 
-func (s *stream) failed() bool { return s.latest["error"] != nil }
-
-// isForeign reports that the events are not those of a chat completion.
-func (s *stream) isForeign() bool { return s.foreign && !s.native }
-
-func (s *stream) isComplete() bool {
-	finished := len(s.choices) > 0
-	for _, choice := range s.choices {
-		finished = finished && choice.latest["finish_reason"] != nil
-	}
-	return !s.broken && (s.ended || finished)
+// differs reports that d and the piece both have the label, and not the same.
+func (d *delta) differs(label string, piece gjson.Result) bool {
+	had, got := d.members[label], strings.Trim(firstOf(piece, label).Raw, `"`)
+	return had != nil && len(had.text) > 0 && got != "" && got != string(had.text)
 }
 
-// completion returns the stream as one JSON document.
-func (s *stream) completion() string {
-	choices := []fields{}
-	for _, choice := range s.choices {
-		if s.failed() || choice.latest.str("finish_reason") == "error" {
-			delete(choice.message.members, "tool_calls") // more may have been meant to come
+func (d *delta) encode() json.RawMessage {
+	text := json.RawMessage(`"` + string(d.text) + `"`)
+	switch {
+	case len(d.members) > 0:
+		object := fields{}
+		for key, member := range d.members {
+			object[key] = member.encode()
 		}
-		choice.message.dropCallIndexes()
-		choice.latest["message"] = choice.message.encode()
-		choices = append(choices, choice.latest)
+		return encodeJSON(object)
+	case len(d.items) > 0:
+		var list []json.RawMessage
+		for _, item := range d.items {
+			list = append(list, item.encode())
+		}
+		if len(d.text) > 0 { // Mistral streams its thinking as parts, and then its answer as a string
+			list = append(list, []byte(`{"type":"text","text":`+string(text)+"}"))
+		}
+		return encodeJSON(list)
+	case len(d.text) > 0 || d.latest == "":
+		return text
 	}
-	s.latest["choices"] = encodeJSON(choices)
-	return string(encodeJSON(s.latest))
+	return []byte(d.latest)
 }

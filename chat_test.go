@@ -1,8 +1,9 @@
-// Retries, silence, headers and caching, through the real loop and in simulated time.
+// The client: retries, repairs, headers and the network, mostly through the real loop and in simulated time.
 
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"encoding/pem"
@@ -15,13 +16,48 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/tidwall/gjson"
 )
+
+// clientOf returns a client of the endpoint, with no agent around it. The connection is in memory.
+func clientOf(t *testing.T, e *endpoint, cfg *config) *client {
+	cfg.endpoint = cmp.Or(cfg.endpoint, "http://endpoint.invalid")
+	cfg.url, _ = completionsURL(cfg.endpoint)
+	con := quietConsole()
+	con.secrets.add(cfg.secrets()...)
+	client, err := newClient(cfg, con)
+	must(t, err)
+	client.transport.Proxy = nil
+	client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) {
+		return e.dial(t.Context()), nil
+	}
+	return client
+}
+
+var smallRequest = request{
+	messages: []json.RawMessage{[]byte(`{"role":"system","content":"s"}`), []byte(`{"role":"user","content":"q"}`)},
+	tools:    []byte("[]"),
+}
+
+// completeRepairing asks as the agent does, and returns the failure that stands, or nil.
+func completeRepairing(t *testing.T, client *client) *failure {
+	for {
+		_, err := client.complete(t.Context(), smallRequest)
+		f, _ := errors.AsType[*failure](err)
+		if f == nil || client.repair(f) == "" {
+			return f
+		}
+	}
+}
 
 func TestRetries(t *testing.T) {
 	t.Parallel()
@@ -71,67 +107,19 @@ func TestSilence(t *testing.T) {
 			equal(t, "warned", strings.Contains(run.stderr.String(), "15m0s of silence"), c.waits != "[]")
 		})
 	}
-	simulated(t, "is not waited for after the end of a stream", func(t *testing.T) {
-		began := time.Now()
-		scripted("drip 0s " + finish + " ;; hang").answers(t)
-		equal(t, "time", time.Since(began), afterStreamEnd)
-	})
-	simulated(t, "is not blamed for a broken stream that ended", func(t *testing.T) {
-		c := scripted("drip 0s data: {\"cho\n\n"+endEvent+" ;; hang", "hang", "finish")
-		c.answers(t)
-		contains(t, c.stderr.String(), "stream was cut off")
-		equal(t, "waits", fmt.Sprint(c.waits()), "[2 902]")
-	})
-}
-
-// direct returns a client of the conversation's endpoint, with no agent around it.
-func (c *conversation) direct(t *testing.T, change func(*config)) *client {
-	task := c.task(t)
-	change(task.cfg)
-	task.con.secrets.add(task.cfg.secrets()...)
-	client, err := newClient(task.cfg, task.con)
-	must(t, err)
-	client.transport.Proxy = nil
-	client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) {
-		return c.dial(t.Context()), nil
-	}
-	return client
-}
-
-var smallRequest = request{
-	messages: []json.RawMessage{[]byte(`{"role":"system","content":"s"}`), []byte(`{"role":"user","content":"q"}`)},
-	tools:    []byte("[]"),
-}
-
-// completeRepairing asks as the agent does, and returns the failure that stands, or nil.
-func completeRepairing(t *testing.T, client *client) *failure {
-	for {
-		_, err := client.complete(t.Context(), smallRequest)
-		f, _ := errors.AsType[*failure](err)
-		if f == nil || client.repair(f) == "" {
-			return f
-		}
-	}
 }
 
 func TestTimeoutKeepsTheLastFailure(t *testing.T) {
 	for name, c := range map[string]struct {
-		steps []string // none, for a host that never answers
+		steps []string
 		want  string
 	}{
 		"while waiting":        {steps: []string{"http 503 down"}, want: "down\n  " + cureLater},
-		"during the next try":  {steps: []string{"http 504 cut", "hang"}, want: "cut\n  " + cureSlowReply},
-		"with no connection":   {want: "was made\n  " + cureUnreachable},
+		"during the next try":  {steps: []string{"http 504 cut", "hang"}, want: "cut\n  " + cureDropped},
 		"but not a slow model": {steps: []string{"hang"}},
 	} {
 		simulated(t, name, func(t *testing.T) {
-			client := scripted(c.steps...).direct(t, func(*config) {})
-			if c.steps == nil {
-				client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) {
-					<-t.Context().Done()
-					return nil, io.EOF
-				}
-			}
+			client := clientOf(t, &endpoint{steps: c.steps}, new(config))
 			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 			defer cancel()
 			_, err := client.complete(ctx, smallRequest)
@@ -145,23 +133,6 @@ func TestTimeoutKeepsTheLastFailure(t *testing.T) {
 	}
 }
 
-func TestUsersHeaders(t *testing.T) {
-	simulated(t, "merge, and stay secret", func(t *testing.T) {
-		configAtHome(t, `{"headers": {"X-Tenant": "file", "X-Old": "1", "X-Token": "Bearer token-0123456789abcdef"}}`)
-		t.Setenv("LMG_HEADERS_JSON",
-			`{"x-tenant": "variable", "X-OLD": null, "authorization": null, "User-Agent": null, "Host": "inner"}`)
-		loaded, err := loadConfig("http://endpoint.invalid", "")
-		must(t, err)
-		c := scripted("http 401 bad token-0123456789abcdef")
-		f := completeRepairing(t, c.direct(t, func(cfg *config) { cfg.headers = loaded.headers }))
-		contains(t, f.Error(), "bad [redacted]")
-		names := strings.Join(slices.Sorted(maps.Keys(c.headers[0])), " ")
-		equal(t, "headers", names, "Accept-Encoding Content-Length Content-Type X-Tenant X-Token")
-		equal(t, "tenant", c.headers[0].Get("X-Tenant"), "variable")
-		equal(t, "host", c.paths[0], "inner/v1/chat/completions")
-	})
-}
-
 func TestStaleConnection(t *testing.T) {
 	simulated(t, "costs no warning and no wait", func(t *testing.T) {
 		c := scripted("say Hm.", "drop", "finish")
@@ -170,29 +141,153 @@ func TestStaleConnection(t *testing.T) {
 		equal(t, "stderr", c.stderr.String(), "")
 		equal(t, "the marker is sent", c.headers[0]["Idempotency-Key"] != nil, false)
 	})
-	simulated(t, "is not a request that was dropped later", func(t *testing.T) {
-		c := scripted("say Hm.", "after 60s drop", "finish")
-		c.answers(t)
-		equal(t, "waits", fmt.Sprint(c.waits()), "[0 61]")
-		contains(t, c.stderr.String(), "closed the connection")
+}
+
+func TestFailedRepliesAreCounted(t *testing.T) {
+	ending := func(reason string) string {
+		return `http 200 {"choices":[{"finish_reason":"` + reason + `"}],` +
+			`"usage":{"prompt_tokens":100,"completion_tokens":20}}`
+	}
+	simulated(t, "once each", func(t *testing.T) {
+		e := &endpoint{steps: []string{ending("error"), "finish", ending("error"), ending("length")}}
+		client := clientOf(t, e, new(config))
+		r, err := client.complete(t.Context(), smallRequest)
+		must(t, err)
+		equal(t, "in a reply", r.usage, usage{Input: 110, Output: 25})
+		_, err = client.complete(t.Context(), smallRequest)
+		equal(t, "in a failure", err.(*failure).usage, usage{Input: 200, Output: 40})
 	})
 }
 
-func TestTruncationWarning(t *testing.T) {
-	for tokens, warnings := range map[[3]string]int{
-		{"3000", "4000", "5000"}: 0,
-		{"3000", "2000", "1500"}: 1,
-		{"4096", "4096", "4096"}: 1,
-		{"120", "10", "10"}:      0,
-		{"3000", "0", "0"}:       0,
+func TestRefusalsAreRepaired(t *testing.T) {
+	t.Parallel()
+	has := func(path string) func(string) bool { return func(r string) bool { return gjson.Get(r, path).Exists() } }
+	synthetic := has("messages.1.tool_calls")
+	for _, c := range []struct {
+		who, url, refusal string
+		refuses           func(string) bool
+	}{
+		{"Gemini", "",
+			`400 [{"error":{"message":"Please ensure that function call turn comes immediately after a user turn"}}]`,
+			synthetic},
+		{"Mistral", "", `400 {"message":"Unexpected role 'user' after role 'tool'","code":"3230"}`, synthetic},
+		{"Kimi", "", "400 thinking is enabled but reasoning_content is missing in assistant tool call message",
+			synthetic},
+		{"a validator", "", "422 invalid messages", synthetic},
+		{"llama-server", "", "500 Conversation roles must alternate user/assistant/user/assistant/...", synthetic},
+		{"o3", "", "400 Unsupported parameter: 'parallel_tool_calls' is not supported with this model.",
+			has("parallel_tool_calls")},
+		{"LiteLLM", "", "500 UnsupportedParamsError: does not support parameters: ['parallel_tool_calls']",
+			has("parallel_tool_calls")},
+		{"a cache key", "http://api.mistral.ai/v1", "422 property 'prompt_cache_key' is unsupported",
+			has("prompt_cache_key")},
+		{"OpenRouter", "http://openrouter.ai/api/v1", "404 No endpoints found that support cache_control",
+			has("cache_control")},
+		{"a stream field", "", "422 Extra inputs are not permitted: stream", has("stream")},
+		{"DashScope", "", "400 This model only support stream mode",
+			func(r string) bool { return !gjson.Get(r, "stream").Bool() }},
+		{"gpt-5.6", "",
+			"400 Function tools with reasoning_effort are not supported. " +
+				"Use /v1/responses or set reasoning_effort to 'none'.",
+			func(r string) bool { return gjson.Get(r, "reasoning_effort").Str != "none" }},
 	} {
-		simulated(t, fmt.Sprint(tokens), func(t *testing.T) {
-			long := " say " + strings.Repeat("Hm. ", 500)
-			c := scripted("tokens "+tokens[0]+long, "tokens "+tokens[1]+long, "tokens "+tokens[2]+" finish")
-			c.answers(t)
-			equal(t, "warnings", strings.Count(c.stderr.String(), "OLLAMA_CONTEXT_LENGTH"), warnings)
+		simulated(t, c.who, func(t *testing.T) {
+			run := scripted("say Hm.", "finish")
+			run.url, run.instructions = c.url, "house rules"
+			run.refuse = func(r string) string {
+				if c.refuses(r) {
+					return "http " + c.refusal
+				}
+				return ""
+			}
+			run.answers(t)
+			equal(t, "waits", fmt.Sprint(run.waits()), "[0 0]")
+			contains(t, run.last(), "house rules")
+			equal(t, "stderr", run.stderr.String(), "")
 		})
 	}
+}
+
+func TestRefusalsThatStand(t *testing.T) {
+	const wantsNone = "http 400 set reasoning_effort to 'none'"
+	for _, c := range []struct {
+		name     string
+		steps    []string
+		extra    fields
+		requests int
+		says     string
+	}{
+		{"each repair once", []string{wantsNone}, nil, 3, "Responses API"},
+		{"the user's own effort", []string{"say Hm.", wantsNone}, fields{"reasoning_effort": []byte(`"high"`)}, 2,
+			"take it out"},
+		{"the user's own field", []string{"say Hm.", "http 400 parallel_tool_calls"},
+			fields{"parallel_tool_calls": []byte("false")}, 2, "LMG_EXTRA_JSON"},
+		{"lmg's own effort", []string{"say Hm.", wantsNone, "http 400 'none' is not supported with this model"}, nil,
+			3, "Responses API"},
+		{"the user's own stream", []string{"say Hm.", "http 400 'stream' does not support true"},
+			fields{"stream": []byte("true")}, 2, "true or false"},
+		{"an output limit", []string{`http 200 {"choices":[{"finish_reason":"length"}]}`}, nil, 1, "max_tokens"},
+		{"a reply that costs too much", []string{"http 402 You can only afford 9000"}, nil, 1, "max_tokens"},
+		{"no credit", []string{"http 400 Your credit balance is too low"}, nil, 1, "add credit"},
+		{"a template, later", []string{"say Hm.", "http 500 Jinja Exception"}, nil, 2, "--jinja"},
+		{"no such model", []string{"http 404 no such model"}, nil, 1, "no such model"},
+	} {
+		simulated(t, c.name, func(t *testing.T) {
+			run := scripted(c.steps...)
+			run.instructions, run.extra = "house rules", c.extra
+			run.fails(t, exitRemote, c.says)
+			equal(t, "requests", len(run.requests), c.requests)
+		})
+	}
+}
+
+func TestWholeURL(t *testing.T) {
+	const given, completed = "h/m/invocations", "h/m/invocations/chat/completions"
+	for name, c := range map[string]struct {
+		steps []string
+		paths []string // of two rounds' requests
+		cause string   // if it fails
+	}{
+		"is tried, and kept":   {[]string{"http 404 no route", "say Hm."}, []string{completed, given, given}, ""},
+		"after a web page too": {[]string{"http 200 <html>", "say Hm."}, []string{completed, given, given}, ""},
+		"does not hide the first cause": {[]string{"http 404 no such model", "http 405 no"},
+			[]string{completed, given}, "no such model"},
+		"may have a cause of its own": {[]string{"http 404 no route", "http 401 bad key"},
+			[]string{completed, given}, "bad key"},
+		"is not tried after a reply": {[]string{"say Hm.", "http 404 gone"}, []string{completed, completed}, "gone"},
+	} {
+		simulated(t, name, func(t *testing.T) {
+			e := &endpoint{steps: c.steps}
+			client := clientOf(t, e, &config{endpoint: "http://" + given})
+			cause := ""
+			if f := completeRepairing(t, client); f != nil {
+				cause = f.cause
+			} else if f := completeRepairing(t, client); f != nil {
+				cause = f.cause
+			}
+			_, said, _ := strings.Cut(cause, ": ")
+			equal(t, "cause", said, c.cause)
+			equal(t, "paths", fmt.Sprint(e.paths), fmt.Sprint(c.paths))
+		})
+	}
+}
+
+func TestUsersHeaders(t *testing.T) {
+	simulated(t, "merge, and stay secret", func(t *testing.T) {
+		configAtHome(t, `{"headers": {"X-Tenant": "file", "X-Old": "1", "X-Token": "Bearer token-0123456789abcdef"}}`)
+		t.Setenv("LMG_API_KEY", testKey)
+		t.Setenv("LMG_HEADERS_JSON",
+			`{"x-tenant": "variable", "X-OLD": null, "authorization": null, "User-Agent": null, "Host": "inner"}`)
+		loaded, err := loadConfig("http://endpoint.invalid", "")
+		must(t, err)
+		c := &endpoint{steps: []string{"http 401 bad token-0123456789abcdef"}}
+		f := completeRepairing(t, clientOf(t, c, loaded))
+		contains(t, f.Error(), "bad [redacted]")
+		names := strings.Join(slices.Sorted(maps.Keys(c.headers[0])), " ")
+		equal(t, "headers", names, "Accept-Encoding Content-Length Content-Type X-Tenant X-Token")
+		equal(t, "tenant", c.headers[0].Get("X-Tenant"), "variable")
+		equal(t, "host", c.paths[0], "inner/v1/chat/completions")
+	})
 }
 
 func TestCachingIsAskedOfSomeHostsOnly(t *testing.T) {
@@ -211,6 +306,21 @@ func TestCachingIsAskedOfSomeHostsOnly(t *testing.T) {
 				return gjson.Get(c.last(), name).String() == "" && c.headers[0].Get(name) == ""
 			})
 			equal(t, "asked", strings.Join(got, " "), want)
+		})
+	}
+}
+
+func TestStreamIsAskedForOnlyByTheUser(t *testing.T) {
+	for extra, want := range map[string]string{
+		`{}`: `[false]`, `{"stream":null}`: `[]`, `{"stream":true}`: `[true,{"include_usage":true}]`,
+	} {
+		simulated(t, extra, func(t *testing.T) {
+			c := scripted("http 200 "+eventsOf(said("The key is "+testKey), 3), "finish")
+			c.extra = fields{}
+			must(t, json.Unmarshal([]byte(extra), &c.extra))
+			c.answers(t)
+			equal(t, "fields", gjson.Get(c.last(), "[stream,stream_options]").Raw, want)
+			contains(t, c.last(), "The key is [redacted]")
 		})
 	}
 }
@@ -286,4 +396,114 @@ func TestOversizedReplyIsRefused(t *testing.T) {
 		equal(t, "exit", cmd.ProcessState.ExitCode(), exitRemote)
 		contains(t, string(out), "larger than the limit of 16 MiB")
 	}
+}
+
+func TestNetworkFailures(t *testing.T) {
+	t.Setenv("CODEX_SANDBOX_NETWORK_DISABLED", "")
+	lookup := errors.New("dial tcp: lookup a.invalid: no such host")
+	for _, c := range []struct {
+		err  error
+		kind failureKind
+		cure string
+	}{
+		{&net.OpError{Op: "dial", Err: syscall.EPERM}, failureFinal, cureBlocked},
+		{&net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}, failureTransient, cureUnreachable},
+		{lookup, failureTransient, cureUnreachable},
+		{&net.OpError{Op: "proxyconnect", Err: syscall.ECONNREFUSED}, failureTransient, cureProxy},
+		{proxyRefusal(t.Context(), nil, nil, &http.Response{Status: "503 Busy"}), failureTransient, cureProxy},
+		{io.ErrUnexpectedEOF, failureTransient, cureDropped},
+	} {
+		f := networkFailure(c.err)
+		equal(t, f.cause, f.kind, c.kind)
+		equal(t, f.cause, f.cure, c.cure)
+	}
+	t.Setenv("CODEX_SANDBOX_NETWORK_DISABLED", "1")
+	equal(t, "under Codex", networkFailure(lookup).kind, failureFinal)
+}
+
+func openAIError(message string) string {
+	return fmt.Sprintf(`{"error":{"message":%s,"type":"invalid_request_error"}}`, encodeJSON(message))
+}
+
+var failureKinds = map[string]failureKind{
+	"refused": failureRefused, "template": failureTemplate, "transient": failureTransient,
+	"bad tool call": failureBadToolCall, "overflow": failureOverflow, "no route": failureNoRoute,
+	"needs stream": failureNeedsStream, "final": failureFinal,
+}
+
+func TestWhatErrorsMean(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/errors.txtar")
+	must(t, err)
+	equal(t, "sections", len(archive.Files), len(failureKinds))
+	form := regexp.MustCompile(`^(\d{3})[^:]*:(.*?)(?: => (.+))?\n$`)
+	for _, section := range archive.Files {
+		kind, known := failureKinds[section.Name]
+		equal(t, section.Name+" is a kind", known, true)
+		for line := range strings.Lines(string(section.Data)) {
+			parts := form.FindStringSubmatch(line)
+			status, _ := strconv.Atoi(parts[1])
+			body := strings.TrimSpace(parts[2])
+			if body != "" && !strings.ContainsAny(body[:1], "{[<") {
+				body = openAIError(body)
+			}
+			failsAs(t, status, body, kind, parts[3])
+		}
+	}
+	failsAs(t, 200, "\n\n\n", failureTransient, "HTTP 200 with an empty")
+	failsAs(t, 204, "", failureTransient, "HTTP 204 with an empty")
+	failsAs(t, 524, "<html>\n timeout </html>", failureTransient, "<html> timeout </html>")
+	failsAs(t, 200, strings.Repeat("[", 1_000_000), failureNoRoute, "not a chat completion")
+}
+
+func failsAs(t *testing.T, status int, body string, kind failureKind, says string) {
+	t.Helper()
+	f := failureOf(status, nil, body)
+	if f == nil || f.kind != kind || says != "" && !strings.Contains(f.Error(), says) {
+		t.Errorf("%d %s: got %#v, want kind %d and %q", status, clip(body, 300), f, kind, says)
+	}
+}
+
+func TestEchoedRequestIsNotTheError(t *testing.T) {
+	const question = "Where are the context window and requestsPerDay computed?"
+	sent := `{"messages":[` + said(strings.Repeat("The system prompt. ", 40)) + "," + said(question) + `],"stream":false}`
+	for _, body := range []string{
+		`{"detail":[{"input":"the context window","loc":["body","seed"],"msg":"Not permitted","type":"extra"}]}`,
+		`{"error":{"message":"bad seed","prompt":"the context window"}}`,
+		`{"complaint":"bad seed","request":` + sent + `}`,
+		openAIError("bad seed: " + sent),
+		"bad seed\n" + sent,
+	} {
+		f := failureOf(422, nil, body)
+		equal(t, body, f.kind, failureRefused)
+		equal(t, "names the seed", f.mentions("seed"), true)
+		equal(t, "names a field of the request", f.mentions("stream"), false)
+	}
+}
+
+func TestHeadersDecideRetries(t *testing.T) {
+	equal(t, "told not to", failureOf(500, http.Header{"X-Should-Retry": {"false"}}, "x").kind, failureRefused)
+	equal(t, "in spite of a phrase", failureOf(500, http.Header{"X-Should-Retry": {"false"}}, "rate limit").kind,
+		failureRefused)
+	equal(t, "told to", failureOf(400, http.Header{"X-Should-Retry": {"true"}}, "x").kind, failureTransient)
+	for _, c := range []struct {
+		header, value, body string
+		want                time.Duration
+	}{
+		{"Retry-After", "2.5", "", 2500 * time.Millisecond},
+		{"Retry-After-Ms", "1500", "", 1500 * time.Millisecond},
+		{"Retry-After", "-1", "", 0}, {"Retry-After", "NaN", "", 0}, {"Retry-After", "Inf", "", 0},
+		{"", "", `{"error":{"details":[{"links":[]},{"retryDelay": "3.5s"}]}}`, 3500 * time.Millisecond},
+	} {
+		equal(t, c.value+c.body, failureOf(429, http.Header{c.header: {c.value}}, c.body).retryAfter, c.want)
+	}
+	date := time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)
+	equal(t, date, failureOf(429, http.Header{"Retry-After": {date}}, "").retryAfter.Round(time.Hour), time.Hour)
+	contains(t, failureOf(429, http.Header{"Retry-After": {"86400"}}, "").retrying(maxRetryDelay), "it asked for 24h")
+	contains(t, failureOf(504, nil, "").retrying(maxRetryDelay), "a proxy may be cutting")
+}
+
+func TestRedirectNamesItsTarget(t *testing.T) {
+	header := http.Header{"Location": {"https://h/v1"}}
+	contains(t, failureOf(301, header, "<html>Moved</html>").cause, "HTTP 301: a redirect to https://h/v1")
+	contains(t, failureOf(401, header, "no key").cause, "HTTP 401: no key")
 }

@@ -1,4 +1,4 @@
-// HTTP: the proxy, certificates, and one POST with its limits. Redirects are not followed.
+// HTTP: the proxy, certificates, headers, and one POST with its limits. Redirects are not followed.
 
 package main
 
@@ -12,32 +12,31 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/http/httptrace"
-	"net/textproto"
 	"net/url"
 	"os"
 	"strings"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
 	maxReply        = 16 * MiB
 	maxCertificates = 16 * MiB
-	firstMaxSilence = 15 * time.Minute
-	afterStreamEnd  = time.Second // for the server to end the response, so that its connection can be used again
-	connectTimeout  = 30 * time.Second
-	staleWithin     = time.Second // a connection that closes later than this was not stale: it dropped the request
+	connectTimeout  = 15 * time.Second
+	firstMaxSilence = 15 * time.Minute // a local server sends nothing while it reads the prompt
 )
 
+var errSilence = errors.New("the endpoint is silent")
+
+// A response is what came of one POST.
+type response struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
 func newTransport(endpoint *url.URL) (*http.Transport, error) {
-	proxy, err := http.ProxyFromEnvironment(&http.Request{URL: endpoint})
-	if err != nil { // only under CGI: Go ignores a setting that is not a URL
-		return nil, fmt.Errorf("%w\n  %s", err, cureProxySetting)
-	}
 	transport := &http.Transport{
-		Proxy:                  http.ProxyURL(proxy),
+		Proxy:                  http.ProxyFromEnvironment,
 		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout:    connectTimeout,
 		ForceAttemptHTTP2:      true,
@@ -54,12 +53,12 @@ func newTransport(endpoint *url.URL) (*http.Transport, error) {
 	return transport, nil
 }
 
+// proxyRefusal gives the status, which Go's own error leaves out.
 func proxyRefusal(_ context.Context, _ *url.URL, _ *http.Request, r *http.Response) error {
-	if r.StatusCode == http.StatusOK || isRetriable(r.StatusCode) {
+	if r.StatusCode == http.StatusOK {
 		return nil
 	}
-	cause := fmt.Sprintf("the proxy refused with HTTP %d %s", r.StatusCode, http.StatusText(r.StatusCode))
-	return newFailure(failureFinal, cause, cureProxy)
+	return errors.New("the proxy refused with HTTP " + r.Status)
 }
 
 // trustedRoots returns the system's certificate authorities and the file's.
@@ -78,62 +77,44 @@ func trustedRoots(file string) (*x509.CertPool, error) {
 	return roots, nil
 }
 
-// forbiddenNetwork makes a socket and connects it to nothing, so that a sandbox around lmg is
-// noticed before any slow work.
-func forbiddenNetwork() *failure {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM, 0)
-	if err == nil {
-		unix.Close(socket)
-	}
-	if errors.Is(err, os.ErrPermission) {
-		return networkFailure(os.NewSyscallError("socket", err))
-	}
-	return nil
-}
-
 // post returns what came of the response even with a failure, unless that is nothing or too much.
-func (c *client) post(ctx context.Context, req request) (*exchange, *failure) {
+func (c *client) post(ctx context.Context, req request) (*response, *failure) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watch := watchSilence(c.maxSilence, cancel)
-	defer watch.timer.Stop()
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GotConn: func(httptrace.GotConnInfo) { c.connected.Store(true) },
-		Got1xxResponse: func(int, textproto.MIMEHeader) error {
-			watch.heard()
-			return nil
-		},
-	})
-	body := c.encode(req)
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url.String(), bytes.NewReader(body))
+	silence := silenceTimer{time.AfterFunc(c.maxSilence, func() { cancel(errSilence) }), c.maxSilence}
+	defer silence.Stop()
+
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url.String(), bytes.NewReader(c.encode(req)))
 	if err != nil {
 		return nil, networkFailure(err)
 	}
-	resendIfStale(post)
 	c.setHeaders(post, req.cacheKey)
-
 	resp, err := c.transport.RoundTrip(post)
 	if err != nil {
 		return nil, c.lostReply(ctx, err)
 	}
 	defer resp.Body.Close()
-	watch.heard()
-	if resp.ContentLength > maxReply {
-		return nil, replyTooLarge()
-	}
-	e := &exchange{sent: body, status: resp.StatusCode, header: resp.Header}
-	e.body, err = readUpTo(io.TeeReader(resp.Body, watch), maxReply)
+
+	body, err := readUpTo(io.TeeReader(resp.Body, silence), maxReply)
+	got := &response{resp.StatusCode, resp.Header, body}
 	switch {
 	case errors.Is(err, limitError(maxReply)):
-		return nil, replyTooLarge()
-	case err != nil && !watch.ended:
-		return e, c.lostReply(ctx, err)
+		return nil, newFailure(failureFinal, "the endpoint's reply is "+err.Error(), cureURL)
+	case err != nil:
+		return got, c.lostReply(ctx, err)
 	}
-	return e, nil
+	return got, nil
 }
 
-func replyTooLarge() *failure {
-	return newFailure(failureFinal, fmt.Sprintf("the endpoint's reply is %v", limitError(maxReply)), cureURL)
+// A silenceTimer starts again whenever something is written to it.
+type silenceTimer struct {
+	*time.Timer
+	limit time.Duration
+}
+
+func (t silenceTimer) Write(data []byte) (int, error) {
+	t.Reset(t.limit)
+	return len(data), nil
 }
 
 // lostReply allows more time after a silence, or a slow model would be cut off at the same point for ever.
@@ -146,49 +127,30 @@ func (c *client) lostReply(ctx context.Context, err error) *failure {
 	return newFailure(failureTransient, cause, cureSilence)
 }
 
-var errSilence = errors.New("the endpoint is silent")
-
-// A silenceWatch cancels a request once nothing has been written to it for too long.
-type silenceWatch struct {
-	timer *time.Timer
-	limit time.Duration
-	tail  string // of the bytes so far
-	ended bool   // a stream's end marker has come
-}
-
-func watchSilence(limit time.Duration, cancel context.CancelCauseFunc) *silenceWatch {
-	return &silenceWatch{limit: limit, timer: time.AfterFunc(limit, func() { cancel(errSilence) })}
-}
-
-func (w *silenceWatch) heard() { w.timer.Reset(w.limit) }
-
-// Write does not wait for a server that holds the response open after the end of its stream.
-func (w *silenceWatch) Write(data []byte) (int, error) {
-	if w.ended {
-		return len(data), nil
+// setHeaders sets lmg's own headers, and the user's over them.
+func (c *client) setHeaders(post *http.Request, cacheKey string) {
+	header := post.Header
+	header.Set("Content-Type", "application/json")
+	header.Set("User-Agent", "lmg")
+	// With no value this is not sent, but lets the transport send again when an idle connection proves closed.
+	header["Idempotency-Key"] = nil
+	if c.provider.sessionHeader != "" {
+		header.Set(c.provider.sessionHeader, cacheKey)
 	}
-	seen := w.tail + string(data)
-	w.tail = seen[max(len(seen)-len(streamEnd), 0):]
-	// No JSON string has a line break, so this cannot be the model's text.
-	w.ended = strings.Contains(seen, streamEnd+"\n") || strings.Contains(seen, streamEnd+"\r")
-	if w.ended {
-		w.timer.Reset(afterStreamEnd)
-	} else {
-		w.heard()
+	if password, set := c.url.User.Password(); set {
+		post.SetBasicAuth(c.url.User.Username(), password)
 	}
-	return len(data), nil
-}
-
-// resendIfStale lets the transport send req again, without a word, if it meets an idle
-// connection that the server has just closed.
-func resendIfStale(req *http.Request) {
-	req.Header["Idempotency-Key"] = nil // with no value it allows the resending, and is not sent
-	began := time.Now()
-	getBody := req.GetBody
-	req.GetBody = func() (io.ReadCloser, error) {
-		if time.Since(began) > staleWithin {
-			return nil, io.ErrUnexpectedEOF
+	if c.cfg.key != "" {
+		header.Set("Authorization", "Bearer "+c.cfg.key)
+		if c.provider.keyHeader != "" {
+			header.Set(c.provider.keyHeader, c.cfg.key)
 		}
-		return getBody()
 	}
+	for name, value := range c.cfg.headers {
+		header[string(name)] = nil // which also keeps the transport from adding its own
+		if value := strings.TrimSpace(value); value != "" {
+			header.Set(string(name), value)
+		}
+	}
+	post.Host = header.Get("Host")
 }

@@ -30,11 +30,10 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 		"letter case": strings.Replace(plain, "model", "Model", 1),
 		"comments":    "// it's \"mine\n{/* a\nb */\"model\": \"café // ,}\", // c\n \"api_key\": null, }",
 	} {
-		c := newConfig()
+		c := new(config)
 		must(t, c.parse([]byte(text)))
 		equal(t, name, c.model+strings.Join(c.warnings, ""), "café // ,}")
 	}
-	equal(t, "Windows quotes", string(decodeText([]byte("\x93a\x94 \x80"))), "“a” €")
 }
 
 func TestConfigErrorsNameTheLine(t *testing.T) {
@@ -42,12 +41,12 @@ func TestConfigErrorsNameTheLine(t *testing.T) {
 		"{\n/* a\nb */ \"model\": Zsecret}":           "line 3: not JSON",
 		"{\n\"model\": “Zsecret”}":                    "line 2: not JSON",
 		"{\"model\": \"Zsecret\",\n":                  "line 1: not JSON: unexpected end",
-		"\n{\n\"api_key\": [\"Zsecret\"]}":            `line 3: "api_key" must be a string`,
+		"\n{\n\"api_key\": [\"Zsecret\"]}":            `line 3: "api_key" has the wrong type`,
 		"{\"model\": \"a\",\n\"MODEL\": \"Zsecret\"}": `line 2: "model" is set twice`,
-		`{"extra": {"tools": []}}`:                    `"extra" sets "tools"`,
+		`{"headers": {"A": ["Zsecret"]}}`:             `line 1: "headers" has the wrong type`,
 		`["Zsecret"]`:                                 "want an object",
 	} {
-		err := newConfig().parse([]byte(text))
+		err := new(config).parse([]byte(text))
 		if err == nil {
 			t.Fatalf("%s was taken", text)
 		}
@@ -58,9 +57,106 @@ func TestConfigErrorsNameTheLine(t *testing.T) {
 
 func TestConfigInUTF16WithNoBOM(t *testing.T) {
 	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
-		err := newConfig().parse(inUTF16(`{"model": "m"}`, order))
+		err := new(config).parse(inUTF16(`{"model": "m"}`, order))
 		contains(t, fmt.Sprint(err), "UTF-16 with no BOM", "save it as UTF-8")
 	}
+}
+
+// These are the forms that the releases took for each key.
+func TestReleasedConfigsOpenWhole(t *testing.T) {
+	for _, saved := range []struct{ file, want string }{
+		{" \n", "|||{}|map[]|77"},
+		{`{"endpoint": " http://h ", "API_KEY": " k\n", " model ": "m", "extra": {"seed": 9007199254740993, "n": null}}`,
+			`http://h|k|m|{"n":null,"seed":9007199254740993}|map[]|77`},
+		{`{"endpoint": null, "api_key": "", "extra": "", "headers": " ", "survey": null, "x": 1, "x": 2}`,
+			"|||{}|map[]|77"},
+		{`{"headers": {"x-key": "k\n", "Accept": null}, "survey": "9"}`, "|||{}|map[Accept: X-Key:k\n]|9"},
+	} {
+		configAtHome(t, saved.file)
+		c, _ := loadConfig("", "")
+		budget, _ := c.surveyBudget(77)
+		got := fmt.Sprintf("%s|%s|%s|%s|%v|%d", c.endpoint, c.key, c.model, encodeJSON(c.extra), c.headers, budget)
+		equal(t, saved.file, got, saved.want)
+		_, err := loadConfig("http://h", "")
+		must(t, err)
+	}
+}
+
+func TestFilesKeyStaysWithItsEndpoint(t *testing.T) {
+	const token = "Zq81kfPw03xmTb7Ra2"
+	file := func(endpoint string) string {
+		return fmt.Sprintf(`{"endpoint": %q, "api_key": %q, "headers": {"X-Token": %q}}`, endpoint, testKey, token)
+	}
+	for _, c := range []struct {
+		inFile, used string
+		sent         bool
+	}{
+		{"https://h/v1", "", true},
+		{"https://h/v1", "HTTPS://H:443/other", true},
+		{"", "http://any", true},
+		{"https://h/v1", "http://h/v1", false},
+		{"https://h/v1", "https://h:8443", false},
+		{"https://h/v1", "https://h@other", false},
+		{"h/v1", "https://other", false},
+	} {
+		simulated(t, c.inFile+" "+c.used, func(t *testing.T) {
+			configAtHome(t, file(c.inFile))
+			t.Setenv("LMG_ENDPOINT", c.used)
+			cfg, err := loadConfig("", "")
+			must(t, err)
+			e := &endpoint{steps: []string{"http 401 " + testKey + " " + token}}
+			client := clientOf(t, e, cfg)
+			client.transport.DialTLSContext = client.transport.DialContext
+			said := completeRepairing(t, client).Error()
+			equal(t, "key", e.headers[0].Get("Authorization") != "", c.sent)
+			equal(t, "header", e.headers[0].Get("X-Token") != "", c.sent)
+			equal(t, "the 401 says so", strings.Contains(said, "withheld"), !c.sent)
+			lacks(t, said, testKey, token)
+		})
+	}
+
+	configAtHome(t, file("https://h/v1"))
+	t.Setenv("OPENAI_API_KEY", "theirs")
+	t.Setenv("LMG_HEADERS_JSON", `{"X-Tenant": "acme"}`)
+	cfg, err := loadConfig("https://api.openai.com/v1", "")
+	must(t, err)
+	equal(t, "what takes their place", fmt.Sprint(cfg.key, cfg.headers), "theirsmap[X-Tenant:acme]")
+}
+
+func TestBadHeadersAreRefusedByName(t *testing.T) {
+	configAtHome(t, "")
+	for headers, want := range map[string]string{
+		`["Zsecret"]`:                  "must be a JSON object",
+		`null`:                         "must be a JSON object",
+		`{"X-Key": ["Zsecret"]}`:       "must be a JSON object",
+		`{"X Key": "Zsecret"}`:         `"X Key"`,
+		`{"X-Key: Zsecret": ""}`:       `"X-Key"`,
+		`{"X-Key": "Zsecret\r\nA: b"}`: `"X-Key"`,
+		`{"X-Key": "“Zsecret”"}`:       `"X-Key"`,
+		`{"content-length": "1"}`:      `"Content-Length"`,
+	} {
+		t.Setenv("LMG_HEADERS_JSON", headers)
+		_, err := loadConfig("http://h", "")
+		contains(t, fmt.Sprint(err), want, "LMG_HEADERS_JSON")
+		lacks(t, fmt.Sprint(err), "Zsecret")
+	}
+}
+
+func TestOnlyCredentialsAreSecrets(t *testing.T) {
+	configAtHome(t, `{"headers": {"Authorization": "Bearer correct-horse-battery", "Cookie": "a=1; sid=cookie-0123456789abc",
+		"X-Upstream": "Basic Zq81kfPw03xmTb7Ra2", "X-Title": "payments-service-api", "X-Key": "short",
+		"HTTP-Referer": "https://example.com/acme/payments", "Content-Type": "application/json"}}`)
+	c, err := loadConfig("http://user:made%2Fup-0123456789@h", "")
+	must(t, err)
+	secrets := new(redactor)
+	secrets.add(c.secrets()...)
+	for _, secret := range []string{
+		"correct-horse-battery", "cookie-0123456789abc", "Zq81kfPw03xmTb7Ra2", "made/up-0123456789",
+	} {
+		equal(t, secret, secrets.redact(secret), redactedMark)
+	}
+	const ordinary = "payments-service-api/a.py sends a=1 as short application/json to https://example.com/acme/payments"
+	equal(t, "ordinary text", secrets.redact(ordinary), ordinary)
 }
 
 func TestEndpointSpellings(t *testing.T) {
@@ -74,6 +170,15 @@ func TestEndpointSpellings(t *testing.T) {
 		u, err := completionsURL(text)
 		must(t, err)
 		equal(t, text, u.String(), want)
+	}
+}
+
+func TestURLsThatMayBeWhole(t *testing.T) {
+	for endpoint, want := range map[string]bool{
+		"http://h": false, "http://h/": false, "http://h/api/v1/": false, "http://h/v1beta?x=1": false,
+		"http://h/a/chat/completions": false, "http://h/m/invocations": true, "http://h/v1/chat?x=1": true,
+	} {
+		equal(t, endpoint, (&config{endpoint: endpoint}).wholeURL() != nil, want)
 	}
 }
 
@@ -125,56 +230,8 @@ func TestSurveySetting(t *testing.T) {
 		if err != nil {
 			got = refused
 			contains(t, err.Error(), "LMG_SURVEY", "number of bytes", "\n  ")
-			_, err = loadConfig("http://h", "")
-			contains(t, fmt.Sprint(err), "number of bytes")
 		}
 		equal(t, c.file+c.variable, got, c.want)
-	}
-}
-
-func TestBadHeadersAreRefusedByName(t *testing.T) {
-	for headers, want := range map[string]string{
-		`["Zsecret"]`:                  "must be a JSON object",
-		`{"X Key": "Zsecret"}`:         `"X Key", which is not a header's name`,
-		`{"X-Key: Zsecret": ""}`:       `"X-Key:…", which is not a header's name`,
-		`{"": "Zsecret"}`:              "not a header's name",
-		`{"X-Key": "Zsecret\r\nA: b"}`: `"X-Key", whose value has a line break`,
-		`{"X-Key": "“Zsecret”"}`:       "not printable ASCII",
-		`{"X-Key": "Zsecret\ta"}`:      "not printable ASCII",
-		`{"X-Key": ["Zsecret"]}`:       `"X-Key", whose value must be a string`,
-		`{"content-length": "1"}`:      `"content-length", which only lmg may set`,
-		`{"A": "Zsecret", "a": "b"}`:   `"a" twice`,
-	} {
-		err := newConfig().addHeaders(headers)
-		contains(t, fmt.Sprint(err), want)
-		lacks(t, fmt.Sprint(err), "Zsecret")
-	}
-}
-
-func TestHeaderValuesAreSecrets(t *testing.T) {
-	c := newConfig()
-	must(t, c.addHeaders(`{"X-Auth": "Bearer token-0123456789abc", "Cookie": "a=1; sid=cookie-0123456789abc",
-		"X-Tenant": "acme", "Content-Type": "application/json", "X-Gone": null}`))
-	secrets := new(redactor)
-	secrets.add(c.secrets()...)
-	lacks(t, secrets.redact("bad token-0123456789abc or cookie-0123456789abc"), "0123456789")
-	const ordinary = "acme sends a=1 as application/json with a Bearer token"
-	equal(t, "ordinary text", secrets.redact(ordinary), ordinary)
-}
-
-func TestEndpointsPasswordIsASecret(t *testing.T) {
-	configAtHome(t, "")
-	c, err := loadConfig("http://user:made%2Fup-0123456789@h", "")
-	must(t, err)
-	equal(t, "secrets", fmt.Sprint(c.secrets()), "[made/up-0123456789]")
-}
-
-func TestURLsThatMayBeWhole(t *testing.T) {
-	for endpoint, want := range map[string]bool{
-		"http://h": false, "http://h/": false, "http://h/api/v1/": false, "http://h/v1beta?x=1": false,
-		"http://h/a/chat/completions": false, "http://h/m/invocations": true, "http://h/v1/chat?x=1": true,
-	} {
-		equal(t, endpoint, wholeURL(endpoint) != nil, want)
 	}
 }
 
@@ -184,7 +241,7 @@ func FuzzConfig(f *testing.F) {
 	f.Add([]byte(`{"survey": 10, "headers": {"X-Key": "k", "Authorization": null}}`))
 	f.Add(inUTF16("\uFEFF{\"endpoint\": \"http://h\"}", binary.LittleEndian))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if err := newConfig().parse(data); err != nil && !strings.HasPrefix(err.Error(), "line ") {
+		if err := new(config).parse(data); err != nil && !strings.HasPrefix(err.Error(), "line ") {
 			t.Errorf("no line in %q", err)
 		}
 		if text := string(decodeText(data)); json.Valid([]byte(text)) {
