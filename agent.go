@@ -217,7 +217,7 @@ func (a *agent) repair(f *failure) (what string, ok bool) {
 	if f.isOverflow(a.rounds > 0) {
 		return a.history.shrink()
 	}
-	if what := a.client.repair(f); what != "" {
+	if what, ok := a.client.repair(f); ok {
 		return what, true
 	}
 	if f.mayBeAboutShape() && a.rounds == 0 {

@@ -162,38 +162,41 @@ func (c *client) settings(cacheKey string) fields {
 	return settings
 }
 
+// encode splices the messages in, since encoding them again would copy a long history several times a round.
 func (c *client) encode(req request) []byte {
-	body := map[string]any{"messages": req.messages, "tools": req.tools}
+	rest := c.settings(req.cacheKey)
+	rest["tools"] = req.tools
 	if c.cfg.model != "" {
-		body["model"] = c.cfg.model
+		rest["model"] = encodeJSON(c.cfg.model)
 	}
-	for field, value := range c.settings(req.cacheKey) {
-		body[field] = value
+	parts := [][]byte{[]byte(`{"messages":[`)}
+	for _, m := range req.messages {
+		parts = append(parts, m, []byte(","))
 	}
-	return encodeJSON(body)
+	parts[len(parts)-1] = []byte("],")
+	return slices.Concat(append(parts, encodeJSON(rest)[len("{"):])...)
 }
 
-// repair changes, for the rest of the run, the part of the request that f is about.
-// It says how, or returns "" if it can do nothing.
-func (c *client) repair(f *failure) string {
+// repair changes, for the rest of the run, the part of the request that f is about, and says how.
+func (c *client) repair(f *failure) (what string, ok bool) {
 	switch {
 	case f.kind == failureNoRoute && c.wholeURL != nil:
 		c.url, c.wholeURL, c.noRoute = c.wholeURL, nil, f
-		return "trying the URL as it was given"
+		return "trying the URL as it was given", true
 	case f.kind == failureNeedsStream && c.change("stream", "true"):
-		return "asking for a stream"
+		return "asking for a stream", true
 	case f.kind != failureRefused:
-		return ""
+		return "", false
 	case f.mentions("reasoning_effort") && f.mentions("none") && c.change("reasoning_effort", `"none"`):
-		return `adding reasoning_effort "none"`
+		return `adding reasoning_effort "none"`, true
 	}
 	// Backwards, so that stream_options is found before stream.
 	for _, field := range slices.Backward(slices.Sorted(maps.Keys(c.settings("")))) {
 		if f.mentions(field) && c.change(field, "null") {
-			return "dropping " + field
+			return "dropping " + field, true
 		}
 	}
-	return ""
+	return "", false
 }
 
 // change sets a field to a JSON value, unless the user or an earlier repair has set it.

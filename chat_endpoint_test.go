@@ -283,6 +283,8 @@ func (l *oneConnection) Addr() net.Addr { return &net.UnixAddr{} }
 const recordingEnds = "the recording ends here"
 
 var recordings = map[string]struct {
+	attached int // bytes of an attachment, so that there is something to shorten
+
 	codemap []string // in the codemap, if the run ends in one
 	err     []string // or else in its error
 	stderr  string   // which is otherwise empty
@@ -297,9 +299,9 @@ var recordings = map[string]struct {
 		err: []string{"Invalid API Key", cureKey}, stderr: "HTTP 503: Loading model; retrying in 8s",
 	},
 	"llama-server-overflow": {
-		err: []string{"(1612 tokens) exceeds", cureOverflow}, stderr: "Loading model", sent: "context window",
+		attached: 256 * KiB, err: []string{recordingEnds}, stderr: "Loading model", sent: "context window",
 	},
-	"llama-server-overflow-fatal": {err: []string{"(1675 tokens) exceeds", cureOverflow}},
+	"llama-server-overflow-fatal": {attached: 256 * KiB, err: []string{recordingEnds}, sent: "context window"},
 	"llama-server-wrong-key":      {err: []string{"HTTP 401: Invalid API Key", cureKey}},
 	"llama-server-wrong-path":     {err: []string{"HTTP 404: File Not Found", cureURL}},
 
@@ -337,6 +339,7 @@ func TestRealServers(t *testing.T) {
 	for name, want := range recordings {
 		simulated(t, name, func(t *testing.T) {
 			c := &conversation{hints: "some hints", repo: repoAt(t, "testdata/real/repo")}
+			c.attachment = strings.Repeat("-", want.attached)
 			for line := range strings.Lines(read(t, "testdata/real/"+name+".jsonl")) {
 				c.steps = append(c.steps, fmt.Sprint("http ", gjson.Get(line, "status"), " ", gjson.Get(line, "body")))
 			}

@@ -53,7 +53,10 @@ func completeRepairing(t *testing.T, client *client) *failure {
 	for {
 		_, err := client.complete(t.Context(), smallRequest)
 		f, _ := errors.AsType[*failure](err)
-		if f == nil || client.repair(f) == "" {
+		if f == nil {
+			return nil
+		}
+		if _, ok := client.repair(f); !ok {
 			return f
 		}
 	}
