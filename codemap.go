@@ -1,20 +1,20 @@
-// The codemap format. codemap.schema.json defines its shape; beyond that, ids are unique,
-// edges resolve, and an answer cites something. The room does no I/O.
-//
-// The room also offers:
-//   - reading: parseDraft, whose draft has describe and salvage; parseSaved; and firstFaults
-//   - a location, with its String, spelling, length, isRange and isWholeFile; and endOfFile
-//   - the text of one: parseLocation, locationReadings, trimBlanks and fileStem
-//   - other forms: renderText, renderMarkdown and renderMermaid; and dedentExcerpt
+// The codemap format, and how a location is written. codemap.schema.json defines the shape; beyond that,
+// ids are unique, edges resolve, and an answer cites something. The room does no I/O.
 
 package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
+	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 )
 
 type codemap struct {
@@ -36,10 +36,10 @@ type node struct {
 	Truncated   bool   `json:"truncated,omitempty"` // the excerpt is less than the range
 	Reason      string `json:"reason,omitempty"`
 
-	// What --check holds the whole range to. It must not take a copy for lines that have moved.
-	Hash            string `json:"hash,omitempty"`
-	Copies          int    `json:"copies,omitempty"` // other places in its file with the same lines
-	CopiedElsewhere bool   `json:"copied_elsewhere,omitempty"`
+	// For --check.
+	Hash            string `json:"hash,omitempty"`             // of the whole range
+	Copies          int    `json:"copies,omitempty"`           // other places in its file with the same lines
+	CopiedElsewhere bool   `json:"copied_elsewhere,omitempty"` // no longer written, but saved maps have it
 }
 
 type edge struct {
@@ -69,32 +69,33 @@ const (
 	maxFaults = 100 // listed in one message
 )
 
-// setAside moves nodes to Unverified, and drops their edges.
-func (m *codemap) setAside(nodes []node) {
-	unverified := map[string]bool{}
+func nodesByID(nodes []node) map[string]*node {
+	byID := map[string]*node{}
 	for _, n := range nodes {
-		unverified[n.ID] = true
+		byID[n.ID] = &n
 	}
-	m.Nodes = slices.DeleteFunc(m.Nodes, func(n node) bool { return unverified[n.ID] })
-	m.Edges = slices.DeleteFunc(m.Edges, func(e edge) bool { return unverified[e.From] || unverified[e.To] })
+	return byID
+}
+
+// setAside moves nodes to Unverified, and keeps only the whole edges between the others.
+func (m *codemap) setAside(nodes []node) {
+	aside := nodesByID(nodes)
+	m.Nodes = slices.DeleteFunc(m.Nodes, func(n node) bool { return aside[n.ID] != nil })
+	kept := nodesByID(m.Nodes)
+	m.Edges = slices.DeleteFunc(append([]edge{}, m.Edges...), func(e edge) bool {
+		return kept[e.From] == nil || kept[e.To] == nil || isBlank(e.Relation)
+	})
 	m.Unverified = nodes
 	m.Status = statusPartial
 }
 
-// cites reports whether any node's path satisfies is.
-func (m *codemap) cites(is func(path string) bool) bool {
-	return slices.ContainsFunc(m.Nodes, func(n node) bool {
-		return slices.ContainsFunc(locationReadings(n.Location), func(l location) bool { return is(l.path) })
-	})
-}
-
-// place is for a node whose location has been checked. Otherwise it may be the zero location.
+// place returns the node's location. If that was never checked, it may be the zero location.
 func (n node) place() location {
 	l, _ := parseLocation(n.Location)
 	return l
 }
 
-// describeFault is for a node with a Reason.
+// describeFault writes the node's Reason as a line of a report.
 func (n node) describeFault() string {
 	return oneLine(fmt.Sprintf("node %q, %s: %s", clip(n.ID, 100), clip(n.Location, 300), n.Reason))
 }
@@ -104,7 +105,10 @@ func (n node) excerptLines() []string {
 	if n.Excerpt == "" {
 		return nil
 	}
-	lines := strings.Split(strings.ReplaceAll(n.Excerpt, "\r\n", "\n"), "\n")
+	lines := strings.Split(n.Excerpt, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, "\r")
+	}
 	if len(lines) > n.place().length() && lines[len(lines)-1] == "" {
 		return lines[:len(lines)-1]
 	}
@@ -117,13 +121,17 @@ func (n node) isCut() bool {
 }
 
 // redact must come before a renderer, whose escapes and cuts would hide a secret from the redactor.
+// It leaves the nodes' locations alone, since they have to name their files.
 func (m *codemap) redact(secrets *redactor) {
 	texts := []*string{&m.Question, &m.Summary}
 	for _, nodes := range [][]node{m.Nodes, m.Unverified} {
 		for i := range nodes {
 			n := &nodes[i]
-			texts = append(texts, &n.ID, &n.Location, &n.Symbol, &n.Description, &n.Excerpt, &n.Reason)
+			texts = append(texts, &n.ID, &n.Symbol, &n.Description, &n.Excerpt, &n.Reason)
 		}
+	}
+	for i := range m.Unverified {
+		texts = append(texts, &m.Unverified[i].Location)
 	}
 	for i := range m.Edges {
 		e := &m.Edges[i]
@@ -138,4 +146,87 @@ func (m *codemap) encode() string {
 	var b bytes.Buffer
 	json.Indent(&b, encodeJSON(m), "", "  ")
 	return escapeControls(b.String(), isControl) + "\n"
+}
+
+type location struct {
+	path        string
+	first, last int
+}
+
+// endOfFile is the last line of a location that was written with no lines.
+const endOfFile = math.MaxInt32
+
+func (l location) isWholeFile() bool { return l.last == endOfFile }
+
+func (l location) isRange() bool { return 1 <= l.first && l.first <= l.last }
+
+func (l location) length() int { return l.last - l.first + 1 }
+
+func (l location) overlaps(other location) bool {
+	return l.first <= other.last && other.first <= l.last
+}
+
+func (l location) String() string {
+	if l.first == l.last {
+		return fmt.Sprintf("%s:%d", l.path, l.first)
+	}
+	return fmt.Sprintf("%s:%d-%d", l.path, l.first, l.last)
+}
+
+// spelling returns the text as it was written if that is a proper form of l, and otherwise l's own.
+func (l location) spelling(written string) string {
+	if written == fmt.Sprintf("%s:%d-%d", l.path, l.first, l.last) {
+		return written
+	}
+	return l.String()
+}
+
+var (
+	locationLines = regexp.MustCompile(`(?s)^(.*?)(?::\pZ*L?|#L?|\pZ+\(?lines?\pZ+)(\d{1,9})` +
+		`(?:\pZ*(?:\p{Pd}|−|\.\.)\pZ*L?(\d{1,9}))?\)?$`)
+	locationColumn = regexp.MustCompile(`(:\d+):\d+$`)
+)
+
+func parseLocation(text string) (location, bool) {
+	m := locationLines.FindStringSubmatch(trimLocation(text))
+	if m == nil || m[1] == "" {
+		return location{}, false
+	}
+	l := location{path: m[1]}
+	l.first, _ = strconv.Atoi(m[2])
+	l.last = l.first
+	if m[3] != "" {
+		l.last, _ = strconv.Atoi(m[3])
+	}
+	return l, true
+}
+
+// locationReadings returns what the text may mean, the plainest first: a path may itself end in a colon
+// and a number, or hold a backslash. A path alone means the whole file.
+func locationReadings(text string) (all []location) {
+	slashed := strings.ReplaceAll(text, `\`, "/")
+	for _, t := range []string{text, withoutColumn(text), slashed, withoutColumn(slashed)} {
+		if l, ok := parseLocation(t); ok && !slices.Contains(all, l) {
+			all = append(all, l)
+		}
+	}
+	if trimLocation(text) != "" {
+		all = append(all, location{trimLocation(text), 1, endOfFile}, location{trimLocation(slashed), 1, endOfFile})
+	}
+	return slices.Compact(all)
+}
+
+func withoutColumn(text string) string { return locationColumn.ReplaceAllString(text, "$1") }
+
+func trimLocation(text string) string { return trimBlanks(strings.Trim(trimBlanks(text), "`")) }
+
+// trimBlanks also trims the characters that have no width.
+func trimBlanks(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.In(r, unicode.White_Space, unicode.Cf) })
+}
+
+// fileStem is a file's name without its extension. A name such as .gitignore has none.
+func fileStem(file string) string {
+	name := path.Base(file)
+	return cmp.Or(strings.TrimSuffix(name, path.Ext(name)), name)
 }

@@ -1,8 +1,9 @@
-// --render markdown: a codemap for a pull request or a page of docs, as CommonMark that GitHub also reads.
+// A codemap for a pull request or a page of docs: CommonMark that GitHub also reads, and a Mermaid flowchart.
 
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"path"
@@ -138,4 +139,50 @@ func markdownLanguage(file string) string {
 		return extension
 	}
 	return ""
+}
+
+const maxMermaidLine = 200 // bytes
+
+// renderMermaid makes its own ids, so that none of the model's can be a keyword.
+func renderMermaid(m *codemap) string {
+	var b strings.Builder
+	b.WriteString("flowchart TD\n")
+	if len(m.Nodes) == 0 {
+		fmt.Fprintf(&b, "    n0[\"%s\"]\n", mermaidText(m.Summary))
+	}
+	numbers := map[string]int{}
+	for i, n := range m.Nodes {
+		numbers[n.ID] = i + 1
+		fmt.Fprintf(&b, "    n%d[\"%s\"]\n", i+1, mermaidNode(n))
+	}
+	for _, e := range m.Edges {
+		fmt.Fprintf(&b, "    n%d -->|\"%s\"| n%d\n", numbers[e.From], mermaidText(e.Relation), numbers[e.To])
+	}
+	return b.String()
+}
+
+// mermaidNode returns a label of two lines. It keeps the line numbers, however long the path is. The break is
+// a real newline: in a label that has a tag such as <br>, Mermaid decodes the entities and then acts on them.
+func mermaidNode(n node) string {
+	place := mermaidText(n.Location)
+	if l, ok := parseLocation(n.Location); ok {
+		l.path = mermaidText(l.path)
+		place = l.String()
+	}
+	return mermaidText(cmp.Or(oneLine(n.Symbol), n.ID)) + "\n" + place
+}
+
+// All but plain words and paths: other marks, underscores at a word's end, the start of a list or a link, and
+// "direction LR", which Mermaid finds even inside quotes.
+var mermaidMarks = regexp.MustCompile(`[^\pL\pM\w ,/()'.-]|\b_+|_+\b|^\d*[.)-]|www\.|direction `)
+
+// mermaidText writes each mark as an entity.
+func mermaidText(text string) string {
+	return mermaidMarks.ReplaceAllStringFunc(printable(clip(oneLine(text), maxMermaidLine)), func(marks string) string {
+		entities := ""
+		for _, r := range marks {
+			entities += fmt.Sprintf("#%d;", r)
+		}
+		return entities
+	})
 }

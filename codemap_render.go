@@ -1,10 +1,13 @@
-// What the forms for people share. Each form has a file of its own.
+// A codemap for people: what the forms of --render share, and the text form.
 
 package main
 
 import (
+	"fmt"
 	"math"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // headline is the summary, after the status if the question was not answered.
@@ -23,13 +26,10 @@ type nodeLink struct {
 
 // linksFrom returns the edges by the id of their source.
 func (m *codemap) linksFrom() map[string][]nodeLink {
-	byID := map[string]node{}
-	for _, n := range m.Nodes {
-		byID[n.ID] = n
-	}
+	byID := nodesByID(m.Nodes)
 	links := map[string][]nodeLink{}
 	for _, e := range m.Edges {
-		links[e.From] = append(links[e.From], nodeLink{e.Relation, byID[e.To]})
+		links[e.From] = append(links[e.From], nodeLink{e.Relation, *byID[e.To]})
 	}
 	return links
 }
@@ -58,4 +58,110 @@ func dedentExcerpt(lines []string) []string {
 		lines[i] = line[min(shared, len(line)):]
 	}
 	return lines
+}
+
+// A textStyle is one of the terminal's own, which suit its theme, light or dark.
+type textStyle string
+
+const (
+	styleBold    textStyle = "1"
+	styleFaint   textStyle = "2"
+	styleMagenta textStyle = "35"
+)
+
+const textMargin = "    "
+
+// A textPage is text for a terminal of some width, or for a pipe if that is 0.
+type textPage struct {
+	strings.Builder
+	width  int
+	colour bool
+}
+
+// renderText starts each node's line with path:line:, and indents the rest of the node.
+func renderText(m *codemap, width int, colour bool) string {
+	p := &textPage{width: width, colour: colour}
+	p.line(p.wrap("", "", m.headline()))
+	links := m.linksFrom()
+	for _, n := range m.Nodes {
+		p.line("")
+		p.heading(n)
+		p.excerpt(n)
+		for _, link := range links[n.ID] {
+			p.line(p.wrap(textMargin, textMargin, link.relation+" → "+link.to.label()))
+		}
+	}
+	for _, n := range m.Unverified {
+		p.line("")
+		p.line(p.wrap("", textMargin, fmt.Sprintf("unverified (%s) %s Reason: %s", n.Location, n.Description, n.Reason)))
+	}
+	return p.String()
+}
+
+func (n node) label() string {
+	if n.Symbol == "" {
+		return n.Location
+	}
+	return n.Symbol + " (" + n.Location + ")"
+}
+
+// heading puts the description's first words on the node's own line, so that an editor's list shows them.
+func (p *textPage) heading(n node) {
+	place := oneLine(n.Location) + ":"
+	if l, ok := parseLocation(n.Location); ok {
+		place = fmt.Sprintf("%s:%d:", strings.ReplaceAll(l.path, "\n", " "), l.first)
+	}
+	symbol := oneLine(n.Symbol)
+	if symbol != "" && n.caption() != "" {
+		symbol += ":"
+	}
+	lines := p.wrap(place, textMargin, symbol+" "+n.caption())
+	rest := strings.Replace(lines[len(printable(place)):], printable(symbol), p.paint(styleBold, symbol), 1)
+	p.line(p.paint(styleMagenta, place) + rest)
+}
+
+func (p *textPage) excerpt(n node) {
+	l := n.place()
+	lines := dedentExcerpt(n.excerptLines())
+	digits := len(strconv.Itoa(l.first + len(lines) - 1))
+	for i, code := range lines {
+		number := fmt.Sprintf("%*d", digits, l.first+i)
+		p.line(textMargin + p.paint(styleFaint, number) + "  " + printable(code))
+	}
+	if n.isCut() {
+		p.line(textMargin + p.paint(styleFaint, fmt.Sprintf("%s to line %d", ellipsis, l.last)))
+	}
+}
+
+// wrap fills lines with the words of text. The first begins with start, and the others with indent.
+func (p *textPage) wrap(start, indent, text string) string {
+	var b strings.Builder
+	b.WriteString(start)
+	column := utf8.RuneCountInString(start)
+	for i, word := range strings.Fields(text) {
+		width := utf8.RuneCountInString(word)
+		switch {
+		case i == 0 && isBlank(start):
+		case p.width > 0 && column+width >= p.width:
+			b.WriteString("\n" + indent)
+			column = len(indent)
+		default:
+			b.WriteString(" ")
+			column++
+		}
+		b.WriteString(word)
+		column += width
+	}
+	return printable(b.String())
+}
+
+func (p *textPage) line(text string) {
+	p.WriteString(strings.TrimRight(text, " ") + "\n")
+}
+
+func (p *textPage) paint(style textStyle, text string) string {
+	if !p.colour || text == "" {
+		return printable(text)
+	}
+	return "\x1b[" + string(style) + "m" + printable(text) + "\x1b[0m"
 }

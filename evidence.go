@@ -1,9 +1,7 @@
-// Holding a codemap's nodes against the files.
+// Holding a codemap's nodes against the files: which file a citation means, and whether it holds there.
 //
 // A citation is true if its file and lines exist, and its symbol is in those lines or names a
 // declaration around them. Refusing a true one costs a paid round, so doubt favours the citation.
-//
-// The room also offers withShown; addExcerpts; and recheck for a saved codemap, with its staleError and refreshAdvice.
 
 package main
 
@@ -14,9 +12,15 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 )
 
-const checkerListTime = time.Second
+const (
+	checkerListTime   = time.Second // an answer is waiting
+	maxNamesakesTried = 500         // files that the conversation never showed
+	maxListedInFault  = 8           // paths or lines
+)
 
 var errNoLocation = errors.New("a location is a file's path, a colon and its lines, such as src/auth.c:142-171")
 
@@ -26,54 +30,53 @@ type checker struct {
 	con     *console
 	shown   func(path string) bool // nil unless paths are to be completed
 	listing *listing               // nil until one is needed
+	warned  map[string]bool        // the files that are not UTF-8
 }
 
-func newChecker(r *repo, con *console) *checker { return &checker{repo: r, con: con} }
+func newChecker(r *repo, con *console) *checker {
+	return &checker{repo: r, con: con, warned: map[string]bool{}}
+}
+
+// withShown has the checker complete a path from its end. shown says whether the conversation has shown a file.
+func (c *checker) withShown(shown func(path string) bool) *checker {
+	c.shown = shown
+	return c
+}
 
 // verify repairs the nodes' locations in place, and returns the false nodes, each with its Reason.
 func (c *checker) verify(ctx context.Context, nodes []node) (unverified []node) {
 	for i, n := range nodes {
-		if strings.Trim(n.Location, " \t\n\f\r") == "" { // the schema's to report, which knows only these blanks
+		if strings.Trim(n.Location, " \t\n\f\r") == "" { // the schema reports a location of only these blanks
 			continue
 		}
-		nodes[i].Reason = ""
-		l, err := c.verifyNode(ctx, &nodes[i])
+		l, err := c.locate(n.Location)
 		if err == nil {
+			l, err = c.checkLines(ctx, l, readSymbol(n.Symbol))
+		}
+		if c.shown != nil && (err != nil || !c.shown(l.path)) {
+			l, err = c.completePath(ctx, n, l, err)
+		}
+		if err == nil {
+			nodes[i].Location = l.spelling(n.Location)
 			continue
 		}
 		n.Reason = err.Error()
 		if errors.Is(err, errMissing) && len(unverified) < maxFaults {
-			n.Reason += suggestPath(l.path, c.listFiles(ctx).files)
+			n.Reason += c.suggestPath(ctx, l.path)
 		}
 		unverified = append(unverified, n)
 	}
 	return unverified
 }
 
-// verifyNode repairs the node's location, or else returns it as far as it was understood.
-func (c *checker) verifyNode(ctx context.Context, n *node) (location, error) {
-	l, err := c.locate(ctx, n.Location)
-	trial := pathTrial{location: l, fault: err}
-	if err == nil {
-		trial = c.try(ctx, l, n.Symbol)
-	}
-	if c.shown != nil {
-		trial = c.completePath(ctx, n, trial)
-	}
-	if trial.fault == nil {
-		n.Location = trial.spelling(n.Location)
-	}
-	return trial.location, trial.fault
-}
-
-// locate returns the first reading of the text that names a file.
-func (c *checker) locate(ctx context.Context, text string) (location, error) {
+// locate returns the first reading of the text that names a file. With an error, it returns the plainest.
+func (c *checker) locate(text string) (location, error) {
 	readings := locationReadings(text)
 	if readings == nil {
 		return location{}, errNoLocation
 	}
 	for _, l := range readings {
-		file, err := c.findFile(ctx, l.path)
+		file, err := c.findFile(l.path)
 		if err != nil {
 			continue
 		}
@@ -84,7 +87,7 @@ func (c *checker) locate(ctx context.Context, text string) (location, error) {
 		return l, nil
 	}
 	plainest := readings[0]
-	_, err := c.findFile(ctx, plainest.path)
+	_, err := c.findFile(plainest.path)
 	if plainest.isWholeFile() {
 		err = fmt.Errorf("%w (%w)", err, errNoLocation)
 	}
@@ -92,18 +95,83 @@ func (c *checker) locate(ctx context.Context, text string) (location, error) {
 }
 
 // findFile returns a path from the root, in the Unicode spelling that the disk has.
-func (c *checker) findFile(ctx context.Context, written string) (string, error) {
+func (c *checker) findFile(written string) (string, error) {
 	file, _, err := c.repo.resolve(written)
-	if !errors.Is(err, errMissing) || isOnlyASCII(written) {
-		return file, err
-	}
-	wanted := decompose(path.Clean(written))
-	for _, f := range c.listFiles(ctx).files {
-		if decompose(f.path) == wanted {
-			return f.path, nil
+	for _, form := range []norm.Form{norm.NFC, norm.NFD} {
+		if errors.Is(err, errMissing) {
+			file, _, err = c.repo.resolve(form.String(written))
 		}
 	}
-	return "", err
+	return file, err
+}
+
+// completePath finds the one file that a node can mean by the end of a path. It is given the result at the
+// path as written. Files that the conversation has shown come first, then that path, and then the others.
+func (c *checker) completePath(ctx context.Context, n node, asWritten location, fault error) (location, error) {
+	l, namesakes := c.namesakes(ctx, n.Location)
+	mayTryUnshown := fault != nil && c.listFiles(ctx).complete && len(namesakes) <= maxNamesakesTried
+	var held []location
+	likeliest := errors.New("the path does not tell which file")
+	for _, shown := range []bool{true, false} {
+		for _, file := range namesakes {
+			if c.shown(file) != shown {
+				continue
+			}
+			if checked, err := c.checkLines(ctx, location{file, l.first, l.last}, readSymbol(n.Symbol)); err == nil {
+				held = append(held, checked)
+			} else if shown || len(namesakes) == 1 {
+				likeliest = fmt.Errorf("in %s, %w", file, err)
+			}
+		}
+		if held != nil || !mayTryUnshown {
+			break
+		}
+	}
+	switch {
+	case len(held) == 1:
+		return held[0], nil
+	case held != nil && fault != nil:
+		return l, fmt.Errorf("it holds in more than one file; give the whole path: %s", listFew(held))
+	case namesakes == nil || !errors.Is(fault, errMissing):
+		return asWritten, fault
+	}
+	return l, fmt.Errorf("%w; these end so: %s", likeliest, listFew(namesakes))
+}
+
+// namesakes returns the files whose paths end as a location's does, and the reading of it by which they do.
+func (c *checker) namesakes(ctx context.Context, text string) (location, []string) {
+	for _, l := range locationReadings(text) {
+		files := c.filesEndingIn(ctx, l.path)
+		if files != nil && l.isRange() && !strings.HasPrefix(l.path, "./") { // that path says where it starts
+			return l, files
+		}
+	}
+	return location{}, nil
+}
+
+// filesEndingIn matches whole names, however Unicode spells them.
+func (c *checker) filesEndingIn(ctx context.Context, ending string) (found []string) {
+	ending = decompose(path.Clean(ending))
+	for _, f := range c.listFiles(ctx).files {
+		if folder, ok := strings.CutSuffix(decompose(f.path), ending); ok && (folder == "" || strings.HasSuffix(folder, "/")) {
+			found = append(found, f.path)
+		}
+	}
+	return found
+}
+
+// suggestPath ends the fault of a missing file with those that have its name, but for its case or extension.
+func (c *checker) suggestPath(ctx context.Context, missing string) string {
+	var similar []string
+	for _, f := range c.listFiles(ctx).files {
+		if strings.EqualFold(decompose(fileStem(f.path)), decompose(fileStem(missing))) {
+			similar = append(similar, f.path)
+		}
+	}
+	if similar == nil {
+		return "; give a path from the repository's root"
+	}
+	return "; did you mean " + listFew(similar) + "?"
 }
 
 // listFiles lists the tree when a path first needs it.
@@ -116,19 +184,24 @@ func (c *checker) listFiles(ctx context.Context) *listing {
 	return c.listing
 }
 
-// scanCited is the repository's scanLines, but visits an empty file as editors show it: as one empty line.
-func (c *checker) scanCited(ctx context.Context, file string, visit func(number int, line []byte) bool) (int, error) {
-	count, err := c.repo.scanLines(ctx, file, visit)
+// scanRange gives visit the lines of a range, until it returns false. It returns the number of the last line
+// that it read. An empty file has one empty line, as editors show it.
+func (c *checker) scanRange(ctx context.Context, l location, visit func(number int, line []byte) bool) (int, error) {
+	inRange := func(number int, line []byte) bool { return number < l.first || visit(number, line) && number < l.last }
+	count, err := c.repo.scanLines(ctx, l.path, inRange)
 	if count == 0 && err == nil {
-		visit(1, nil)
+		inRange(1, nil)
 	}
-	return count, err
+	return max(count, 1), err
 }
 
-// scanRange gives visit the lines of a range, until it returns false.
-func (c *checker) scanRange(ctx context.Context, l location, visit func(number int, line []byte) bool) error {
-	_, err := c.scanCited(ctx, l.path, func(number int, line []byte) bool {
-		return number < l.first || visit(number, line) && number < l.last
-	})
-	return err
+func listFew[T any](items []T) string {
+	var list []string
+	for _, item := range items[:min(len(items), maxListedInFault)] {
+		list = append(list, fmt.Sprint(item))
+	}
+	if len(items) > maxListedInFault {
+		list = append(list, fmt.Sprintf("and %d more", len(items)-maxListedInFault))
+	}
+	return strings.Join(list, ", ")
 }

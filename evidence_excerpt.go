@@ -1,4 +1,4 @@
-// Excerpts: the cited lines, copied from disk.
+// Excerpts: the cited lines, copied from disk, with their secrets blanked.
 //
 // An excerpt is whole lines from the start of its range, joined by newlines. A first line that
 // is too long by itself is cut, and ends in an ellipsis.
@@ -6,95 +6,88 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
 
 // Callers cut long output, some at 10 KB and in the middle, so a wordy map gets shorter excerpts.
 const (
-	mapBudget     = 9500 // bytes
-	excerptBudget = 6000 // for all excerpts together
-	excerptStep   = 500
-	minExcerpt    = 20
-
-	maxSavedQuestion      = 4 * KiB
+	mapBudget             = 9500 // bytes
+	excerptBudget         = 6000 // for all excerpts together
+	excerptStep           = 500
 	oversizeExcerptBudget = 1500 // for a map that is too long whatever its excerpts
+	minExcerpt            = 20
+
+	maxSavedQuestion = 4 * KiB
+	secretReach      = 200 // lines: a range may begin inside a private key
 )
 
-// A rangeCopy is as much of a range as an excerpt could show.
-type rangeCopy struct {
-	text   string
-	whole  bool
-	latin1 bool // it was not UTF-8
-}
-
-// addExcerpts takes a map that has been verified. It also adds what --check needs to keep the map true.
+// addExcerpts gives a verified map its hashes, and excerpts that fit a calling agent's window.
 func (c *checker) addExcerpts(ctx context.Context, m *codemap) {
 	m.Question = clip(c.repo.secrets.redact(m.Question), maxSavedQuestion)
-	c.vouch(ctx, m.Nodes)
-	var copies []rangeCopy
-	warned := map[string]bool{}
+	c.addHashes(ctx, m)
+	var texts []string
 	for _, n := range m.Nodes {
-		l := n.place()
-		copied := c.copyRange(ctx, l)
-		copies = append(copies, copied)
-		if copied.latin1 && !warned[l.path] {
-			warned[l.path] = true
-			c.con.warn("%s is not UTF-8, so it is shown as Latin-1\n  if that garbles it, save it as UTF-8", l.path)
-		}
+		texts = append(texts, c.copyRange(ctx, n.place()))
 	}
 	for budget := excerptBudget; budget > 0; budget -= excerptStep {
-		shareExcerpts(m.Nodes, copies, budget)
+		shareExcerpts(m.Nodes, texts, budget)
 		if len(m.encode()) <= mapBudget {
 			return
 		}
 	}
-	shareExcerpts(m.Nodes, copies, oversizeExcerptBudget)
+	shareExcerpts(m.Nodes, texts, oversizeExcerptBudget)
 }
 
 // shareExcerpts gives each node its text, and cuts the longest until all fit the budget.
-func shareExcerpts(nodes []node, copies []rangeCopy, budget int) {
+func shareExcerpts(nodes []node, texts []string, budget int) {
 	var sizes []int
-	for _, copied := range copies {
-		sizes = append(sizes, len(copied.text))
+	for _, text := range texts {
+		sizes = append(sizes, len(text))
 	}
 	share := max(fairShare(sizes, budget), minExcerpt)
-	for i, copied := range copies {
-		nodes[i].Excerpt = cutExcerpt(copied.text, share)
-		nodes[i].Truncated = !copied.whole || nodes[i].Excerpt != copied.text
+	for i, text := range texts {
+		n := &nodes[i]
+		n.Excerpt = strings.TrimSuffix(cmp.Or(wholeLines(text, share), clip(text, share)), "\n")
+		n.Truncated = n.Excerpt+"\n" != text || strings.Count(text, "\n") < n.place().length()
 	}
 }
 
-func cutExcerpt(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	if lines := wholeLines(text, size+len("\n")); lines != "" {
-		return strings.TrimSuffix(lines, "\n")
-	}
-	return clip(text, size)
-}
-
-// copyRange stops once it has more than any excerpt shows, and before a line that holds a secret.
-func (c *checker) copyRange(ctx context.Context, l location) (copied rangeCopy) {
+// copyRange returns a little more of a range than an excerpt can show, each line with its newline.
+func (c *checker) copyRange(ctx context.Context, l location) string {
+	const limit = excerptBudget
 	var text strings.Builder
-	c.scanRange(ctx, l, func(number int, raw []byte) bool {
-		line := string(decodeText(raw))
-		if c.repo.secrets.redact(line) != line {
-			return false
+	from, size := max(l.first-secretReach, 1), 0
+	c.scanRange(ctx, location{l.path, from, l.last}, func(number int, raw []byte) bool {
+		text.WriteString(prefix(string(decodeLine(raw)), 2*limit) + "\n") // a line may be a megabyte
+		if number < l.first {
+			return true
 		}
-		text.WriteString(prefix(line, 2*excerptBudget) + "\n") // a line may be a megabyte
-		copied.latin1 = copied.latin1 || !utf8.Valid(raw)
-		copied.whole = number == l.last
-		return text.Len() <= excerptBudget
+		if !utf8.Valid(raw) && !c.warned[l.path] {
+			c.warned[l.path] = true
+			c.con.warn("%s is not UTF-8, so it is shown as Latin-1\n  if that garbles it, save it as UTF-8", l.path)
+		}
+		size += len(raw) + 1
+		return size <= limit
 	})
-	copied.text = strings.TrimSuffix(text.String(), "\n")
-	return copied
+	parts := strings.SplitN(c.repo.secrets.redact(text.String()), "\n", l.first-from+1)
+	return strings.Clone(parts[len(parts)-1])
 }
 
-// sameLine reports whether a line of an excerpt is a copy of a line of the file, or a cut one.
+// decodeLine also drops the CR that is left of a line that ends in two.
+func decodeLine(line []byte) []byte { return bytes.TrimRight(decodeText(line), "\r") }
+
+// sameLine reports whether a line of an excerpt is a copy of a line of the file. It may have been cut, have had
+// secrets blanked that this run does not know, or have been saved in Unicode's other spelling.
 func sameLine(saved, now string) bool {
-	stem, cut := strings.CutSuffix(saved, ellipsis)
-	return saved == now || cut && strings.HasPrefix(now, stem)
+	if saved == now {
+		return true
+	}
+	gaps := strings.NewReplacer(regexp.QuoteMeta(redactedMark), ".*", ellipsis, ".*")
+	same, _ := regexp.MatchString("^"+gaps.Replace(regexp.QuoteMeta(decompose(saved)))+"$", decompose(now))
+	return same
 }

@@ -1,62 +1,159 @@
-// Keeping a saved codemap true: vouch records what each range holds, and recheck follows it.
+// Keeping a saved codemap true: addHashes records what each range holds, and recheck follows it.
 //
-// A range that has moved whole is followed, within its file or to another. One that was edited is stale,
-// even if the old text still stands somewhere as a copy, which is why vouch counts the copies.
+// Lines have moved only if they are unchanged, and their symbol and its owner went with them.
+// In doubt the node is stale, since the lines that match may be a copy of ones that were edited.
 
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"path"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"time"
 )
 
-// How long the whole tree is searched: by an answer that is waiting to be printed, and by --check.
 const (
-	vouchSearchTime  = time.Second
-	followSearchTime = 30 * time.Second
+	followSearchTime = 30 * time.Second // for the whole tree
+	maxCopiesTried   = 32               // of one passage; with more, it is too common to tell from its copies
+	minTellingLines  = 3                // fewer often have a copy by chance
+	binaryProbeLines = 8                // a NUL in these ends the search of a file
+	maxChangesShown  = 12               // old lines of each node, and new ones
+	maxChangeWidth   = 200              // bytes
 )
 
 var errLinesChanged = errors.New("its lines have changed")
 
-// vouch gives verified nodes their Hash, Copies and CopiedElsewhere.
-func (c *checker) vouch(ctx context.Context, nodes []node) {
-	var vouched []*node
-	var passages []passage
-	for i := range nodes {
-		n := &nodes[i]
-		p, err := c.hashRange(ctx, n.place())
-		if err != nil {
-			continue
+// The hash is part of the saved format, so it never changes. It is a polynomial in the lengths and checksums
+// of the lines, without their endings, and so it rolls (Rabin-Karp): one pass over a file finds runs of any
+// length, with none of their text at hand.
+const hashBase = 0x9E3779B97F4A7C15
+
+var castagnoliTable = crc32.MakeTable(crc32.Castagnoli) // which processors compute themselves
+
+func hashLine(hash uint64, line []byte) uint64 {
+	return hash*hashBase + uint64(len(line)+1)<<32 + uint64(crc32.Checksum(line, castagnoliTable))
+}
+
+// A passage is a run of lines to find. It starts a range, and is all of it unless it came from a cut excerpt.
+type passage struct {
+	saved location
+	lines int
+	hash  uint64
+	shift uint64 // hashBase to the power of lines
+}
+
+func newPassage(saved location, lines int, hash uint64) passage {
+	p := passage{saved, lines, hash, 1}
+	for power := uint64(hashBase); lines > 0; lines /= 2 { // by squaring: a map may claim a billion lines
+		if lines%2 == 1 {
+			p.shift *= power
 		}
-		found, _ := c.searchFile(ctx, p, n.Symbol)
-		n.Hash = fmt.Sprintf("%016x", p.hash)
-		n.Copies = max(found.count-1, 0)
-		vouched = append(vouched, n)
-		passages = append(passages, p)
+		power *= power
 	}
-	search, cancel := context.WithTimeout(ctx, vouchSearchTime)
-	defer cancel()
-	found, _ := c.searchTree(search, passages)
-	for i, n := range vouched {
-		n.CopiedElsewhere = len(found[i]) >= maxCopiesTried || c.holding(ctx, found[i], n.Symbol) != nil
+	return p
+}
+
+// passageFinder returns a visitor for a file's lines. It calls found with a passage's index and its range there.
+func passageFinder(file string, passages []passage, found func(int, location)) func(int, []byte) bool {
+	longest := 0
+	for _, p := range passages {
+		longest = max(longest, p.lines)
+	}
+	hashes := []uint64{0} // of the file up to each of its latest lines
+	return func(number int, line []byte) bool {
+		end := len(hashes)
+		hash := hashLine(hashes[end-1], line)
+		hashes = append(hashes, hash)
+		for i := range passages {
+			if p := &passages[i]; p.lines <= end && hash-hashes[end-p.lines]*p.shift == p.hash {
+				first := number - p.lines + 1
+				found(i, location{file, first, first + p.saved.length() - 1})
+			}
+		}
+		if end > 2*longest {
+			hashes = slices.Delete(hashes, 0, longest)
+		}
+		return true
 	}
 }
 
-func (c *checker) hashRange(ctx context.Context, l location) (passage, error) {
+// addHashes gives each verified node its Hash and Copies, unless it has them. It reads only the cited files.
+func (c *checker) addHashes(ctx context.Context, m *codemap) {
+	for i := range m.Nodes {
+		c.addHash(ctx, &m.Nodes[i])
+	}
+}
+
+func (c *checker) addHash(ctx context.Context, n *node) {
 	var hash uint64
-	err := c.scanRange(ctx, l, func(_ int, line []byte) bool {
+	_, err := c.scanRange(ctx, n.place(), func(_ int, line []byte) bool {
 		hash = hashLine(hash, line)
 		return true
 	})
-	return newPassage(l, l.length(), hash), err
+	if err == nil && n.Hash == "" {
+		n.Hash = fmt.Sprintf("%016x", hash)
+		_, count, _ := c.findInFile(ctx, n, n.place())
+		n.Copies = max(count-1, 0)
+	}
 }
 
-// holding returns the places at which the symbol holds with no repair, but to an end past the last line.
-func (c *checker) holding(ctx context.Context, places []location, symbol string) (held []location) {
+// savedPassage returns what to seek for a node, and the form of a file's line to seek it in.
+func savedPassage(n *node, saved location) (passage, func([]byte) []byte) {
+	if n.Hash != "" {
+		hash, _ := strconv.ParseUint(n.Hash, 16, 64) // a damaged one matches nothing
+		return newPassage(saved, saved.length(), hash), func(line []byte) []byte { return line }
+	}
+	// The first format has only an excerpt, which may be the start of one long line.
+	lines, width := n.excerptLines(), maxLine
+	if start, cut := strings.CutSuffix(lines[0], ellipsis); cut && len(lines) == 1 {
+		lines[0], width = start, len(start)
+	}
+	var hash uint64
+	for _, line := range lines {
+		hash = hashLine(hash, []byte(line))
+	}
+	return newPassage(saved, len(lines), hash), func(line []byte) []byte {
+		line = decodeLine(line)
+		return line[:min(len(line), width)]
+	}
+}
+
+// findInFile returns the few nearest places in a node's own file that have its lines and its symbol, whatever
+// their owner, and how many there are in all. The count is saved, so its meaning never changes.
+func (c *checker) findInFile(ctx context.Context, n *node, saved location) (places []location, count int, err error) {
+	p, form := savedPassage(n, saved)
+	visit := passageFinder(saved.path, []passage{p}, func(_ int, place location) {
+		count++
+		at, _ := slices.BinarySearchFunc(places, place, nearestTo(saved)) // a tie goes down: code is more often inserted
+		places = slices.Insert(places, at, place)[:min(count, maxCopiesTried)]
+	})
+	_, err = c.scanRange(ctx, location{saved.path, 1, endOfFile}, func(number int, line []byte) bool {
+		return visit(number, form(line))
+	})
+	symbol := readSymbol(n.Symbol)
+	symbol.owner = ""
+	places = c.placesWithSymbol(ctx, places, symbol)
+	if len(places) < maxCopiesTried {
+		count = len(places)
+	}
+	return places, count, err
+}
+
+// nearestTo orders places by how far from l they start.
+func nearestTo(l location) func(a, b location) int {
+	return func(a, b location) int { return linesApart(a.first, l.first) - linesApart(b.first, l.first) }
+}
+
+// placesWithSymbol returns the places at which the symbol holds with no repair, but to an end past the last line.
+func (c *checker) placesWithSymbol(ctx context.Context, places []location, symbol citedSymbol) (held []location) {
 	for _, place := range places {
 		checked, err := c.checkLines(ctx, place, symbol)
 		if err == nil && checked.first == place.first && checked.last <= place.last {
@@ -69,30 +166,32 @@ func (c *checker) holding(ctx context.Context, places []location, symbol string)
 // A savedNode is a node on its way through recheck.
 type savedNode struct {
 	*node
-	passage passage    // with no lines if the node vouches for none
-	fault   error      // nil while it holds
-	intact  []location // the copies that its file still has
-}
-
-// isLost reports whether the node's lines might be in another file.
-func (n *savedNode) isLost() bool {
-	return n.passage.lines > 0 && (errors.Is(n.fault, errMissing) || errors.Is(n.fault, errLinesChanged))
+	symbol     citedSymbol
+	saved, now location
+	fault      error // nil while it holds
 }
 
 // recheck brings the map's locations up to date. If some nodes no longer hold, its error is a *staleError.
 func (c *checker) recheck(ctx context.Context, m *codemap) error {
 	var all, lost, stale []*savedNode
 	for i := range m.Nodes {
-		m.Nodes[i].Reason = ""
-		n := &savedNode{node: &m.Nodes[i]}
-		n.fault = c.followInFile(ctx, n)
+		n := &savedNode{node: &m.Nodes[i], symbol: readSymbol(m.Nodes[i].Symbol)}
+		n.saved, n.fault = c.locate(n.Location)
+		if n.fault == nil {
+			n.now, n.fault = c.followInFile(ctx, n)
+		}
 		all = append(all, n)
-		if n.isLost() {
+		if c.mayHaveLeftFile(ctx, n) {
 			lost = append(lost, n)
 		}
 	}
-	c.followElsewhere(ctx, lost)
+	if lost != nil {
+		c.followElsewhere(ctx, lost)
+	}
 	for _, n := range all {
+		if n.fault == nil {
+			n.fault = c.moveNode(ctx, n)
+		}
 		if n.fault != nil {
 			stale = append(stale, n)
 		}
@@ -103,139 +202,231 @@ func (c *checker) recheck(ctx context.Context, m *codemap) error {
 	return nil
 }
 
-// followInFile moves the node to the nearest place in its own file that has its lines and its symbol.
-func (c *checker) followInFile(ctx context.Context, n *savedNode) error {
-	l, err := c.locate(ctx, n.Location)
-	n.passage.saved = l
-	mayHaveMoved := errors.Is(err, errMissing) && l.isRange()
-	if err != nil && !mayHaveMoved {
-		return err
-	}
+// followInFile returns where the node's lines now are in their own file.
+func (c *checker) followInFile(ctx context.Context, n *savedNode) (location, error) {
 	if n.Hash == "" && n.Excerpt == "" {
-		_, err = c.verifyNode(ctx, n.node)
-		return err
+		return c.checkLines(ctx, n.saved, n.symbol)
 	}
-	n.passage, err = savedPassage(n.node, l)
+	places, count, err := c.findInFile(ctx, n.node, n.saved)
 	if err != nil {
-		return err
+		return n.saved, err
 	}
-	found, err := c.searchFile(ctx, n.passage, n.Symbol)
-	if err != nil {
-		return err
+	if places != nil && places[0].first == n.saved.first && c.placesWithSymbol(ctx, places[:1], n.symbol) != nil {
+		return places[0], nil
 	}
-	switch {
-	case found.count > n.Copies || slices.Contains(found.held, l):
-		return c.moveNode(ctx, n, found.held[0])
-	case found.held != nil:
-		n.intact = found.held
-		return fmt.Errorf("%w, or those of a copy of them in the same file", errLinesChanged)
-	case found.nearest == nil:
-		return errLinesChanged
-	case n.Hash == "":
-		return c.repairNode(ctx, n, found.nearest[0])
+	n.symbol.hasMoved = true
+	places = c.placesWithSymbol(ctx, places, n.symbol)
+	if places == nil {
+		return n.saved, errLinesChanged
 	}
-	return fmt.Errorf("%w, or they no longer belong to its symbol", errLinesChanged)
+	lostCopy, newCopy := count <= n.Copies, n.Hash != "" && len(places) > n.Copies+1
+	if lostCopy || newCopy || c.declarationStayed(ctx, n, places[0]) {
+		return n.saved, fmt.Errorf("%w, or have moved; what is at %s may be a copy", errLinesChanged, listFew(places))
+	}
+	return places[0], nil
 }
 
-func savedPassage(n *node, l location) (passage, error) {
-	if n.Hash == "" {
-		return excerptPassage(l, n.excerptLines()), nil
-	}
-	hash, err := strconv.ParseUint(n.Hash, 16, 64)
-	if err != nil {
-		return passage{}, errors.New("its hash is not one that lmg wrote")
-	}
-	return newPassage(l, l.length(), hash), nil
+// declarationStayed reports whether the symbol is still declared on the line from which it would have moved.
+func (c *checker) declarationStayed(ctx context.Context, n *savedNode, place location) bool {
+	own := c.declarationsIn(ctx, place.path, n.symbol)
+	at := slices.IndexFunc(own, place.overlaps)
+	return at >= 0 && n.Copies == 0 && slices.ContainsFunc(own, func(d location) bool {
+		return own[at].first-d.first == place.first-n.saved.first
+	})
 }
 
-// followElsewhere seeks all the lost nodes in one pass over the tree.
+// declarationsIn returns the symbol's own declarations in a file. One that cannot be read has none.
+func (c *checker) declarationsIn(ctx context.Context, file string, symbol citedSymbol) []location {
+	s, _ := c.searchSymbol(ctx, location{file, 1, endOfFile}, symbol)
+	own, _ := s.declarations()
+	return own
+}
+
+// mayHaveLeftFile reports whether a node's file is gone, or has neither its lines nor its symbol's declaration.
+func (c *checker) mayHaveLeftFile(ctx context.Context, n *savedNode) bool {
+	if n.Hash == "" || n.CopiedElsewhere || !n.saved.isRange() {
+		return false
+	}
+	return errors.Is(n.fault, errMissing) ||
+		n.fault == errLinesChanged && n.Symbol != "" && c.declarationsIn(ctx, n.saved.path, n.symbol) == nil
+}
+
+// followElsewhere seeks all the lost nodes in one pass over the tree, and follows each that has one match.
 func (c *checker) followElsewhere(ctx context.Context, lost []*savedNode) {
 	var passages []passage
 	for _, n := range lost {
-		passages = append(passages, n.passage)
+		p, _ := savedPassage(n.node, n.saved)
+		passages = append(passages, p)
 	}
-	search, cancel := context.WithTimeout(ctx, followSearchTime)
-	defer cancel()
-	found, complete := c.searchTree(search, passages)
+	found, complete := c.searchTree(ctx, passages)
 	for i, n := range lost {
-		held := c.holding(ctx, found[i], n.Symbol)
+		n.symbol.hasMoved = true
+		places := c.placesWithSymbol(ctx, found[i], n.symbol)
 		switch {
 		case !complete:
 			n.fault = fmt.Errorf("%w, and the tree is too large to search for its lines", n.fault)
-		case held == nil || len(found[i]) >= maxCopiesTried:
-		case len(held) > 1 || c.mayBeCopy(ctx, n):
-			n.fault = fmt.Errorf("%w; the saved lines have a copy at %s", n.fault, listFew(held, maxPlacesListed))
-		default:
-			n.Copies = 0
-			n.fault = c.moveNode(ctx, n, held[0])
+		case len(places) == 1 && len(found[i]) < maxCopiesTried && c.isMove(ctx, n, places[0]):
+			n.now, n.fault, n.Copies = places[0], nil, 0
+		case places != nil:
+			n.fault = fmt.Errorf("%w; what is at %s may be a copy", n.fault, listFew(places))
 		}
 	}
 }
 
-// mayBeCopy reports whether a lost node's one match may be a copy of its lines, and not the lines themselves.
-func (c *checker) mayBeCopy(ctx context.Context, n *savedNode) bool {
-	if n.CopiedElsewhere {
-		return true
-	}
+// isMove reports whether more than the lines themselves says that they went to a place in another file.
+func (c *checker) isMove(ctx context.Context, n *savedNode, place location) bool {
+	sameName := path.Base(place.path) == path.Base(n.saved.path)
 	if errors.Is(n.fault, errMissing) {
-		return false
+		return sameName || n.Symbol != "" || place.length() >= minTellingLines
 	}
-	const tellingLines = 3 // fewer often have a copy by chance, and with no hash nobody counted
-	if n.Hash == "" && n.passage.lines < tellingLines {
-		return true
-	}
-	// A copy may also be newer than the map. Then an edited original is left behind.
-	change := c.compare(ctx, n, n.passage.saved.path)
-	if !change.mostlyKept() {
-		return false
-	}
-	if n.Symbol == "" {
-		return change.place.first == n.passage.saved.first
-	}
-	return c.holding(ctx, []location{change.place}, n.Symbol) != nil
+	return !sameName && slices.ContainsFunc(c.declarationsIn(ctx, place.path, n.symbol), place.overlaps)
 }
 
-// moveNode gives the node a place at which its lines and its symbol hold.
-func (c *checker) moveNode(ctx context.Context, n *savedNode, place location) error {
-	if !c.showsExcerpt(ctx, place, n.excerptLines()) {
-		return errors.New("its excerpt is not a copy of its lines")
-	}
-	if place != n.passage.saved {
-		c.con.debug("node %q has moved from %s to %s", n.ID, n.Location, place)
-	}
-	n.Location = place.spelling(n.Location)
-	if c.repo.secrets.redact(n.Excerpt) != n.Excerpt { // redacted, it would fail the next check
-		c.renewExcerpt(ctx, n.node)
-	}
-	return nil
+// searchTree returns each passage's places in the files that it could have moved to, up to maxCopiesTried.
+// The search is complete unless time or the size of the tree cut it short.
+func (c *checker) searchTree(ctx context.Context, passages []passage) (found [][]location, complete bool) {
+	ctx, cancel := context.WithTimeout(ctx, followSearchTime)
+	defer cancel()
+	found = make([][]location, len(passages))
+	var mu sync.Mutex
+	tree := c.repo.list(ctx)
+	inParallel(ctx, len(tree.files), func(_, index int) {
+		file := tree.files[index]
+		visit := passageFinder(file.path, passages, func(i int, place location) {
+			mu.Lock()
+			defer mu.Unlock()
+			if len(found[i]) < maxCopiesTried && couldMove(passages[i].saved.path, file.path) {
+				found[i] = append(found[i], place)
+			}
+		})
+		c.repo.scanListed(ctx, file, func(number int, line []byte) bool {
+			isBinary := number <= binaryProbeLines && bytes.IndexByte(line, 0) >= 0
+			return !isBinary && visit(number, line)
+		})
+	})
+	return found, tree.complete && ctx.Err() == nil
 }
 
-// repairNode is for a node with no hash whose range misses its symbol.
-func (c *checker) repairNode(ctx context.Context, n *savedNode, place location) error {
-	repaired, err := c.checkLines(ctx, place, n.Symbol)
-	if err != nil {
-		return err
-	}
-	n.Location = repaired.String()
-	c.renewExcerpt(ctx, n.node)
-	return nil
+// copyName matches the paths that repeat code but are not where it lives: pages, such as a rendered map;
+// backups; and what is built or vendored.
+var copyName = regexp.MustCompile(`(?i)\.(mdx?|markdown|rst|adoc|txt|html?|patch|diff)$` +
+	`|[~#]$|(\b|_)(bak|backups?|orig|old)(\b|[_\d])|[ (_-]copy\b|\(\d+\)` +
+	`|(^|/)(\.history|build|dist|out|target|vendor|third_party|node_modules|site-packages)/`)
+
+// couldMove reports whether code may have moved between two files, going by their paths.
+func couldMove(from, to string) bool {
+	isCode := path.Ext(to) == path.Ext(from) || markdownLanguage(to) != ""
+	return from != to && isCode && !copyName.MatchString(to)
 }
 
-func (c *checker) renewExcerpt(ctx context.Context, n *node) {
-	alone := &codemap{Nodes: []node{*n}}
-	c.addExcerpts(ctx, alone)
-	*n = alone.Nodes[0]
-}
-
-// showsExcerpt reports whether the place starts with those lines, which an editor may have respelt.
-func (c *checker) showsExcerpt(ctx context.Context, place location, lines []string) bool {
-	place.last = endOfFile
-	c.scanRange(ctx, place, func(_ int, line []byte) bool {
-		if len(lines) == 0 || !sameLine(decompose(lines[0]), decompose(string(decodeText(line)))) {
+// moveNode gives the node the place at which its lines and its symbol hold.
+func (c *checker) moveNode(ctx context.Context, n *savedNode) error {
+	lines := n.excerptLines()
+	c.scanRange(ctx, n.now, func(_ int, line []byte) bool {
+		if len(lines) == 0 || !sameLine(lines[0], string(decodeLine(line))) {
 			return false
 		}
 		lines = lines[1:]
 		return true
 	})
-	return len(lines) == 0
+	if len(lines) > 0 {
+		return errors.New("its excerpt is not a copy of its lines")
+	}
+	if n.now != n.saved {
+		c.con.debug("node %q has moved from %s to %s", n.ID, n.Location, n.now)
+	}
+	n.Location, n.Reason = n.now.spelling(n.Location), ""
+	if c.repo.secrets.redact(n.Excerpt) != n.Excerpt { // once blanked, only a hash can find it again
+		c.addHash(ctx, n.node)
+	}
+	return nil
+}
+
+// A staleError says which nodes of a saved map no longer hold. Its cure is refreshAdvice.
+type staleError struct {
+	report       string
+	question     string
+	filesMissing bool // every stale node's, as when the root is not the map's
+}
+
+func (e *staleError) Error() string { return e.report }
+
+// refreshAdvice takes the root and the map's file as the user gave them.
+func (e *staleError) refreshAdvice(root, file string) string {
+	advice := "for a fresh map, ask again with the old one attached"
+	if file == "-" || file == "" {
+		file = "map.json"
+		advice += ", saved as " + file
+	}
+	question := e.question
+	if question == "" || len(question) > maxSavedQuestion {
+		question = "QUESTION"
+		advice += ", and type your question for QUESTION"
+	}
+	words := []string{"lmg", "--excerpts"}
+	if root != "" && root != "." {
+		words = append(words, "-C", root)
+	}
+	if strings.HasPrefix(question, "-") {
+		words = append(words, "--")
+	}
+	return fmt.Sprintf("%s:\n  %s - < %s", advice, shellQuote(append(words, question)...), shellQuote(file))
+}
+
+func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNode) *staleError {
+	faults := make([]string, len(stale)) // those past the limit are only counted
+	for i, n := range stale[:min(len(stale), maxFaults)] {
+		n.Reason = n.fault.Error()
+		if n.fault == errMissing { // and no copy was named
+			n.Reason += c.suggestPath(ctx, n.saved.path)
+		}
+		faults[i] = strings.Join(append([]string{n.describeFault()}, c.describeChange(ctx, n)...), "\n    ")
+	}
+	const format = "the codemap is stale: %d of %d nodes no longer hold\n  %s"
+	return &staleError{
+		report:       fmt.Sprintf(format, len(stale), len(m.Nodes), strings.Join(firstFaults(faults), "\n  ")),
+		question:     m.Question,
+		filesMissing: !slices.ContainsFunc(stale, func(n *savedNode) bool { return !errors.Is(n.fault, errMissing) }),
+	}
+}
+
+// describeChange says where the node's symbol is now declared, and which lines only it or only the excerpt has.
+func (c *checker) describeChange(ctx context.Context, n *savedNode) []string {
+	own := c.declarationsIn(ctx, n.saved.path, n.symbol)
+	if own == nil {
+		return nil
+	}
+	d := slices.MinFunc(own, nearestTo(n.saved))
+	report := []string{oneLine(n.Symbol) + " is now at " + d.String()}
+	if n.Excerpt == "" {
+		return report
+	}
+	n.Excerpt = c.repo.secrets.redact(n.Excerpt)
+	before, after := n.excerptLines(), strings.Split(c.copyRange(ctx, d), "\n")
+
+	// The excerpt may be only a part of the declaration. Its lines that were kept tell which part.
+	start, end := n.saved.first-d.first, 0
+	for i, line := range slices.Backward(before) {
+		if at := slices.Index(after, line); at >= 0 && symbolName.MatchString(line) {
+			start, end = at-i, max(end, at+1)
+		}
+	}
+	start = min(max(start, 0), len(after))
+	end = min(max(end, start+len(before)), len(after))
+	report = append(report, linesOnlyIn(before, after, '-', n.saved.first)...)
+	return append(report, linesOnlyIn(after[start:end], before, '+', d.first+start)...)
+}
+
+// linesOnlyIn numbers and marks the first few lines that the others lack.
+func linesOnlyIn(lines, others []string, mark rune, first int) (only []string) {
+	for i, line := range lines {
+		if isBlank(line) || slices.Contains(others, line) {
+			continue
+		}
+		if len(only) == maxChangesShown {
+			return append(only, ellipsis)
+		}
+		only = append(only, fmt.Sprintf("%d %c %s", first+i, mark, clip(strings.TrimSpace(line), maxChangeWidth)))
+	}
+	return only
 }

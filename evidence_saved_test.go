@@ -3,7 +3,10 @@
 package main
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -24,7 +27,12 @@ var (
 	editedPy = chargeWith("<= 0", "< 0")
 	longPy   = "def run():\n" + strings.Repeat("    log('"+strings.Repeat("x", 90)+"')\n", 100) + "    charge()\n"
 	secretPy = "connect('" + testKey + "')\nretry(1)\n"
+	twoCRs   = strings.ReplaceAll(chargePy, "\n", "\r\r\n")
 )
+
+func plan(name string, limit int) string {
+	return fmt.Sprintf("class %s:\n    def limit(self):\n        return %d\n", name, limit)
+}
 
 // A savedCase is a node that is saved, and what then happens to the files.
 type savedCase struct {
@@ -61,9 +69,15 @@ func TestMovesAreFollowed(t *testing.T) {
 		"line endings": {
 			after: files{"a.py": "\uFEFF" + strings.ReplaceAll(chargePy, "\n", "\r\n")}, want: "a.py:1-6",
 		},
-		"a stub stays": {
-			after: files{"a.py": "def charge(card, amount):\n    return b.charge()\n", "b.py": chargePy},
-			want:  "b.py:1-6",
+		"a namesake stays": {
+			before: files{"a.py": plan("Free", 10) + plan("Pro", 99)}, cite: "a.py:2-3", symbol: "Free.limit",
+			after: files{"a.py": plan("Pro", 99), "b.py": plan("Free", 10)}, want: "b.py:2-3",
+		},
+		"a package qualifies it": {
+			cite: "a.py:1-6", symbol: "billing.charge", after: files{"a.py": "\n" + chargePy}, want: "a.py:2-7",
+		},
+		"two CRs end each line": {
+			before: files{"a.py": twoCRs}, after: files{"a.py": "\n" + twoCRs}, want: "a.py:2-7",
 		},
 		"an import stays": {
 			cite: "a.py:4-5", symbol: "charge",
@@ -73,9 +87,9 @@ func TestMovesAreFollowed(t *testing.T) {
 			before: files{"a.py": longPy}, cite: "a.py:1-102", symbol: "run",
 			after: files{"b.py": longPy}, want: "b.py:1-102",
 		},
-		"an empty excerpt": {
+		"a blanked excerpt": {
 			before: files{"a.py": secretPy}, cite: "a.py:1-2",
-			after: files{"b.py": secretPy}, want: "b.py:1-2",
+			after: files{"lib/a.py": secretPy}, want: "lib/a.py:1-2",
 		},
 		"the symbol decides": {
 			before: files{"b.py": chargeWith("charge", "pay")}, cite: "a.py:5-6", symbol: "charge",
@@ -92,42 +106,47 @@ func TestMovesAreFollowed(t *testing.T) {
 
 func TestStaleNodesAreExplained(t *testing.T) {
 	type files = map[string]string
-	const diff = "\n    2 - if amount <= 0:\n    2 + if amount < 0:"
+	const changed, missing = "its lines have changed", "no such file"
+	free := files{"a.py": plan("Free", 10)}
 	for name, h := range map[string]savedCase{
 		"an edit": {
-			after: files{"a.py": editedPy}, want: "have changed\n    charge is now at a.py:1-6" + diff,
+			after: files{"a.py": "\n" + editedPy},
+			want:  "charge is now at a.py:2-7\n    2 - if amount <= 0:\n    3 + if amount < 0:.",
 		},
-		"an edit and a move": {after: files{"a.py": "pass\n", "b.py": editedPy}, want: "may now be at b.py:1-6" + diff},
-		"a newer copy":       {after: files{"a.py": editedPy, "v1.py": chargePy}, want: "a copy at v1.py:1-6"},
-		"an older copy":      {before: files{"vendor/a.py": chargePy}, want: "a copy at vendor/a.py:1-6"},
-		"two matches":        {after: files{"b.py": chargePy, "c.py": chargePy}, want: "a copy at b.py:1-6, c.py:1-6"},
-		"one line": {
-			cite:  "a.py:2",
-			after: files{"a.py": "\n" + editedPy}, want: "are a.py:3\n    2 - if amount <= 0:\n    3 + if amount < 0:",
+		"an edit in a part": {
+			cite: "a.py:4-5", symbol: "charge", after: files{"a.py": "\n\n" + chargeWith("record", "note")},
+			want: "a.py:3-8\n    5 - ledger.record(receipt)\n    7 + ledger.note(receipt).",
 		},
-		"an edit in a moved file": {
-			cite: "a.py:2", symbol: "charge",
-			after: files{"b/a.py": editedPy}, want: "did you mean b/a.py?\n    charge may now be at b/a.py:1-6" + diff,
+		"a long insertion": {
+			after: files{"a.py": chargeWith("    ledger", strings.Repeat("    wait()\n", 20)+"    ledger")},
+			want:  "16 + wait()\n    ….",
 		},
 		"past the cut": {
 			before: files{"a.py": longPy}, cite: "a.py:1-102", symbol: "run",
-			after: files{"a.py": strings.Replace(longPy, "charge", "refund", 1)},
-			want:  "run is now at a.py:1-102\n    the excerpt is cut at line 59",
-		},
-		"beside a secret": {
-			before: files{"a.py": secretPy}, cite: "a.py:1-2",
-			after: files{"a.py": strings.Replace(secretPy, "1)", "2)", 1)}, want: "no copy of the lines",
+			after: files{"a.py": strings.Replace(longPy, "charge", "refund", 1)}, want: "run is now at a.py:1-102.",
 		},
 		"a secret where the line is cut": {
 			after: files{"a.py": chargeWith("send(", "send("+strings.Repeat("_", 160)+testKey)}, want: "_[redacted]",
 		},
-		"a password in a URL": {
-			before: files{"a.py": "db()\nurl = 'pg://u:old4pw@h'\n"}, cite: "a.py:1-2",
-			after: files{"a.py": "db()\nurl = 'pg://u:new4pw@h'\n"}, want: "the excerpt is cut at line 1",
+		"a blanked secret": {
+			before: files{"a.py": "url = 'pg://u:old4pw@h'\n"}, cite: "a.py:1",
+			after: files{"a.py": "url = 'pg://u:new4pw@h'\n"}, want: changed,
 		},
 		"bytes that decode alike": {
-			before: files{"a.py": "# \x81\n"}, cite: "a.py:1",
-			after: files{"a.py": "# \x8d\n"}, want: "its lines have changed",
+			before: files{"a.py": "# \x81\n"}, cite: "a.py:1", after: files{"a.py": "# \x8d\n"}, want: changed,
+		},
+		"an edit in a moved file": {after: files{"b/a.py": editedPy}, want: "did you mean b/a.py?"},
+		"a renamed symbol": {
+			cite: "a.py:5-6", symbol: "charge", after: files{"a.py": chargeWith("charge", "pay")}, want: changed,
+		},
+
+		"a copy of an edited function": {after: files{"a.py": editedPy, "v1.py": chargePy}, want: changed},
+		"a copy of a rewritten one":    {after: files{"a.py": "def charge():\n    pass\n", "b.py": chargePy}, want: changed},
+		"a copy of its file":           {after: files{"a.py": "pass\n", "lib/a.py": chargePy}, want: "may be a copy"},
+		"two matches":                  {after: files{"b.py": chargePy, "c.py": chargePy}, want: "may be a copy"},
+		"a short match with no symbol": {cite: "a.py:6", after: files{"b.py": chargePy}, want: "b.py:6 may be a copy"},
+		"a copy of a call": {
+			cite: "a.py:4", symbol: "send", after: files{"a.py": "pass\n", "b.py": chargePy}, want: "may be a copy",
 		},
 		"one of two copies": {
 			before: files{"a.py": chargePy + chargePy}, cite: "a.py:7-12", symbol: "charge",
@@ -136,19 +155,33 @@ func TestStaleNodesAreExplained(t *testing.T) {
 		},
 		"one of many copies": {
 			before: files{"a.py": strings.Repeat("x += 1\n", 99)}, cite: "a.py:1-3",
-			after: files{"a.py": "x += 2\n" + strings.Repeat("x += 1\n", 98)}, want: "a copy of them in the same file",
+			after: files{"a.py": "x += 2\n" + strings.Repeat("x += 1\n", 98)}, want: "may be a copy",
 		},
 		"only in unlisted files": {
-			after: files{"a.py": "pass\n", ".env": chargePy, "out/a.py": chargePy, ".gitignore": "out\n"},
-			want:  "have changed\n    no similar lines were found",
+			after: files{"a.py": "pass\n", ".env": chargePy, "gen/b.py": chargePy, ".gitignore": "gen\n"}, want: changed,
 		},
-		"a renamed symbol": {
-			cite: "a.py:5-6", symbol: "charge",
-			after: files{"a.py": chargeWith("charge", "pay")},
-			want:  "belong to its symbol\n    the most similar lines are",
+
+		"a namesake, with no owner named": {
+			before: free, cite: "a.py:2-3", symbol: "limit",
+			after: files{"a.py": plan("Free", 5) + plan("Pro", 10)}, want: "a.py:5-6 may be a copy",
+		},
+		"another owner in another file": {
+			before: free, cite: "a.py:2-3", symbol: "Free.limit", after: files{"b.py": plan("Pro", 10)}, want: missing,
 		},
 	} {
-		t.Run(name, func(t *testing.T) { contains(t, h.recite(t), "!the codemap is stale", h.want) })
+		t.Run(name, func(t *testing.T) { contains(t, h.recite(t)+".", "!the codemap is stale", h.want) })
+	}
+}
+
+func TestNothingMovesIntoAPageOrABackup(t *testing.T) {
+	for _, file := range []string{
+		"map.md", "docs/a.rst", "a.html", "a.py~", "#a.py#", "a.py.orig", "a.py.1", "a.py.save", "a.bak.py", "a_old.py",
+		"a copy.py", "a - Copy.py", "a (2).py", "backup/a.py", ".history/a_20260101.py", "build/lib/a.py", "vendor/a.py",
+	} {
+		equal(t, file, couldMove("a.py", file), false)
+	}
+	for _, file := range []string{"b.py", "lib/a.py", "a.ts", "copy.py", "folder/origin.py", "builder/history.py"} {
+		equal(t, file, couldMove("a.py", file), true)
 	}
 }
 
@@ -186,12 +219,6 @@ func TestLongReportIsCut(t *testing.T) {
 	contains(t, report, "102 of 102", "root\n  and 2 more")
 }
 
-func TestLongChangeIsCut(t *testing.T) {
-	longer := chargeWith("    ledger", strings.Repeat("    wait()\n", 20)+"    ledger")
-	h := savedCase{after: map[string]string{"a.py": longer}}
-	contains(t, h.recite(t), "\n    12 + wait()\n    … and 12 more")
-}
-
 // The hash is saved, so its value is part of the format.
 func TestHashNeverChanges(t *testing.T) {
 	r := testRepo(t, map[string]string{"a": "a\r\n\n123456789"})
@@ -203,7 +230,7 @@ func TestNodeEditedByHand(t *testing.T) {
 	r := testRepo(t, map[string]string{"a.py": chargePy})
 	n := savedAt(t, r, "a.py:1-6", "charge")
 	contains(t, recite(t, r, node{Location: n.Location, Hash: n.Hash, Excerpt: "made up"}), "excerpt is not a copy")
-	contains(t, recite(t, r, node{Location: n.Location, Hash: "xyz"}), "hash is not one that lmg wrote")
+	contains(t, recite(t, r, node{Location: n.Location, Hash: "xyz"}), "stale")
 	contains(t, recite(t, r, node{Location: "a.py:1-999999999", Hash: n.Hash}), "its lines have changed")
 	contains(t, recite(t, r, node{Location: "gone.py:0", Hash: n.Hash}), "!")
 	contains(t, recite(t, r, node{Location: "gone.py:2-1", Hash: n.Hash}), "!")
@@ -212,18 +239,24 @@ func TestNodeEditedByHand(t *testing.T) {
 }
 
 func TestNodeWithNoHash(t *testing.T) {
-	r := testRepo(t, map[string]string{"a.py": "pass\n", "b.py": chargePy, "old": "\ncaf\xe9 au lait\n" + testKey})
-	start := strings.Join(strings.Split(chargePy, "\n")[:3], "\n")
-	equal(t, "another file", recite(t, r, node{Location: "a.py:11-16", Excerpt: start}), "b.py:1-6")
-	contains(t, recite(t, r, node{Location: "a.py:6", Excerpt: "    return receipt"}), "!", "a copy at b.py:6")
+	r := testRepo(t, map[string]string{"old": "\ncaf\xe9 au lait\n" + testKey})
 	equal(t, "a cut line", recite(t, r, node{Location: "old:1", Excerpt: "café" + ellipsis}), "old:2")
 
 	r.secrets.add(testKey)
 	m := &codemap{Nodes: []node{{Location: "old:2-3", Excerpt: "café au lait\n" + testKey}}}
 	must(t, newChecker(r, quietConsole()).recheck(t.Context(), m))
-	equal(t, "a secret is cut off", m.Nodes[0].Excerpt, "café au lait")
+	m.redact(r.secrets)
+	equal(t, "once blanked", recite(t, r, m.Nodes[0]), "old:2-3")
 	writeFiles(t, r.root, map[string]string{"old": "\ncaf\xe9 au lait\nanother key"})
 	contains(t, recite(t, r, m.Nodes[0]), "its lines have changed")
+}
+
+func TestACopyThatAMapRecordedIsNoMove(t *testing.T) {
+	r := testRepo(t, map[string]string{"a.py": chargePy, "b.py": chargePy})
+	n := savedAt(t, r, "a.py:1-6", "charge")
+	n.CopiedElsewhere = true
+	must(t, os.Remove(r.root+"/a.py"))
+	contains(t, recite(t, r, n), "no such file")
 }
 
 func TestRefreshAdvice(t *testing.T) {
@@ -273,4 +306,269 @@ func savedAt(t testing.TB, r *repo, location, symbol string) node {
 	m := &codemap{Nodes: []node{{Location: location, Symbol: symbol}}}
 	newChecker(r, quietConsole()).addExcerpts(t.Context(), m)
 	return m.Nodes[0]
+}
+
+// A randomTree is three files of so few different lines that short ranges have copies.
+type randomTree struct {
+	*rand.Rand
+	repo  *repo
+	files map[string][]string
+}
+
+var randomNames = []string{"a.c", "b.c", "lib/c.c"}
+
+func (tree *randomTree) shuffle(t *testing.T) {
+	vocabulary := []string{"", "}", "\treturn 0;", "\tif (err)", "caf\xe9();", "key = " + testKey}
+	tree.files = map[string][]string{}
+	for _, name := range randomNames {
+		for range 30 {
+			line := vocabulary[tree.IntN(len(vocabulary))]
+			if tree.IntN(4) == 0 {
+				line = fmt.Sprintf("step_%d();", tree.IntN(1000))
+			}
+			tree.files[name] = append(tree.files[name], line)
+		}
+	}
+	tree.write(t)
+}
+
+func (tree *randomTree) write(t *testing.T) {
+	for name, lines := range tree.files {
+		writeFiles(t, tree.repo.root, map[string]string{name: strings.Join(lines, "\n") + "\n"})
+	}
+}
+
+// count is the brute-force search.
+func (tree *randomTree) count(run []string) (n int) {
+	for _, lines := range tree.files {
+		for i := range len(lines) - len(run) + 1 {
+			if slices.Equal(lines[i:i+len(run)], run) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// forRandomRanges saves lines [from, to) of a.c, and lets check change the tree. It says whether the case counted.
+func forRandomRanges(t *testing.T, check func(tree *randomTree, saved node, from, to int) bool) {
+	tree := &randomTree{Rand: rand.New(rand.NewPCG(14, 1)), repo: testRepo(t, nil)}
+	tree.repo.secrets.add(testKey)
+	counted := 0
+	for range 100 {
+		tree.shuffle(t)
+		from := tree.IntN(20)
+		to := from + 1 + tree.IntN(1+tree.IntN(10))
+		if check(tree, savedAt(t, tree.repo, location{"a.c", from + 1, to}.String(), ""), from, to) {
+			counted++
+		}
+	}
+	equal(t, "enough cases counted", counted >= 40, true)
+}
+
+func TestAnyEditInARangeIsStale(t *testing.T) {
+	t.Parallel()
+	copied := 0
+	forRandomRanges(t, func(tree *randomTree, saved node, from, to int) bool {
+		lines := tree.files["a.c"]
+		run := slices.Clone(lines[from:to])
+		before := tree.count(run)
+		at := from + tree.IntN(to-from)
+		switch edit := tree.IntN(5); {
+		case edit == 0:
+			lines = slices.Delete(lines, at, at+1)
+		case edit == 1 && at > from:
+			lines = slices.Insert(lines, at, "inserted")
+		case edit == 2 && at > from:
+			lines[at], lines[from] = lines[from], lines[at]
+		case edit == 3:
+			lines[at] = " " + lines[at]
+		default:
+			lines[at] += ";"
+		}
+		tree.files["a.c"] = append(slices.Repeat([]string{"above"}, tree.IntN(3)), lines...)
+		// Among repeated lines, an edit may spell the same run anew, or slide a copy into its place.
+		if tree.count(run) >= before || slices.Equal(tree.files["a.c"][from:to], run) {
+			return false
+		}
+		copied += min(tree.count(run), 1)
+		if tree.IntN(2) == 0 { // a copy that is newer than the map
+			tree.files["b.c"] = slices.Insert(tree.files["b.c"], tree.IntN(30), run...)
+		}
+		tree.write(t)
+		contains(t, recite(t, tree.repo, saved), "!the codemap is stale")
+		return true
+	})
+	equal(t, "some had copies", copied > 5, true)
+}
+
+func TestRangeMovedWholeIsFollowed(t *testing.T) {
+	t.Parallel()
+	forRandomRanges(t, func(tree *randomTree, saved node, from, to int) bool {
+		run := slices.Clone(tree.files["a.c"][from:to])
+		before := tree.count(run)
+		tree.files["a.c"] = slices.Delete(tree.files["a.c"], from, to)
+		at := tree.IntN(len(tree.files["a.c"]) + 1)
+		tree.files["a.c"] = slices.Insert(tree.files["a.c"], at, run...)
+		if before != 1 || tree.count(run) != 1 {
+			return false
+		}
+		tree.write(t)
+		equal(t, saved.Location, recite(t, tree.repo, saved), location{"a.c", at + 1, at + len(run)}.String())
+		return true
+	})
+}
+
+// After the save a method is moved, and perhaps edited. Copies and namesakes of its old text then appear anywhere.
+func TestOnlyTheOwnersMethodIsFollowed(t *testing.T) {
+	t.Parallel()
+	types := map[string]string{ // four lines each, of which the third is the method's body
+		".py": "class %s:\n    def limit(self):\n        return %d\n\n",
+		".ts": "class %s {\n  limit() {\n    return %d\n}}\n",
+		".go": "\nfunc (p *%s) limit() int {\n\treturn %d\n}\n",
+	}
+	rng, outcomes := rand.New(rand.NewPCG(3, 4)), map[bool]int{}
+	for range 150 {
+		ext := []string{".py", ".ts", ".go"}[rng.IntN(3)]
+		r := testRepo(t, map[string]string{"a" + ext: fmt.Sprintf(types[ext], "Free", 10)})
+		saved := savedAt(t, r, "a"+ext+":3", "Free.limit")
+
+		edited, home := rng.IntN(2) == 0, []string{"a" + ext, "b" + ext}[rng.IntN(2)]
+		own := fmt.Sprintf(types[ext], "Free", map[bool]int{true: 5, false: 10}[edited])
+		blocks := map[string][]string{"a" + ext: nil, home: {own}}
+		for i := range rng.IntN(4) {
+			file := []string{"a", "b", "c"}[rng.IntN(3)] + ext
+			namesake := fmt.Sprintf(types[ext], fmt.Sprint("Pro", i), 10)
+			blocks[file] = slices.Insert(blocks[file], rng.IntN(len(blocks[file])+1), namesake)
+		}
+		backup := []string{"a" + ext + "~", "a.bak" + ext, "build/a" + ext, "map.md"}[rng.IntN(4)]
+		blocks[backup] = []string{fmt.Sprintf(types[ext], "Free", 10)}
+		for file, texts := range blocks {
+			writeFiles(t, r.root, map[string]string{file: strings.Join(texts, "")})
+		}
+
+		got := recite(t, r, saved)
+		if edited {
+			contains(t, got, "!the codemap is stale")
+		} else {
+			equal(t, fmt.Sprint(blocks), got, fmt.Sprintf("%s:%d", home, 3+4*slices.Index(blocks[home], own)))
+		}
+		outcomes[edited]++
+	}
+	equal(t, "both outcomes", min(outcomes[true], outcomes[false]) > 40, true)
+}
+
+// A repaired location passes; checking twice changes nothing; inserted text moves a location by just that much.
+func TestEvidenceProperties(t *testing.T) {
+	t.Parallel()
+	r, files := declarations(t)
+	rng, passed, repaired := rand.New(rand.NewPCG(1, 2)), 0, 0
+	for range 300 {
+		f := files[rng.IntN(len(files))]
+		lines := slices.Collect(strings.Lines(string(f.Data)))
+		first := 1 + rng.IntN(len(lines))
+		written := fmt.Sprintf([]string{"%s:%d-%d", "./%s#L%d-L%d"}[rng.IntN(2)], f.Name, first, first+rng.IntN(9))
+		nodes := []node{{Location: written, Symbol: []string{"target", "INSIDE", ""}[rng.IntN(3)]}}
+		if newChecker(r, quietConsole()).verify(t.Context(), nodes) != nil {
+			continue
+		}
+		passed++
+		if nodes[0].Location != written {
+			repaired++
+		}
+		equal(t, written+" checked twice", recite(t, r, nodes[0]), nodes[0].Location)
+		newChecker(r, quietConsole()).addExcerpts(t.Context(), &codemap{Nodes: nodes})
+		equal(t, written+" with its excerpt", recite(t, r, nodes[0]), nodes[0].Location)
+
+		// Text that stands twice in the file can be followed only to the nearer copy.
+		excerpt := nodes[0].Excerpt
+		if strings.TrimSpace(excerpt) != "" && strings.Count("\n"+string(f.Data), "\n"+excerpt+"\n") == 1 {
+			l, _ := parseLocation(nodes[0].Location)
+			by := 1 + rng.IntN(50)
+			writeFiles(t, r.root, map[string]string{f.Name: strings.Repeat("new\n", by) + string(f.Data)})
+			equal(t, written+" moved", recite(t, r, nodes[0]), location{l.path, l.first + by, l.last + by}.String())
+			writeFiles(t, r.root, map[string]string{f.Name: string(f.Data)})
+		}
+	}
+	if repaired < 20 || passed-repaired < 20 {
+		t.Errorf("only %d passed, %d of them repaired", passed, repaired)
+	}
+}
+
+// A recipeRepo is a repository in which the page's first commands have saved a map.
+type recipeRepo struct {
+	*testing.T
+	page, root, url string
+}
+
+func newRecipeRepo(t *testing.T) *recipeRepo {
+	needSandbox(t)
+	_, url := serve(t, "finish")
+	k := &recipeRepo{t, read(t, "docs/codemap.md"), testRepo(t, nil).root, url}
+	k.setCode(0, "401")
+	k.follow("Saved maps", true)
+	return k
+}
+
+// setCode shifts the cited function down, and sets what it returns.
+func (k *recipeRepo) setCode(shift int, status string) {
+	code := strings.Repeat("\n", shift) + strings.Replace(sessionC, "401", status, 1)
+	writeFiles(k, k.root, map[string]string{"session.c": code})
+}
+
+func (k *recipeRepo) run(script string, succeeds bool) string {
+	k.Helper()
+	cmd, _ := program(k, "sh", k.url, k.root, "-ec", script)
+	out, err := cmd.CombinedOutput()
+	equal(k, script+" succeeds, with\n"+string(out), err == nil, succeeds)
+	return string(out)
+}
+
+// follow runs the first commands under a heading, and returns the map's file.
+func (k *recipeRepo) follow(heading string, succeeds bool) string {
+	k.Helper()
+	m := regexp.MustCompile("(?s)# " + heading + "\n.*?```sh\n(.*?)```").FindStringSubmatch(k.page)
+	if m == nil {
+		k.Fatal("the page has no recipe " + heading)
+	}
+	k.run(m[1], succeeds)
+	return read(k.T, k.root+"/map.json")
+}
+
+func TestRecipesForShiftedLines(t *testing.T) {
+	t.Parallel()
+	const ci, update = "Fail CI when lines have shifted", "Update the file"
+	k := newRecipeRepo(t)
+	k.follow(ci, true)
+	k.setCode(40, "401")
+	k.follow(ci, false)
+	updated := k.follow(update, true)
+	contains(t, updated, "session.c:48-55")
+	k.follow(ci, true)
+	k.setCode(40, "403")
+	k.follow(ci, false)
+	equal(t, "a stale map is kept", k.follow(update, false), updated)
+}
+
+func TestRecipesForAStaleMap(t *testing.T) {
+	t.Parallel()
+	k := newRecipeRepo(t)
+	k.setCode(40, "403")
+	report := k.run("lmg --check map.json", false)
+	contains(t, k.page, "```\n"+report+"```")
+
+	k.setCode(0, "403")
+	advice := regexp.MustCompile(`(?m)^  lmg .*`).FindString(report)
+	contains(t, k.run(advice, true), "return 403")
+	contains(t, k.follow("Refresh a stale map", true), "return 403", `"question": "Where is session expiry handled?"`)
+	k.run("lmg --check map.json", true)
+}
+
+func TestRecipeForAnOldMap(t *testing.T) {
+	k := newRecipeRepo(t)
+	old := `{"summary": "s", "nodes": [{"id": "a", "location": "session.c:9-15", "description": "d", "excerpt": "{"}]}`
+	must(t, os.WriteFile(k.root+"/map.json", []byte(old), 0o644))
+	k.follow("Upgrade a map that has no hashes", true)
+	k.setCode(0, "403")
+	k.run("lmg --check map.json", false)
 }

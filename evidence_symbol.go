@@ -1,25 +1,38 @@
-// What a cited symbol stands for in a file.
+// Holding a citation's lines and symbol against its file.
 //
-// A symbol is a name or a title. A name may come with qualifiers, keywords and a signature, and only
-// the name itself has to be in the file. A title is a phrase, such as a test's, and all its words have to be.
+// A symbol is a name or a title. A name may come with qualifiers, keywords and a signature, and only the
+// name itself has to be in the lines or around them. A title is a phrase, such as a test's, and all its
+// words have to be.
 
 package main
 
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+)
+
+const (
+	maxLineDrift    = 3       // lines by which a range may miss its symbol and be repaired
+	symbolReach     = 15_000  // lines on each side of a range in which its symbol is sought
+	maxLinesKept    = 200_000 // of those, to bound memory
+	maxWidthKept    = 800     // bytes of each
+	maxDeclarations = 100     // of one name in one file; finding where each ends takes time
 )
 
 type citedSymbol struct {
-	written string
-	name    string   // or the title; empty if there is no symbol
-	title   []string // its words, if it is one
+	names   []string // the name, or a title's words in lower case; none if there is no symbol
+	isTitle bool
+	isCall  bool   // it was written with a parenthesis
+	owner   string // the qualifier before the name: Plan in Plan.limit
+
+	hasMoved bool // since it was saved, so doubt no longer favours it
 }
 
 // symbolKeywords say what kind of thing a symbol is. The file may well say it differently.
@@ -27,154 +40,61 @@ var symbolKeywords = wordSet(`func function def fn fun sub proc method construct
 	class struct interface trait impl module mod namespace package object enum record union type typedef component
 	const var let val field property constant variable table view trigger procedure stage target job
 	public private protected internal pub export default static final abstract virtual override async suspend unsafe
-	extern inline readonly data new await throws noexcept where mut dyn
+	extern inline readonly data new await throws noexcept where mut dyn extends implements self this
 	void int char long short unsigned bool float double string str auto
 	CREATE OR REPLACE ALTER TABLE VIEW FUNCTION PROCEDURE TRIGGER INDEX GET POST PUT PATCH DELETE`)
 
-// parameterList stands for one, once the brackets in a symbol are folded.
-const parameterList = "\x00"
-
 var (
-	symbolQuoted = regexp.MustCompile("^([^=\"'`]*)(\"[^\"]+\"|'[^']+'|`[^`]+`)\\s*(?:$|[(),{]|do$)")
-	symbolTester = regexp.MustCompile(`(?i)(?:\b[fx]?(?:it|describe)|test|test_case|context|specify|scenario|\.run)` +
-		`(?:\..*)?[( ]+$`)
-
-	symbolPointer   = regexp.MustCompile(`\(\*(\w+)\)`)
-	symbolBrackets  = regexp.MustCompile(`\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]`)
-	symbolQualifier = regexp.MustCompile(`(?:^|@[\w.]+|\bfunc ?|\bpub)\x00 | ?\x00(\??\.|#|::|->)\b|^\x00|@[\w.]+ `)
-	symbolHeadEnd   = regexp.MustCompile(`[\x00(={]|: | ::`)
-
-	symbolName     = regexp.MustCompile(`[\pL\pM\pN_]+(?:-\pL[\pL\pM\pN_]*)*`)
 	symbolOperator = regexp.MustCompile(`^(?:def |.*[^.][.#:])?([-+*/%<>=!~^&|\[\]@]+)(?:\(.*)?$`)
+	symbolName     = regexp.MustCompile(`[\pL\pM\pN_]+(?:-\pL[\pL\pM\pN_]*)*`)
+
+	// A title in quotes: it("…") and its like, or a Kotlin name between backticks.
+	symbolQuoted = regexp.MustCompile(`(?i)(?:\b[fx]?(?:it|describe)|test|test_case|context|specify|scenario|\.run)` +
+		`(?:\.[^"']*)?[( ]+["'](.+)["']|(?:fun |\.)` + "`(.+)`")
+
+	// A receiver, which becomes a qualifier: (s *Server) Start, (*Server).Start, Server().start.
+	symbolReceiver = regexp.MustCompile(`^(?:func ?)?\((?:\w+ )?\*?(\w+)\)[. ]+\b|(\w+)\(\)\.\b`)
+	// Type arguments, decorators and pub(crate).
+	symbolClutter = regexp.MustCompile(`\b(?:::)?(?:<(?:->|[^<>]|<[^<>]*>)*>|\[[^\]]*\])|^@[\w.]+(?:\(.*?\))? |^pub\(\w+\)`)
+	// Parameters, a value, a body or a type.
+	symbolTail = regexp.MustCompile(`(?s)(?:[(={]|: | ::).*`)
 )
 
+// readSymbol takes the last name before a parenthesis, or the only name that is no keyword, or else all the words.
 func readSymbol(written string) citedSymbol {
-	text := unquoteSymbol(trimBlanks(prefix(written, KiB)))
-	s := citedSymbol{written: text}
-	if m := symbolOperator.FindStringSubmatch(text); m != nil {
-		s.name = m[1]
-		return s
+	text := trimBlanks(prefix(written, KiB))
+	if text == "" || strings.Contains(text, redactedMark) {
+		return citedSymbol{}
 	}
-	s.name = quotedTitle(text)
-	if s.name == "" {
-		if name, ok := signatureName(text); ok {
-			s.name = name
-			return s
-		}
-		s.name = withoutKeywords(text)
+	if m := symbolOperator.FindStringSubmatch(strings.Trim(text, "`()")); m != nil {
+		return citedSymbol{names: m[1:]}
 	}
-	s.title = titleWords(s.name)
-	return s
-}
-
-func unquoteSymbol(text string) string {
-	for _, quote := range []string{"`", `"`, "'"} {
-		if parts := strings.Split(text, quote); len(parts) == 3 && parts[0] == "" && parts[2] == "" {
-			return parts[1]
-		}
+	if m := symbolQuoted.FindStringSubmatch(text); m != nil {
+		return citedSymbol{names: titleWords(m[1] + m[2]), isTitle: true}
 	}
-	return text
-}
-
-// quotedTitle returns the title in it("…") and its like, or in a Kotlin name between backticks.
-func quotedTitle(text string) string {
-	m := symbolQuoted.FindStringSubmatch(text)
-	if m == nil {
-		return ""
-	}
-	before, quoted := m[1], m[2]
-	isName := quoted[0] == '`' && (withoutKeywords(before+quoted) == quoted || strings.HasSuffix(before, "."))
-	if !isName && !symbolTester.MatchString(before) {
-		return ""
-	}
-	return quoted[1 : len(quoted)-1]
-}
-
-// signatureName returns the one name that the text is about. It is not ok if the text reads as a phrase.
-func signatureName(text string) (name string, ok bool) {
-	if name := declaredType(text); name != "" {
-		return name, true
-	}
-	head, tail := foldBrackets(text), ""
-	if end := symbolHeadEnd.FindStringIndex(head); end != nil {
-		head, tail = head[:end[0]], head[end[0]:]
-	}
-	maxTerms, maxWordsAfter := 1, 1
-	if startsWithAny(tail, "("+parameterList) && !strings.HasSuffix(head, " ") {
-		maxTerms++ // a return type may stand on either side
-		maxWordsAfter++
-	}
-	terms := symbolTerms(head)
-	if len(terms) > maxTerms || countPlainWords(tail) > maxWordsAfter {
-		return "", false
+	text = symbolReceiver.ReplaceAllString(symbolClutter.ReplaceAllString(text, ""), "$1$2.")
+	tail := symbolTail.FindString(text)
+	s := citedSymbol{isCall: strings.HasPrefix(tail, "(")}
+	head := strings.TrimSuffix(text, tail)
+	terms := slices.DeleteFunc(strings.Fields(head), func(term string) bool {
+		return symbolKeywords[term] || !symbolName.MatchString(term)
+	})
+	if len(terms) > 1 && !s.isCall {
+		return citedSymbol{names: titleWords(strings.Join(terms, " ")), isTitle: true}
 	}
 	if len(terms) > 0 {
 		head = terms[len(terms)-1]
 	}
-	return cmp.Or(lastNameIn(head), lastNameIn(text), strings.Trim(text, "()"), text), true
-}
-
-// declaredType returns the name in "class Name extends Other" and its like.
-func declaredType(text string) string {
-	name, container := declaredName(text, true)
-	first, _ := utf8.DecodeRuneInString(name)
-	if container && symbolKeywords[firstWord(text)] && unicode.IsUpper(first) {
-		return name
+	names := symbolName.FindAllString(head, -1)
+	if names == nil { // as in (name)
+		names = []string{cmp.Or(symbolName.FindString(text), text)}
 	}
-	return ""
-}
-
-// foldBrackets drops what is in brackets. Of a parenthesis it leaves a mark, unless that is a qualifier's.
-func foldBrackets(text string) string {
-	text = strings.NewReplacer(" ->", " →", " =>", " →").Replace(text)
-	text = symbolPointer.ReplaceAllString(text, "$1")
-	for symbolBrackets.MatchString(text) {
-		text = symbolBrackets.ReplaceAllStringFunc(text, func(group string) string {
-			if group[0] == '(' {
-				return parameterList
-			}
-			return ""
-		})
+	last := len(names) - 1
+	s.names = names[last:]
+	if last > 0 && !symbolKeywords[names[last-1]] {
+		s.owner = names[last-1]
 	}
-	return symbolQualifier.ReplaceAllString(text, "$1")
-}
-
-// symbolTerms returns the parts of the text that are neither keywords nor punctuation.
-func symbolTerms(text string) []string {
-	return slices.DeleteFunc(strings.Fields(text), func(field string) bool {
-		return symbolKeywords[field] || !symbolName.MatchString(field)
-	})
-}
-
-// countPlainWords tells the rest of a title from a type or a value, which has few.
-func countPlainWords(text string) (n int) {
-	for _, term := range symbolTerms(text) {
-		if strings.TrimFunc(term, unicode.IsLower) == "" {
-			n++
-		}
-	}
-	return n
-}
-
-// lastNameIn prefers a name to a number.
-func lastNameIn(text string) (last string) {
-	for _, name := range symbolName.FindAllString(text, -1) {
-		if last == "" || strings.TrimFunc(name, unicode.IsNumber) != "" {
-			last = name
-		}
-	}
-	return last
-}
-
-// withoutKeywords drops those at the start, but not a GET, by which one title may differ from the next.
-func withoutKeywords(text string) string {
-	for {
-		word, rest, more := strings.Cut(text, " ")
-		if !more || !symbolKeywords[word] || word != strings.ToLower(word) {
-			return text
-		}
-		text = rest
-	}
+	return s
 }
 
 func titleWords(text string) []string {
@@ -183,59 +103,170 @@ func titleWords(text string) []string {
 	})
 }
 
-// isIn reports whether one line of a file, in whatever encoding, has the symbol.
-func (s citedSymbol) isIn(line []byte) bool {
-	switch {
-	case len(s.title) > 0:
-		return wordsInLine(s.title, line) == len(s.title)
-	case isOnlyASCII(s.name):
-		return hasWord(line, s.name)
+// hasName reports whether a line, in whatever encoding, has the name as a whole word.
+func hasName(line []byte, name string) bool {
+	if !isOnlyASCII(name) {
+		line, name = []byte(decompose(string(decodeText(line)))), decompose(name)
 	}
-	return hasWord([]byte(decompose(string(decodeText(line)))), decompose(s.name))
+	for from := 0; ; from++ {
+		at := bytes.Index(line[from:], []byte(name))
+		if at < 0 {
+			return false
+		}
+		from += at
+		if isWordAt(line, from, name) {
+			return true
+		}
+	}
 }
 
-// wordsInLine returns how many of the words, from the first, stand together in the line.
-func wordsInLine(words []string, line []byte) (most int) {
-	have := titleWords(string(decodeText(line)))
-	for start := range have {
-		n := 0
-		for n < len(words) && start+n < len(have) && words[n] == have[start+n] {
-			n++
-		}
-		most = max(most, n)
+// checkLines returns the location with its end inside the file, and widened if it just missed the symbol.
+func (c *checker) checkLines(ctx context.Context, l location, symbol citedSymbol) (location, error) {
+	s, err := c.searchSymbol(ctx, l, symbol)
+	if err != nil {
+		return l, err
 	}
-	return most
+	if l.first > s.lastLine {
+		return l, fmt.Errorf("the file has only %d lines", s.lastLine)
+	}
+	l.last = min(l.last, s.lastLine)
+	if s.namesFile() {
+		return l, nil
+	}
+	widened := l
+	for _, name := range s.names {
+		line, err := s.find(name, l)
+		if err != nil {
+			return l, err
+		}
+		widened.first, widened.last = min(widened.first, line), max(widened.last, line)
+	}
+	if s.owner != "" && s.isNamesake(l) {
+		return l, fmt.Errorf("%q is declared here, but not in %q; name its owner, or none", s.names[0], s.owner)
+	}
+	return widened, nil
+}
+
+// A symbolSearch is the lines near a range, and which of them have a symbol.
+type symbolSearch struct {
+	citedSymbol
+	file     string
+	lines    []string
+	offset   int              // the number of lines[0]
+	lastLine int              // of the file, unless that is out of reach
+	hits     map[string][]int // for each name and the owner, the indexes of the lines that have it
+}
+
+func (c *checker) searchSymbol(ctx context.Context, l location, symbol citedSymbol) (s *symbolSearch, err error) {
+	s = &symbolSearch{citedSymbol: symbol, file: l.path, offset: max(l.first-symbolReach, 1), hits: map[string][]int{}}
+	sought := wordSet(strings.Join(s.names, " ") + " " + s.owner)
+	s.lastLine, err = c.scanRange(ctx, location{l.path, s.offset, l.last + symbolReach}, func(_ int, line []byte) bool {
+		if len(sought) == 0 || len(s.lines) == maxLinesKept {
+			return true
+		}
+		var words []string
+		if s.isTitle {
+			words = titleWords(string(decodeText(line)))
+		}
+		for name := range sought {
+			if slices.Contains(words, name) || hasName(line, name) {
+				s.hits[name] = append(s.hits[name], len(s.lines))
+			}
+		}
+		s.lines = append(s.lines, string(line[:min(len(line), maxWidthKept)]))
+		return true
+	})
+	return s, err
+}
+
+// find returns a line of the range if the name is in it or declared around it, or else a line just outside that has it.
+func (s *symbolSearch) find(name string, l location) (int, error) {
+	var numbers []int
+	for _, i := range s.hits[name] {
+		numbers = append(numbers, s.offset+i)
+	}
+	if numbers == nil {
+		const cure = "give a name from these lines or the declaration around them, or no symbol"
+		return 0, fmt.Errorf("%q was not found in this file; %s", clip(name, 100), cure)
+	}
+	distance := func(number int) int { return max(l.first-number, number-l.last, 0) }
+	nearest := slices.MinFunc(numbers, func(a, b int) int { return distance(a) - distance(b) })
+	switch {
+	case distance(nearest) == 0 || newSource(s.file, s.lines).encloses(s.hits[name], l.first-s.offset):
+		return l.first, nil
+	case distance(nearest) <= maxLineDrift:
+		return nearest, nil
+	}
+	return 0, fmt.Errorf("%q is neither in these lines nor declared around them; it is on line %s",
+		clip(name, 100), listFew(numbers))
 }
 
 // folderEntries are the files that go by their folder's name.
 var folderEntries = wordSet("index __init__ mod init page +page")
 
-// namesFile reports whether the symbol is the file's own name, as UserCard is that of user-card.vue.
-func (s citedSymbol) namesFile(file string) bool {
-	if strings.Contains(s.written, "(") { // a function has to be in the file
-		return false
-	}
-	stem, _, _ := strings.Cut(path.Base(file), ".")
-	if folderEntries[stem] {
-		stem = path.Base(path.Dir(file))
+// namesFile reports whether the symbol is a component or module with no name but its file's, as UserCard is in
+// user-card.vue.
+func (s *symbolSearch) namesFile() bool {
+	file := path.Base(s.file)
+	if folderEntries[fileStem(file)] {
+		file = path.Base(path.Dir(s.file))
 	}
 	letters := func(text string) string { return strings.Join(titleWords(text), "") }
-	names := []string{letters(stem), letters(fileStem(file)), letters(path.Base(file))}
-	return slices.ContainsFunc(names, func(name string) bool {
-		return name != "" && (name == letters(s.name) || name == letters(s.written))
-	})
+	stem, _, _ := strings.Cut(file, ".")
+	name := strings.Join(s.names, "")
+	isFileName := letters(name) == letters(stem) || letters(name) == letters(fileStem(file)) || s.owner+"."+name == file
+	return isFileName && letters(name) != "" && !s.isCall && s.declarationsOf(name) == nil
 }
 
-// hasWord reports whether the word is anywhere in the line.
-func hasWord(line []byte, word string) bool {
-	for from := 0; ; from++ {
-		at := bytes.Index(line[from:], []byte(word))
-		if at < 0 {
-			return false
-		}
-		from += at
-		if isWordAt(line, from, word) {
-			return true
+// isNamesake reports whether the range is in another owner's member of the same name. That may be the member
+// that the owner inherits, if the file mentions the owner and declares none of its own.
+func (s *symbolSearch) isNamesake(l location) bool {
+	own, namesakes := s.declarations()
+	mentioned := s.hits[s.owner] != nil || strings.Contains(strings.ToLower(s.file), strings.ToLower(s.owner))
+	mayInherit := own == nil && mentioned && !s.hasMoved
+	return !mayInherit && slices.ContainsFunc(namesakes, l.overlaps) && !slices.ContainsFunc(own, l.overlaps)
+}
+
+// declarations divides those of the symbol's name into its own and its namesakes, which belong to another owner.
+func (s *symbolSearch) declarations() (own, namesakes []location) {
+	if len(s.names) != 1 {
+		return nil, nil
+	}
+	owners := s.declarationsOf(s.owner)
+	var unowned []location
+	for _, d := range s.declarationsOf(s.names[0]) {
+		header := s.lines[d.first-s.offset]
+		receiver, _, _ := strings.Cut(header, s.names[0]+"(")
+		switch {
+		case s.owner == "" || slices.ContainsFunc(owners, d.overlaps) || hasName([]byte(receiver), s.owner):
+			own = append(own, d)
+		case indentOf(header) > 0 || readSymbol(header).owner != "":
+			namesakes = append(namesakes, d)
+		default:
+			unowned = append(unowned, d)
 		}
 	}
+	if own == nil { // so the qualifier may be a package
+		return unowned, namesakes
+	}
+	return own, append(namesakes, unowned...)
+}
+
+// declarationsOf returns the lines of each definition of a name, and of each assignment to it.
+func (s *symbolSearch) declarationsOf(name string) (found []location) {
+	source := newSource(s.file, s.lines)
+	for _, i := range s.hits[name] {
+		line := strings.TrimSpace(string(decodeText([]byte(s.lines[i]))))
+		if declared, _ := declaredName(line, true); declared != name || len(found) == maxDeclarations {
+			continue
+		}
+		last := source.extent(i, len(s.lines))
+		byKeyword, _ := declaredName(line, false)
+		isUse := strings.Contains(line, "."+name) || strings.Contains(line, "->"+name) ||
+			last == i && (strings.Contains(line, name+"(") || strings.HasSuffix(line, ","))
+		if byKeyword == name || !isUse {
+			found = append(found, location{s.file, s.offset + i, s.offset + last})
+		}
+	}
+	return found
 }

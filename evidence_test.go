@@ -1,4 +1,4 @@
-// Locations and symbols, held against files.
+// Locations, symbols and excerpts, held against files.
 
 package main
 
@@ -7,10 +7,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/txtar"
 )
@@ -95,19 +96,19 @@ func TestCitations(t *testing.T) {
 		{"empty:1", "", same},
 		{"\u00A0src/session.c:\u202F8\u2009-\u200915\u200B", "", whole},
 		{whole, "\u00A0", same},
-		{"src/session.c", "absent", "!not in this file"},
-		{"empty", "absent", "!not in this file"},
+		{"src/session.c", "absent", "!not found"},
+		{"empty", "absent", "!not found"},
 		{"src", "", "!not a regular file"},
 		{"\u00A0", "", "!such as"},
 		{"\u3000\v", "", "!such as"},
 		{"\u200B", "", "!such as"},
 		{"\u2003:1", "", "!such as"},
 
-		{"src/session.c:3-4", "validate_session", `!"validate_session" is on line 8`},
+		{"src/session.c:3-4", "validate_session", "!is on line 8"},
 		{"src/session.c:20-22", "validate_session", "!neither in these lines"},
-		{whole, "validate", `!"validate" is not in this file`},
-		{"src/session.c:90", "drop", `!only 23 lines; "drop" is on line 18`},
-		{"empty:1-2", "", "!only 0 lines"},
+		{whole, "validate", `!"validate" was not found`},
+		{"src/session.c:90", "drop", "!only 23 lines"},
+		{"empty:2", "", "!only 1 line"},
 		{"src/session.c:0-3", "", "!count from 1"},
 		{"src/session.c:15-8", "", "!first comes before"},
 		{"8-15", "", "!such as"},
@@ -171,8 +172,355 @@ func FuzzLocation(f *testing.F) {
 				t.Errorf("%q reads back as %q", l, again)
 			}
 		}
-		if s := readSymbol(text); s.name != "" && utf8.ValidString(text) {
-			equal(t, "the name is found in itself", s.isIn([]byte(s.name)), true)
+		for _, name := range readSymbol(text).names {
+			equal(t, "the name is found in itself", name != "" && hasName([]byte(name), name), true)
 		}
 	})
+}
+
+const refundView, postView = "def refund():\n    pass\n", "def post():\n    pass\n"
+
+// settled is the verdict once the conversation has shown some files.
+func settled(t *testing.T, c *checker, location, symbol, shown string) string {
+	isShown := func(path string) bool { return wordSet(shown)[path] }
+	return verdict(t, c.withShown(isShown), node{Location: location, Symbol: symbol})
+}
+
+func TestPathsAreCompleted(t *testing.T) {
+	r := testRepo(t, map[string]string{
+		"src/session.c": sessionC, "shop/views.py": refundView, "old/shop/views.py": refundView,
+		"blog/views.py": postView,
+		"README":        "a\n", "docs/README": "a\nb\nc\n", "web/README": "a\nb\n", "a/list": "1\n", "b/list": "1\n2\n",
+		"app/.env": "x\n",
+	})
+	for _, c := range []struct{ location, symbol, shown, want string }{
+		{"session.c:8-15", "validate_session", "", "src/session.c:8-15"},
+		{"session.c#L4-L5", "validate_session", "", "src/session.c:4-8"},
+		{"session.c", "", "", "src/session.c:1-23"},
+		{"views.py:1", "post", "shop/views.py", "blog/views.py:1"},
+		{"views.py:1", "refund", "old/shop/views.py blog/views.py", "old/shop/views.py:1"},
+		{"list:1-2", "", "a/list", "a/list:1"},
+
+		{"README:1", "", "", "README:1"},
+		{"README:1", "", "README docs/README", "README:1"},
+		{"README:1", "", "docs/README web/README", "README:1"},
+		{"README:1", "", "docs/README", "docs/README:1"},
+		{"./README:1", "", "docs/README", "README:1"},
+		{"README:3", "", "", "docs/README:3"},
+
+		{"views.py:1", "refund", "", "!: shop/views.py:1, old/shop/views.py:1"},
+		{"views.py:1", "", "shop/views.py blog/views.py", "!: blog/views.py:1, shop/views.py:1"},
+		{"README:2", "", "", "!docs/README:2, web/README:2"},
+		{"README:9", "", "", "!the file has only 1 lines"},
+		{"session.c:8", "absent", "", `!in src/session.c, "absent" was not found`},
+		{"views.py:9", "", "blog/views.py", "!in blog/views.py, the file has only 2 lines"},
+		{"views.py:1", "absent", "", "!blog/views.py, shop/views.py, old/shop/views.py"},
+		{"ssion.c:8", "", "", "!no such file"},
+		{"rc/session.c:8", "", "", "!did you mean src/session.c?"},
+		{"session.c:9-8", "", "", "!did you mean src/session.c?"},
+		{".env:1", "", "app/.env", "!no such file"},
+	} {
+		got := settled(t, newChecker(r, quietConsole()), c.location, c.symbol, c.shown)
+		equalVerdict(t, fmt.Sprint(c), got, c.want)
+	}
+	contains(t, cite(t, r, node{Location: "session.c:8"}), "!there is no such file; did you mean src/session.c?")
+}
+
+func TestACutListingSettlesOnlyWhatWasShown(t *testing.T) {
+	c := newChecker(testRepo(t, map[string]string{"shop/views.py": refundView}), quietConsole())
+	c.listFiles(t.Context()).complete = false
+	contains(t, settled(t, c, "views.py:1", "refund", ""), "!", "shop/views.py")
+	equal(t, "shown", settled(t, c, "views.py:1", "refund", "shop/views.py"), "shop/views.py:1")
+}
+
+func TestManyNamesakes(t *testing.T) {
+	files := map[string]string{}
+	for i := range maxNamesakesTried + 2 {
+		files[fmt.Sprintf("p%d/views.py", i)] = postView
+	}
+	c := newChecker(testRepo(t, files), quietConsole())
+	contains(t, settled(t, c, "views.py:1", "post", ""), "!", "p0/views.py", "494 more")
+	equal(t, "shown", settled(t, c, "views.py:1", "post", "p77/views.py"), "p77/views.py:1")
+}
+
+func TestAWholePathThatWasShownNeedsNoListing(t *testing.T) {
+	r := testRepo(t, map[string]string{"shop/views.py": refundView})
+	c := newChecker(r, quietConsole()).withShown(func(string) bool { return true })
+	equal(t, "false nodes", len(c.verify(t.Context(), []node{{Location: "shop/views.py:1"}})), 0)
+	equal(t, "listed", c.listing != nil, false)
+}
+
+// holdsAsCited takes no repair for an answer.
+func holdsAsCited(t *testing.T, r *repo, location, symbol string) bool {
+	return cite(t, r, node{Location: location, Symbol: symbol}) == location
+}
+
+// In each spelling only NAME decides, though the file has all the other words.
+func TestOnlyTheNameOfASignatureCounts(t *testing.T) {
+	for _, spelling := range []string{
+		"NAME()", "NAME(...)", "NAME(…)", "NAME (a, b)", "NAME(a, b", "NAME(timeout=1.0)",
+		`NAME(sep=")", end="a b c")`, `NAME("hello world")`, "NAME(a)(b)", "NAME<...>", "NAME[T any](s []T) []T",
+		"NAME{...}", "NAME...", "NAME:", "NAME?", "`NAME(a)`", "NAME = 30", "NAME: int = 3", "NAME :: Int -> Int",
+		"<NAME />", "(NAME)", "[tool.NAME]", "NAME (handler)",
+		"async def NAME(self, a: int = 3) -> dict[str, int] | None:", "@app.route('/x') def NAME()",
+		"func (s *Server) NAME(f func(a)) (n int, err error)", "(*Server).NAME", "(s *Server) NAME(a)",
+		"Server().NAME(a)", "pub(crate) fn NAME<F: Fn(u8) -> bool>(f: F) -> impl Future where F: Send",
+		"Server::<T>::NAME", "$this->NAME($a)", "public static <T> List<T> NAME(T[] a) throws IOException, Other",
+		"Result Server::NAME(int a) const noexcept override", "static struct conn *NAME(int fd)",
+		"export const NAME = async (a) => {", "Server#NAME(a)", "fun String.NAME(a: Int = 1): Unit",
+		"type NAME struct", "NAME method", "class NAME(Base):", "class NAME extends Base",
+		"impl<T> Future for NAME<T>", "CREATE OR REPLACE FUNCTION app.NAME(a int) RETURNS SETOF users",
+		"GET /users/NAME",
+	} {
+		others := strings.ReplaceAll(spelling, "NAME", " ")
+		r := testRepo(t, map[string]string{"a.txt": others + "\nWait\n"})
+		for name, want := range map[string]bool{"Wait": true, "Absent": false} {
+			symbol := strings.ReplaceAll(spelling, "NAME", name)
+			equal(t, symbol, holdsAsCited(t, r, "a.txt:1-2", symbol), want)
+		}
+	}
+}
+
+func TestOperators(t *testing.T) {
+	r := testRepo(t, map[string]string{"a.rb": "def []=(k, v)\ndef <=>(other)\noperator==(a)\n"})
+	for symbol, want := range map[string]bool{
+		"Table#[]=": true, "Table#[]=(k, v)": true, "<=>": true, "def <=>(other)": true, "(<=>)": true,
+		"Table::operator==(a)": true, "Table#<<": false, "+": false, "(...)": false,
+	} {
+		equal(t, symbol, holdsAsCited(t, r, "a.rb:1-3", symbol), want)
+	}
+}
+
+const titledTests = `describe("UserService", () => {
+  it("creates a user", () => {
+    const token = expired()
+    rejects(user, "an")
+    check()
+    done()
+  })
+  test('doesn\'t call save() for a non admin', () => {
+  })
+  it("works", () => {
+  })
+})
+`
+
+func TestEveryWordOfATitleCounts(t *testing.T) {
+	r := testRepo(t, map[string]string{
+		"a.ts": titledTests,
+		"A.kt": "class UserTest {\n  fun `creates a user`() {\n    make(user)\n  }\n  fun size() = 1\n}\n",
+	})
+	for _, c := range []struct {
+		location      string
+		held, refused []string
+	}{
+		{"a.ts:2-7", []string{
+			"creates a user", `"creates a user"`, `it("creates a user")`, "test('Creates a user', () => {",
+			"it creates a user", `it "creates a user" do`, "UserService > creates a user",
+			"UserService creates a user", `describe("UserService")`,
+		}, []string{
+			"rejects an expired token for a user", "deletes user", "creates an admin", `it("deletes a user")`,
+			`it("fails")`, `it.each([1, 2])("deletes a user")`, "never creates a user", "Billing > creates a user",
+			"`deletes a user`", "works",
+		}},
+		{"a.ts:6", []string{"creates a user", "UserService › creates a user"}, []string{"deletes a user"}},
+		{"a.ts:8-9", []string{"doesn't call save() for a non admin"}, []string{"doesn't call load() for a non admin"}},
+		{"a.ts:10-11", []string{"works", `it("works")`}, []string{"creates a user"}},
+		{"A.kt:5", []string{"UserTest size"}, []string{"OtherTest size"}},
+		{"A.kt:2-4", []string{
+			"`creates a user`", "fun `creates a user`()", "UserTest.`creates a user`", "UserTest creates a user",
+		}, []string{
+			"`deletes a user`", "fun `deletes user`()", "UserTest.`deletes user`()",
+		}},
+	} {
+		for _, symbol := range c.held {
+			equal(t, c.location+" "+symbol, holdsAsCited(t, r, c.location, symbol), true)
+		}
+		for _, symbol := range c.refused {
+			equal(t, c.location+" "+symbol, holdsAsCited(t, r, c.location, symbol), false)
+		}
+	}
+}
+
+func TestANamesakeIsNotTheSymbol(t *testing.T) {
+	r := testRepo(t, map[string]string{
+		"a.py": "class Free:\n  def limit(self):\n    return 1\nclass Pro(Free):\n  def limit(self):\n    return 2\n" +
+			"def use(plan):\n  plan.limit(\n    3)\nclass Trial(Pro):\n  pass\n",
+		"a.go": "func (f *Free) limit() int {\n\treturn 1\n}\nfunc (p *Pro[T]) limit(f Free) int {\n\treturn 2\n}\n",
+	})
+	for cited, want := range map[string]bool{
+		"a.py:2-3 Free.limit": true, "a.py:6 Pro.limit": true, "a.py:6 limit": true, "a.py:1-6 Free.limit": true,
+		"a.py:6 Trial.limit":  true, // it inherits it
+		"a.py:8-9 Free.limit": true, // a call
+		"a.py:6 Free.limit":   false, "a.py:2-3 Pro#limit": false, "a.py:6 Gone.limit": false,
+		"a.go:2 (*Free).limit": true, "a.go:5 Pro.limit": true, "a.go:5 func (f *Free) limit() int": false,
+	} {
+		location, symbol, _ := strings.Cut(cited, " ")
+		equal(t, cited, holdsAsCited(t, r, location, symbol), want)
+	}
+}
+
+func TestAFileNamesItsComponent(t *testing.T) {
+	const gap = "\n\n\n\n\n"
+	for _, c := range []struct {
+		file, text, symbol string
+		want               bool
+	}{
+		{"UserCard.vue", "<div/>\n", "UserCard", true},
+		{"UserCard.vue", "<div/>" + gap + "name: 'UserCard',\n", "<UserCard>", true},
+		{"user-card.svelte", "<div/>\n", "UserCard component", true},
+		{"user-card.component.html", "<div/>\n", "UserCardComponent", true},
+		{"UserCard/index.tsx", "export default () => null\n", "UserCard", true},
+		{"app/billing/__init__.py", "pass\n", "app.billing", true},
+		{"config.yml", "a: 1\n", "config.yml", true},
+		{"UserCard.vue", "<div/>\n", "Card", false},
+		{"UserCard.vue", "<div/>\n", "UserCard.save", false},
+		{"parse.go", "package a\n", "parse()", false},
+		{"parse.go", "package a" + gap + "func Parse() {\n}\n", "Parse", false},
+	} {
+		r := testRepo(t, map[string]string{c.file: c.text})
+		equal(t, c.file+" "+c.symbol, holdsAsCited(t, r, c.file+":1", c.symbol), c.want)
+	}
+}
+
+// unicodeTwins are the same words, composed and decomposed.
+var unicodeTwins = [][2]string{
+	{"caf\u00E9", "cafe\u0301"},
+	{"vi\u1EC7t", "vie\u0323\u0302t"},
+	{"мо\u0439", "мои\u0306"},
+	{"\u30C7ータ", "\u30C6\u3099ータ"},
+	{"\u0BAA\u0BCAன", "\u0BAA\u0BC6\u0BBEன"},
+	{"\uAC00\uD7A3", "\u1100\u1161\u1112\u1175\u11C2"},
+	{"\uD55C\uAD6D\uC5B4", "\u1112\u1161\u11AB\u1100\u116E\u11A8\u110B\u1165"},
+}
+
+func TestNamesInAnyEncoding(t *testing.T) {
+	r := testRepo(t, map[string]string{"a.py": "def gr\xF6\xDFe(x):\n  a\n  b\n  c\n  d\n  caf\xE9s\n# 调用wait函数\n"})
+	for symbol, want := range map[string]bool{"größe": true, "grüße": false, "café": false} {
+		equal(t, symbol, holdsAsCited(t, r, "a.py:6", symbol), want)
+	}
+	equal(t, "between Chinese words", holdsAsCited(t, r, "a.py:7", "wait"), true)
+
+	for _, twins := range unicodeTwins {
+		for i, saved := range twins {
+			cited := twins[1-i]
+			r := testRepo(t, map[string]string{saved + "/" + saved + "s.py": "def " + saved + "():\n"})
+			got := cite(t, r, node{Location: cited + "/" + cited + "s.py:1", Symbol: cited})
+			equal(t, "the location", decompose(got), twins[1]+"/"+twins[1]+"s.py:1")
+			equal(t, "it is on disk", exists(r.root+"/"+strings.TrimSuffix(got, ":1")), true)
+		}
+	}
+	r = testRepo(t, map[string]string{"cafe\u0301.py": "x\n"})
+	contains(t, cite(t, r, node{Location: "caf\u00E8.py:1"}), "!there is no such file")
+	contains(t, cite(t, r, node{Location: "lib/caf\u00E9.py:1"}), "did you mean cafe\u0301.py?")
+}
+
+func TestExcerpts(t *testing.T) {
+	r := testRepo(t, map[string]string{
+		"big":  strings.Repeat(strings.Repeat("x", 59)+"\r\n", 500),
+		"wide": strings.Repeat("é", 9000) + "\nb\n",
+		"old":  "caf\xe9\n\n",
+	})
+	nodes := []node{{Location: "big:1-400"}, {Location: "wide:1-2"}, {Location: "old:1-2"}}
+	newChecker(r, quietConsole()).addExcerpts(t.Context(), &codemap{Nodes: nodes})
+	equal(t, "whole lines", nodes[0].Excerpt, strings.TrimSpace(strings.Repeat(strings.Repeat("x", 59)+"\n", 49)))
+	equal(t, "a cut line", nodes[1].Excerpt, strings.Repeat("é", 1498)+ellipsis)
+	equal(t, "a short one", nodes[2].Excerpt, "café\n")
+	equal(t, "truncated", fmt.Sprint(nodes[0].Truncated, nodes[1].Truncated, nodes[2].Truncated), "true true false")
+	for _, n := range nodes {
+		equal(t, "checked again", recite(t, r, n), n.Location)
+	}
+}
+
+func TestExcerptGoesOnPastASecret(t *testing.T) {
+	r := testRepo(t, map[string]string{"a.py": secretPy})
+	r.secrets.add(testKey)
+	n := savedAt(t, r, "a.py:1-2", "")
+	equal(t, "excerpt", n.Excerpt, "connect('[redacted]')\nretry(1)")
+	equal(t, "truncated", n.Truncated, false)
+	equal(t, "checked", recite(t, r, n), "a.py:1-2")
+	equal(t, "checked where the secret is not known", recite(t, repoAt(t, r.root), n), "a.py:1-2")
+}
+
+func TestWordyMapGetsShorterExcerpts(t *testing.T) {
+	r := testRepo(t, map[string]string{"a": strings.Repeat("\t\t\t\"x\"\n", 2000)})
+	for _, question := range []int{0, 3000, 200_000} {
+		m := &codemap{Question: strings.Repeat("q", question), Summary: strings.Repeat("s", 3000)}
+		m.Nodes = slices.Repeat([]node{{Location: "a:1-2000"}}, 8)
+		newChecker(r, quietConsole()).addExcerpts(t.Context(), m)
+		if size := len(m.encode()); size > mapBudget || size < mapBudget-1000 {
+			t.Errorf("with a question of %d bytes, the map has %d", question, size)
+		}
+	}
+}
+
+func TestLatin1GetsOneWarning(t *testing.T) {
+	r := testRepo(t, map[string]string{"sjis.c": "a\n\x97L\x8c\xf8\n", "utf8.c": "有効\n"})
+	var stderr strings.Builder
+	m := &codemap{Nodes: []node{{Location: "sjis.c:1-2"}, {Location: "sjis.c:2"}, {Location: "utf8.c:1"}}}
+	newChecker(r, &console{out: &stderr, secrets: r.secrets}).addExcerpts(t.Context(), m)
+	contains(t, stderr.String(), "lmg: sjis.c is not UTF-8")
+	equal(t, "warnings", strings.Count(stderr.String(), "lmg: "), 1)
+}
+
+// citeLongFunctions returns nodes for 20 long functions of Go's source. part says which lines of each are cited.
+func citeLongFunctions(b *testing.B, r *repo, part func(location) location) (nodes []node) {
+	const file, count = "net/http/transport.go", 20
+	c := newChecker(r, quietConsole())
+	text, err := os.ReadFile(r.root + "/" + file)
+	must(b, err)
+	for _, m := range regexp.MustCompile(`(?m)^func \(\w+ \*(\w+)\) (\w+)`).FindAllStringSubmatch(string(text), -1) {
+		symbol := m[1] + "." + m[2]
+		if d := c.declarationsIn(b.Context(), file, readSymbol(symbol))[0]; d.length() > 15 && len(nodes) < count {
+			nodes = append(nodes, node{Location: part(d).String(), Symbol: symbol})
+		}
+	}
+	equal(b, "nodes", len(nodes), count)
+	return nodes
+}
+
+// BenchmarkEvidence cites the middles of long functions, which is the slow case.
+func BenchmarkEvidence(b *testing.B) {
+	r := repoAt(b, goSource(b))
+	nodes := citeLongFunctions(b, r, func(d location) location { return location{d.path, d.last - 4, d.last - 3} })
+	check := func() { equal(b, "false nodes", len(newChecker(r, quietConsole()).verify(b.Context(), nodes)), 0) }
+	t := race(9, check, runs(b, r.root, "rg", "-ic", benchQuestions[0][1]))
+	b.ReportMetric(t[0]/t[1], "x-rg")
+}
+
+// BenchmarkFollow seeks functions whose saved file is gone, and whose excerpts are cut.
+func BenchmarkFollow(b *testing.B) {
+	r := repoAt(b, goSource(b))
+	c := newChecker(r, quietConsole())
+	cited := citeLongFunctions(b, r, func(d location) location { return d })
+	saved := &codemap{Nodes: slices.Clone(cited)}
+	c.addExcerpts(b.Context(), saved)
+	save := func() { c.addExcerpts(b.Context(), &codemap{Nodes: slices.Clone(cited)}) }
+	follow := func() {
+		m := &codemap{Nodes: slices.Clone(saved.Nodes)}
+		for i := range m.Nodes {
+			m.Nodes[i].Location = "gone/" + m.Nodes[i].Location
+		}
+		must(b, c.recheck(b.Context(), m))
+		equal(b, "followed", slices.Equal(m.Nodes, saved.Nodes), true)
+	}
+	t := race(9, save, follow, runs(b, r.root, "rg", "-ic", benchQuestions[0][1]))
+	b.ReportMetric(t[0]/t[2], "save-x-rg")
+	b.ReportMetric(t[1]/t[2], "follow-x-rg")
+}
+
+func BenchmarkHugeFile(b *testing.B) {
+	const size = 100_000_000
+	const format = `{"summary":"s","nodes":[{"id":"a","location":"huge.py:%d","symbol":"absent","description":"d"}]}`
+	for name, width := range map[string]int{"short-lines": 10, "long-lines": 2000, "one-line": size} {
+		b.Run(name, func(b *testing.B) {
+			lines := size / width
+			r := testRepo(b, map[string]string{
+				"huge.py":  "def name():\n" + strings.Repeat(" "+strings.Repeat("x", width-2)+"\n", lines),
+				"map.json": fmt.Sprintf(format, lines),
+			})
+			mib, _ := peak(b, "", r.root, exitLocal, "--check", "map.json")
+			b.ReportMetric(mib, "MiB")
+		})
+	}
 }
