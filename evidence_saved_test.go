@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -257,6 +258,38 @@ func TestACopyThatAMapRecordedIsNoMove(t *testing.T) {
 	n.CopiedElsewhere = true
 	must(t, os.Remove(r.root+"/a.py"))
 	contains(t, recite(t, r, n), "no such file")
+}
+
+// The releases of the two formats wrote the maps in testdata/maps, of these files.
+func TestReleasedMapsOpenWhole(t *testing.T) {
+	files := map[string]string{
+		"latin1.py":  "def gr\xf6\xdfe():\n    # \x93caf\xe9\x94 \x80 \x81 and é\n    pass\n",
+		"crlf.py":    "def a():\r\n    pass\r\n",
+		"twocrs.py":  "def b():\r\r\n    pass\r\r\n",
+		"wide.ps1":   string(inUTF16("\uFEFFfunction Undo-It {\r\n  1\r\n}\r\n", binary.LittleEndian)),
+		"min.js":     strings.Repeat("x=1;", 2000) + "\n",
+		"long.py":    "def run():\n" + strings.Repeat("    log(\"a line of a long function\")\n", 100),
+		"plans.py":   plan("Free", 10) + plan("Pro", 10),
+		"a.test.ts":  "describe(\"Users\", () => {\n  it(\"creates one\", () => {\n    make()\n  })\n})\n",
+		"broker.yml": "url: amqp://app:devpass1@rabbit\nretries: 7\n",
+	}
+	for _, name := range []string{"format1", "format2"} {
+		r, saved := testRepo(t, files), read(t, "testdata/maps/"+name+".json")
+		m, err := parseSaved([]byte(saved), func(key string) { t.Errorf("stray key %q", key) })
+		must(t, err)
+		check := func() error { return newChecker(r, quietConsole()).recheck(t.Context(), m) }
+		must(t, check())
+		unhashed := regexp.MustCompile(`,\s*"hash": "\w+"`) // a node whose password is blanked gains one
+		equal(t, name, unhashed.ReplaceAllString(m.encode(), ""), unhashed.ReplaceAllString(saved, ""))
+
+		m.redact(r.secrets)
+		lacks(t, m.encode(), "devpass1")
+		writeFiles(t, r.root, map[string]string{"latin1.py": "\n" + files["latin1.py"], "plans.py": "\n" + files["plans.py"]})
+		must(t, check())
+		contains(t, m.encode(), "latin1.py:2-4", "plans.py:6-7")
+		writeFiles(t, r.root, map[string]string{"crlf.py": "def a():\r\n    fail\r\n"})
+		contains(t, fmt.Sprint(check()), "1 of 9 nodes")
+	}
 }
 
 func TestRefreshAdvice(t *testing.T) {

@@ -125,7 +125,7 @@ func TestCitations(t *testing.T) {
 		{"out.c:1", "", "!outside"},
 		{".env:1", "", "!hidden"},
 		{"secret:1", "", "!hidden"},
-		{".git/config:1", "", "!hidden"},
+		{".git/config:1", "", "!version control"},
 	} {
 		got := cite(t, r, node{Location: c[0], Symbol: c[1]})
 		equalVerdict(t, c[0]+" "+c[1], got, cmp.Or(c[2], c[0]))
