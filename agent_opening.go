@@ -24,15 +24,11 @@ func (a *agent) newHistory(ctx context.Context, budget int) *history {
 		inquiry:      a.inquiry,
 		system:       systemPrompt,
 		instructions: a.readInstructions(),
-		setting:      a.box.describe(),
 		survey:       func(int) string { return "" },
 		surveyBudget: budget,
 		secrets:      a.con.secrets,
 		trace:        a.trace,
 		partLimit:    noLimit,
-	}
-	if a.repo.top != a.repo.root {
-		h.setting += partialRootNote
 	}
 	if budget > 0 {
 		a.con.doing("surveying the repository")
@@ -40,6 +36,10 @@ func (a *agent) newHistory(ctx context.Context, budget int) *history {
 		s.readCommits(ctx, a.box.read)
 		h.system += s.dependencyNote()
 		h.survey = s.describe
+	}
+	h.setting = a.box.describe() // after the survey, since it waits for git status
+	if a.repo.top != a.repo.root {
+		h.setting += partialRootNote
 	}
 	return h
 }
