@@ -242,7 +242,7 @@ func TestFinishThatWentBackIsKept(t *testing.T) {
 			c := scripted(faulty, "finish {}", ending)
 			c.timeout = time.Minute
 			m := c.answers(t)
-			equal(t, "map", fmt.Sprint(m.Status, len(m.Nodes), len(m.Edges), len(m.Unverified)), "partial1 0 1")
+			equal(t, "map", fmt.Sprint(m.Status, len(m.Nodes), len(m.Edges), len(m.Unverified)), "partial1 0 2")
 			equal(t, "all that was paid for", m.Usage.Input >= 20, true)
 			contains(t, c.stderr.String(), cause, "the codemap is partial")
 		})
