@@ -252,7 +252,7 @@ func scanFile(ctx context.Context, f *os.File, size int64, visit func(number int
 	defer lineReaders.Put(in)
 	in.Reset(io.LimitReader(f, maxFile))
 	start, _ := in.Peek(len(utf8BOM))
-	if utf16Order(start) != nil && size <= maxUTF16 {
+	if isUTF16(start) && size <= maxUTF16 {
 		data, _ := readUpTo(in, maxUTF16)
 		in.Reset(bytes.NewReader(decodeText(data)))
 	} else if string(start) == utf8BOM {
