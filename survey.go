@@ -1,21 +1,7 @@
-// The survey: lmg's own first round. It gives the model an overview and the leads, within a budget.
+// The survey: lmg's own first search, which gives the model an overview and leads within a budget.
 //
-// The typed question's words rank the files and their definitions. Clues, in the question or in what
-// came with it, put definitions ahead of those. The best then pull in what is one hop away.
-//
-// The files, in the order of one survey:
-//
-//	survey_inquiry, survey_query                what is asked: its kind, its terms, and what was pasted
-//	survey_places, survey_paths, survey_diff    the places that it gives
-//	survey_source, survey_match, survey_rank    one pass that scores every file; survey_kinds says which count less
-//	survey_definitions, survey_lead             the best files' definitions become leads
-//	survey_clues                                from places, survey_messages, survey_names and survey_readme
-//	survey_mentions, survey_uses, survey_hops   the lines that names lead to
-//	survey_commits                              history, for why and when
-//	survey_budget, survey_print                 what is shown, beside survey_overview
-//	survey_weights                              what each kind of evidence is worth
-//
-// The room also offers a survey's readCommits, which takes a shell.
+// The typed question's words rank the files and their definitions. A clue, in the question or in what
+// came with it, marks lines and puts their definitions ahead. A question about why or when also gets commits.
 
 package main
 
@@ -23,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,7 +18,12 @@ import (
 
 const (
 	surveyBudget = 15_000 // bytes, unless the user sets another
-	surveyTime   = 5 * time.Second
+	surveyTime   = 8 * time.Second
+
+	readmeOpenings = "README.md:1-50 README.rst:1-50 README:1-50" // for a question about the whole project
+
+	strongMatch   = 0.45 // a best definition that matches so well has the whole budget spent, as any clue does
+	minConfidence = 0.3  // the least share that is spent; the leads are then called weak
 )
 
 // An inquiry is what the user asked, and what came with it.
@@ -44,123 +36,239 @@ func (asked inquiry) typed() string {
 }
 
 type survey struct {
-	reading
-	tree    listing
-	paths   pathIndex
-	secrets *redactor
-	ranker  *ranker // kept only for readCommits
+	repo  *repo
+	tree  listing
+	files []*surveyFile // the best first, once they are ranked
+
+	query        *query
+	bm25         // of the files
+	nameTerms    termSet
+	asWritten    map[string]string // the question's words, by their stems
+	askedKinds   fileKinds         // that the question asks about
+	wantsUses    bool              // who calls this?
+	wantsHistory bool              // why, or when?
 
 	leads      []*lead // the worthiest first
-	clues      []*lead
-	best       *lead // by words alone
-	uses       []useList
-	absent     []string // the names and words in the question that no code has
-	confidence float64  // in the leads, as the share of the budget that their code deserves
-	commits    string   // as they are shown
-	cutShort   string   // why, if it was
+	clues      []*lead // in the order met
+	lists      []useList
+	confidence float64 // the share of the budget that the leads' code deserves
+	commits    string  // as they are shown
+	cutShort   string  // why, if it was
+	readAll    bool    // no text was skipped, so the survey may say what the tree lacks
 }
+
+var (
+	asksForUses = regexp.MustCompile(`(?i)\b(?:callers?|call ?sites?|usages?` +
+		`|(?:who|what)(?: else)? (?:calls|uses|reads|sets|implements|depends)` +
+		`|(?:every|all)\b.{0,30}\b(?:places?|uses?|calls?|references)|implementations of|(?:classes|types).{0,20} implement` +
+		`|where (?:is|are)\b.{0,40}\b(?:called|used|referenced|sent from))\b`)
+	asksWhen = regexp.MustCompile(`(?i)\b(?:when (?:did|was|were)|since when|used to|history` +
+		`|who (?:added|changed|wrote)|any ?more|no longer)\b|\bwhen\?`)
+	asksWhy     = regexp.MustCompile(`(?i)\bwhy\b`)
+	asksForTour = regexp.MustCompile(`(?i)\b(?:(?:main |high.level )?(?:parts|components|modules|folders|architecture)` +
+		`|project|repo|repository|codebase|this (?:app|application|library|tool|program|service)|(?:give me an? )?overview` +
+		`|tour|organi[sz]ed|structured?|laid out|summari[sz]e|describe)\b`)
+
+	// notSubject has what a question holds beside its subject: links, extensions, and kinds of file to leave out.
+	notSubject = regexp.MustCompile(`(?i)\w+://[!-~]+|\.(?:[a-z]{1,2}|[jt]sx|cpp|java|php|json|ya?ml)\b(?::[\d-]+)?` +
+		`|\b(?:non-?|(?:outside|except|excluding|ignoring|not in|other than)(?: of| for| in)?(?: the)? )` +
+		`(?:tests?|specs?|docs)\b(?: (?:and|or) (?:old )?\w+)?`)
+	// aboutPaste has the words that, beside a diff or a trace, only refer to it.
+	aboutPaste = regexp.MustCompile(
+		`(?i)\b(?:chang|break|broke|fail|crash|review|wrong|need|caus|fix|bug|diff|affect)\w{0,3}\b`)
+	oldMap = regexp.MustCompile(`"nodes"\s*:\s*\[`)
+)
 
 func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 	limit := surveyTime
 	if deadline, ok := ctx.Deadline(); ok {
-		limit = min(limit, time.Until(deadline)/4).Round(time.Millisecond)
+		limit = min(limit, time.Until(deadline)/3).Round(time.Millisecond)
 	}
-	scanning, cancelScanning := context.WithTimeout(ctx, limit)
-	defer cancelScanning()
-	listing, cancelListing := context.WithTimeout(scanning, limit/2)
-	defer cancelListing()
-	s := &survey{tree: r.list(listing), secrets: r.secrets}
-	s.paths = newPathIndex(s.tree.files)
-	s.reading = asked.read(s.paths, projectNames(r, s.tree.files))
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	ranking, cancelRanking := context.WithTimeout(ctx, limit*2/3) // leaves time to make something of what it found
+	defer cancelRanking()
 
-	k := &ranker{query: s.query, repo: r}
-	k.rankFiles(scanning, s.tree.files, s.messages.inspect)
-	complete := s.tree.complete && scanning.Err() == nil
-
-	following, cancelFollowing := context.WithTimeout(ctx, limit/2)
-	defer cancelFollowing()
-	s.findLeads(following, k)
-	if s.wantsHistory {
-		s.ranker = k
+	s := &survey{repo: r, tree: r.list(ranking)}
+	for _, file := range s.tree.files {
+		s.files = append(s.files, &surveyFile{listed: file, key: pathKey("/" + file.path)})
 	}
-	if !complete || following.Err() != nil {
+	s.findLeads(ctx, ranking, asked)
+	if !s.tree.complete || ranking.Err() != nil {
 		s.cutShort = fmt.Sprintf("the survey was cut short at its limit of %d files or %v, "+
 			"so it missed part of the tree", maxListed, limit)
 	}
+	s.readAll = s.cutShort == "" && !slices.ContainsFunc(s.files, func(f *surveyFile) bool { return !f.readAll })
 	return s
 }
 
-func (s *survey) findLeads(ctx context.Context, k *ranker) {
-	s.best = k.rankDefinitions(ctx)
-	s.confidence = k.confidence()
-	sources := s.messages.sources(k.asked)
-	if s.hasPlaces() || len(sources) > 0 {
-		k.scaleWorth((1 + s.confidence) / 2) // beside a place or a message, a weak match of words says less
+func (s *survey) findLeads(ctx, ranking context.Context, asked inquiry) {
+	typed, log := asked.separate()
+	subject := notSubject.ReplaceAllString(typed, " ")
+	if log != "" {
+		subject = aboutPaste.ReplaceAllString(subject, " ")
 	}
-	if s.wantsTour {
-		k.followReadme(ctx, readmeOf(s.tree.files))
+	var diff string
+	if diffStart.MatchString(log) {
+		diff, log = log, ""
 	}
-	k.followPlaces(ctx, s.places)
-	changed := k.followPlaces(ctx, s.diff.places)
-	k.followMessages(ctx, sources)
-	names := k.followNames(s.wantsUses)
-	if affected := slices.Concat(s.diff.gone, namesOf(changed)); len(affected) > 0 {
-		names = append(names, affected...)
-		s.wantsUses = true
-	} else if s.wantsUses {
-		names = append(names, k.usedThrough(names)...)
+	places := slices.Concat(writtenPlaces(typed, true), writtenPlaces(log, false))
+	if oldMap.MatchString(log) {
+		log = ""
 	}
-	s.uses = k.listUses(ctx, exactTerms(firstDistinct(names, maxListedNames)), s.wantsUses)
-	if len(s.uses) == 0 {
-		s.uses = k.listUses(ctx, k.rareWords(s.best), false)
+	messages := slices.Concat(quotedMessage.FindAllString(typed, -1), loggedMessage.FindAllString(log, -1))
+	asksUses := asksForUses.MatchString(typed)
+	s.wantsUses = asksUses || diff != ""
+	// Beside a symptom, "why" asks for a cause in today's code.
+	s.wantsHistory = asksWhen.MatchString(typed) || asksWhy.MatchString(typed) && log == "" && messages == nil
+	if asksForTour.MatchString(typed) && wordsOf(asksForTour.ReplaceAllString(typed, " ")) == nil {
+		subject = ""
+		places = append(places, writtenPlaces(readmeOpenings, false)...)
+	} else if wordsOf(subject) == nil { // "why?" can only mean what was pasted
+		subject = cmp.Or(strings.Join(messages, "\n"), log)
 	}
-	k.markRelevantLines()
-	k.followHops(ctx)
+	names := s.setQuery(subject, messages)
 
-	s.leads = k.leads()
-	s.clues = k.clues
-	s.absent = k.absentTerms()
-	if len(s.clues) > 0 {
+	s.rankFiles(ranking)
+	matching := filter(s.files, func(f *surveyFile) bool { return f.score > 0 && f.size < maxOutlined })
+	s.outline(ctx, distinct(matching, outlinedFiles)...)
+	s.followPlaces(ctx, places)
+	affected := s.followDiff(ctx, diff)
+	s.followMessages(ctx, wordPairs(messages))
+	if asksUses { // the question may only describe its subject, or name the class of the method that is called
+		for _, l := range distinct(s.allLeads(), 4) {
+			if len(splitIdentifier(l.name)) > 1 {
+				affected = append(affected, l.name)
+			}
+		}
+	}
+	all := filter(slices.Concat(names, affected), func(name string) bool { return name != "" })
+	s.followNames(ctx, distinct(all, maxListedNames), len(names))
+	s.settleWorth()
+}
+
+// allLeads returns the definitions of the outlined files, the worthiest first.
+func (s *survey) allLeads() (leads []*lead) {
+	for _, f := range s.files {
+		leads = append(leads, f.leads...)
+	}
+	bestFirst(leads, func(l *lead) float64 { return l.worth })
+	return leads
+}
+
+func worthiest(leads []*lead) *lead {
+	return slices.MaxFunc(leads, func(a, b *lead) int { return cmp.Compare(a.worth, b.worth) })
+}
+
+// settleWorth puts matches, uses and clues on one scale, on which the best match is worth up to 1.
+func (s *survey) settleWorth() {
+	const (
+		maxClues   = 200
+		useWorth   = 0.3 // earns a use the lines around it, and more if it is one of few
+		laterClues = 0.8 // the first few clues are worth more than the best match, and the rest this much
+	)
+	s.clues = distinct(s.clues, maxClues)
+	leads := s.allLeads()
+	if leads != nil && leads[0].worth > 0 {
+		s.confidence = min(max(leads[0].match/strongMatch, minConfidence), 1)
+		scale := 1 / leads[0].worth
+		if s.clues != nil { // beside a clue, a weak match of words says less
+			scale *= (1 + s.confidence) / 2
+		}
+		for _, l := range leads {
+			l.worth *= scale
+		}
+	}
+	for _, list := range s.lists {
+		for _, m := range filter(list.uses, mention.inCode) {
+			if l := m.lead(); l != nil {
+				l.worth = max(l.worth, useWorth+0.5/math.Sqrt(float64(len(list.uses))))
+				l.marks = append(l.marks, m.line)
+			}
+		}
+	}
+	for i, l := range s.clues {
+		l.worth = max(l.worth, laterClues+0.7/float64(i+1))
 		s.confidence = 1
 	}
+	s.leads = filter(s.allLeads(), func(l *lead) bool { return l.worth > 0 })
+}
+
+const gitLog = "git log --no-merges --no-color --no-show-signature --date=short --format='%x1e%h %ad %s%n%b' "
+
+// readCommits ranks the commits by their messages, if the question asks why or when. run returns what a command prints.
+func (s *survey) readCommits(ctx context.Context, run func(ctx context.Context, command string) string) {
+	const (
+		commitsTime   = 3 * time.Second
+		touchedWeight = 1.5  // of a commit that changed one of the best two files
+		shownCommits  = 8    // the first half with their messages
+		maxMessage    = 1600 // bytes of the first; the second gets half, and the third a third
+	)
+	if !s.wantsHistory {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, commitsTime)
+	defer cancel()
+	commits := strings.Split(s.repo.secrets.redact(run(ctx, gitLog+"-20000")), "\x1e")
+	touched := ""
+	for _, l := range distinct(s.bestOfFiles(), 2) {
+		touched += run(ctx, gitLog+"-40 --format=%h -- "+shellQuote(":(literal)"+l.file.path))
+	}
+	texts := make([]termCounts, len(commits))
+	for i, commit := range commits {
+		texts[i] = s.query.count([]byte(commit))
+	}
+	messages := s.query.weigh(texts)
+	worth := map[string]float64{}
+	for i, commit := range commits {
+		worth[commit] = messages.score(texts[i])
+		if hash := firstWord(commit); hash != "" && strings.Contains(touched, hash) {
+			worth[commit] = touchedWeight*worth[commit] + 0.01
+		}
+	}
+	commits = filter(commits, func(commit string) bool { return worth[commit] > 0 })
+	bestFirst(commits, func(commit string) float64 { return worth[commit] })
+	for i, commit := range distinct(commits, shownCommits) {
+		subject, message, _ := strings.Cut(commit, "\n")
+		s.commits += clip(subject, maxShownLine) + "\n"
+		if message = oneLine(message); i < shownCommits/2 && message != "" {
+			s.commits += " " + clip(message, maxMessage/(i+1)) + "\n"
+		}
+	}
+}
+
+// bestOfFiles returns each file's best lead, the worthiest first.
+func (s *survey) bestOfFiles() []*lead {
+	return filter(s.leads, func(l *lead) bool { return l == worthiest(l.file.leads) })
 }
 
 // describe writes the survey for the model. The less the leads say, the more the overview does.
 func (s *survey) describe(budget int) string {
-	if budget == 0 {
-		return ""
+	share := overviewShare + (1-s.confidence)/8
+	if len(s.query.terms) == 0 {
+		share = tourOverviewShare
 	}
-	text := "# Overview\n" + overview(s.tree.files, int(float64(budget)*s.overviewShare()))
+	text := "# Overview\n" + overview(s.tree.files, int(share*float64(budget)))
 	if s.cutShort != "" {
 		text += "Note: " + s.cutShort + ".\n"
 	}
 	const heading = "\n# Leads\n"
-	commits := wholeLines(s.commits, int(float64(budget)*commitsShare))
+	commits := wholeLines(s.commits, int(commitsShare*float64(budget)))
 	if commits != "" {
-		commits = "\n# Commits that may explain it, the likeliest first\n" + commits
+		commits = "\n# Commits that may explain it, the likeliest first\n" + printable(commits)
 	}
-	if leads := s.choose(budget - len(text) - len(heading) - len(commits)).byFile(); leads != "" {
+	if leads := s.writeLeads(budget - len(text) - len(heading) - len(commits)); leads != "" {
 		text += heading + leads
 	}
-	return wholeLines(printable(text+commits), budget)
-}
-
-func (s *survey) overviewShare() float64 {
-	switch {
-	case s.wantsTour || len(s.leads) == 0:
-		return tourOverviewShare
-	case s.isWeak():
-		return weakOverviewShare
-	}
-	return overviewShare
+	return wholeLines(text+commits, budget)
 }
 
 // report is what --leads prints, and what to say about it on stderr, if anything.
 func (s *survey) report(budget int) (leads, warning string) {
-	if len(s.leads) == 0 {
+	if s.leads == nil {
 		return "", cmp.Or(s.cutShort, "no file matches the question; try words that the code would use")
 	}
-	return s.choose(budget - int(float64(budget)*overviewShare)).ranked(), s.cutShort
+	return s.writeLeads(int((1 - overviewShare) * float64(budget))), s.cutShort
 }
 
 var plainFolder = regexp.MustCompile(`^[A-Za-z0-9_./@-]{1,100}$`)
@@ -168,9 +276,6 @@ var plainFolder = regexp.MustCompile(`^[A-Za-z0-9_./@-]{1,100}$`)
 // dependencyNote names the ignored folders of other people's code in a line, or is "".
 // It has only plain paths, so that it may stand in a system message.
 func (s *survey) dependencyNote() string {
-	const budget = 250
-	folders := slices.DeleteFunc(slices.Clone(s.tree.dependencies), func(dir string) bool {
-		return !plainFolder.MatchString(dir)
-	})
-	return pathsNote("Dependencies, which rg skips unless given the path:", folders, budget)
+	folders := filter(s.tree.dependencies, plainFolder.MatchString)
+	return listNote("Dependencies, which rg skips unless given the path:", folders, maxShownLine)
 }

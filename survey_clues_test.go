@@ -1,3 +1,5 @@
+// What a question points at: places, diffs, old maps, messages and names.
+
 package main
 
 import (
@@ -16,11 +18,6 @@ func stepsFile() string {
 	return b.String()
 }
 
-func reportOn(t *testing.T, r *repo, question, attachment string) string {
-	text, _ := takeSurvey(t.Context(), r, inquiry{question, attachment}).report(surveyBudget)
-	return text
-}
-
 func firstLead(report string) string { return regexp.MustCompile(`^.*`).FindString(report) }
 
 // inEachForm asks with the attachment apart, and in one stream before and after the question.
@@ -32,11 +29,10 @@ func inEachForm(t *testing.T, r *repo, question, attachment string, check func(r
 }
 
 func TestPlacesInEveryForm(t *testing.T) {
-	t.Parallel()
 	steps := stepsFile()
 	r := testRepo(t, map[string]string{
 		"shop/steps.py": steps, "mall/steps.py": steps, "app/[id]/größe.tsx": steps, "bin/deploy": steps,
-		"src/com/shop/Cart.java": steps, "src/com/mall/Cart.java": steps, "my docs/a b.py": steps,
+		"src/com/shop/Till.java": steps, "src/com/mall/Cart.java": steps, "my docs/a b.py": steps,
 	})
 	for written, file := range map[string]string{
 		`  File "/usr/src/app/shop/steps.py", line 402, in <lambda>`:        "shop/steps.py",
@@ -46,7 +42,8 @@ func TestPlacesInEveryForm(t *testing.T) {
 		"\t/build/shop/steps.py:402 +0x1d":                                  "shop/steps.py",
 		"    at run (file:///srv/app/[id]/gr%C3%B6%C3%9Fe.tsx:402:9)":       "app/[id]/größe.tsx",
 		"    at http://localhost:5173/shop/steps.py?t=1712:402:9":           "shop/steps.py",
-		"\tat com.shop.Cart.add(Cart.java:402)":                             "src/com/shop/Cart.java",
+		"\tat com.shop.Till.add(Till.java:402)":                             "src/com/shop/Till.java",
+		"File\u00A0\"/app/shop/steps.py\",\u00A0line\u00A0402":              "shop/steps.py",
 		"[ERROR] /ci/src/com/mall/Cart.java:[402,9] cannot find symbol":     "src/com/mall/Cart.java",
 		`   at Shop.Run() in D:\a\shop\steps.py:line 402`:                   "shop/steps.py",
 		`shop\steps.py(402,9): error TS2304: no such name`:                  "shop/steps.py",
@@ -60,14 +57,14 @@ func TestPlacesInEveryForm(t *testing.T) {
 		"https://example.com/o/r/src/main/shop/steps.py#lines-402":          "shop/steps.py",
 		"see line 402 of shop/steps.py":                                     "shop/steps.py",
 		"请看steps.py:402":                                                    "mall/steps.py",
-		"shop/steps.py:9: step_100: A rendered map's node, since moved.":    "shop/steps.py",
 	} {
 		inEachForm(t, r, "Why is this needed?", written+"\n", func(report string) {
 			equal(t, written, firstLead(report), file+":401-402 step_100")
 			contains(t, report, " 402\t    return x + 1100\n")
 		})
 	}
-	for _, nowhere := range []string{"/venv/site-packages/lib/steps.py:402", "shop/steps.py:9999", "at 10:30"} {
+	for _, nowhere := range []string{"/venv/site-packages/lib/steps.py:402", "shop/steps.py:9999", "at 10:30",
+		"/app/node_modules/p/shop/steps.py:402"} {
 		equal(t, nowhere, len(takeSurvey(t.Context(), r, inquiry{"Why?", nowhere}).clues), 0)
 	}
 }
@@ -103,7 +100,7 @@ func TestDiffsBringTheUsesOfWhatTheyChange(t *testing.T) {
 		{"diff --git a/ledger.py b/pay.py\nrename from ledger.py\nrename to pay.py\n", "import ledger"},
 	} {
 		diff, want := c[0], c[1]
-		inEachForm(t, r, "What else must change?", diff, func(report string) { contains(t, report, want, "Complete:") })
+		inEachForm(t, r, "What else must change?", diff, func(report string) { contains(t, report, want) })
 	}
 }
 
@@ -113,7 +110,7 @@ func TestOldMapPointsAndTheQuestionRanks(t *testing.T) {
 		"noise.py": "def summary(status, location, symbol):\n    return cookie + header\n",
 	})
 	m := &codemap{Summary: "The cookie is in the header.", Status: statusAnswered, Nodes: []node{
-		{ID: "a", Location: "steps.py:1-2", Symbol: "step_100", Description: "Reads the cookie header."},
+		{ID: "a", Location: "steps.py:401-402", Symbol: "step_100", Description: "Reads the cookie header."},
 	}}
 	m.Question = "Where is the cookie?"
 	for _, old := range []string{m.encode(), string(encodeJSON(m)), renderText(m, 0, false)} {
@@ -156,25 +153,78 @@ func TestMessagesLeadToTheCodeThatRaisesThem(t *testing.T) {
 	}
 }
 
-func TestUsesSayWhetherTheyAreComplete(t *testing.T) {
-	files := map[string]string{"pay.py": "def pay_back(bill):\n    return 1\n", "tests/a.py": "pay_back(0)\n"}
+func TestShiftedDiffIsFoundByItsText(t *testing.T) {
+	r := testRepo(t, map[string]string{"steps.py": stepsFile()})
+	const header = "--- a/steps.py\n+++ b/steps.py\n@@ -1,5 +1,5 @@\n \n def step_100(x):\n"
+	for _, change := range []string{"-    return x\n+    return x + 1100\n", "-    return x + 1100\n+    return x\n"} {
+		report := reportOn(t, r, "What does this break?", header+change+" \n \n def step_101(x):\n")
+		equal(t, change, firstLead(report), "steps.py:401-402 step_100")
+		lacks(t, report, "x + 1101")
+	}
+}
+
+func TestNamedDefinitionIsShownAmongItsUsers(t *testing.T) {
+	for _, c := range []struct{ name, ext, definition, use string }{
+		{"MAX_AGE", "js", "const MAX_AGE = 5;", "f(MAX_AGE);"},
+		{"MaxAge", "go", "const (\n\tMaxAge = 5\n)", "f(MaxAge)"},
+		{"GetAge", "cs", "class A\n{\n  public int GetAge()\n  {\n    return 5;\n  }\n}", "x.GetAge();"},
+		{"get_age", "py", "def get_age():\n    return 5", "get_age()"},
+	} {
+		files := map[string]string{"z." + c.ext: strings.Repeat("other();\n", 200) + "\n" + c.definition + "\n"}
+		user := "function ageLimit() {\n" + strings.Repeat("  "+c.use+"\n", 20) + "}\n"
+		for i := range outlinedFiles + 8 {
+			files[fmt.Sprintf("age/user%d.%s", i, c.ext)] = user
+		}
+		report := reportOn(t, testRepo(t, files), "which age limit does "+c.name+" give?", "")
+		if !regexp.MustCompile(`(?m)^ 20\d\t.* 5`).MatchString(report) {
+			t.Errorf("%s is not shown", c.name)
+		}
+	}
+}
+
+func TestNamedFunctionIsWholeBeforeItsDocstringAndNamesakes(t *testing.T) {
+	files := map[string]string{"pay.py": "import pay_kit\n\n\ndef pay_back(bill):\n    \"\"\"Pays.\n" +
+		strings.Repeat("    More words.\n", 40) + "    Last words.\n    \"\"\"\n" +
+		strings.Repeat("    step(bill)\n", 150) + "    return 4471\n"}
+	for i := range 30 {
+		files[fmt.Sprintf("pay%d.py", i)] = "def can_pay_back():\n" + strings.Repeat("    pay(back)\n", 30)
+	}
+	report := reportOn(t, testRepo(t, files), "What does pay_back do?", "")
+	contains(t, report, "def pay_back", "return 4471")
+	equal(t, "its steps", strings.Count(report, "step(bill)"), 150)
+	lacks(t, report, "Last words", "import pay_kit")
+}
+
+func TestUsesNameTheFilesThatAreNotShown(t *testing.T) {
+	files := map[string]string{
+		"pay.py": "def pay_back(bill):\n    return 1\n", "tests/a.py": "pay_back(0)\n",
+		"made.py":  "# DO NOT EDIT\npay_back(1)\n",
+		"wide.py":  "x = [" + strings.Repeat("1, ", maxSurveyedLine) + "pay_back(2)]\n",
+		"alias.py": "from pay import pay_back as undo\n\npay_back(3)\n",
+	}
 	for i := range 30 {
 		files[fmt.Sprintf("job%d.py", i)] = "from pay import pay_back\n\n\ndef run():\n" +
 			strings.Repeat("    wait()\n", 60) + fmt.Sprintf("    pay_back(%d)\n", 100+i)
 	}
-	asked := inquiry{question: "Who calls pay_back, outside tests? Or pay_out?"}
-	s := takeSurvey(t.Context(), testRepo(t, files), asked)
+	r := testRepo(t, files)
+	const question = "Who calls pay_back, outside tests? Or pay_out?"
+	s := takeSurvey(t.Context(), r, inquiry{question: question})
+	note := regexp.MustCompile(`(?m)^Files that have pay_back.*`).FindString
 	report, _ := s.report(surveyBudget)
 	for i := range 30 {
 		contains(t, report, fmt.Sprintf("job%d.py:4-65 run\n", i), fmt.Sprintf("pay_back(%d)\n", 100+i))
 	}
-	contains(t, report, " 62\twait()\n", "Complete: all lines that use pay_back", "In no file "+useScope+": pay_out\n")
+	contains(t, report, "pay_back as undo", "In no file: pay_out\n")
+	contains(t, note(report), ": 35.", "spelling", " tests/a.py", " made.py", " wide.py")
+	lacks(t, note(report), "job")
 
 	small, _ := s.report(1000)
-	contains(t, small, "Incomplete: pay_back is in 31 files")
-	s.cutShort = "time ran out"
-	report, _ = s.report(surveyBudget)
-	lacks(t, report, "Complete:", "In no file")
+	contains(t, note(small), ": 35.", " job", " more")
+
+	writeFiles(t, r.root, map[string]string{"huge.py": strings.Repeat("\n", maxSurveyed) + "pay_back(pay_out)\n"})
+	report = reportOn(t, r, question, "")
+	contains(t, note(report), "at least 35")
+	lacks(t, report, "In no file")
 }
 
 func TestUsesOfAClassIncludeItsMembers(t *testing.T) {
@@ -185,48 +235,13 @@ func TestUsesOfAClassIncludeItsMembers(t *testing.T) {
 	contains(t, reportOn(t, r, "Where is Hasher used?", ""), "tool.compute_sum()")
 }
 
-func TestUsesLeaveOutAMemberThatHasANamesake(t *testing.T) {
-	class := func(name string) string {
-		return "class " + name + ":\n    def to_dict(self):\n" + strings.Repeat("        mix()\n", 40)
-	}
-	r := testRepo(t, map[string]string{"models.py": class("Flip") + class("Ping"), "api.py": "send(ping.to_dict())\n"})
-	lacks(t, reportOn(t, r, "Where is Flip used?", ""), "use to_dict")
-}
-
-func TestWordsThatNoCodeHasAreNamed(t *testing.T) {
+func TestOnlyWhatNoFileHasIsAbsent(t *testing.T) {
 	r := testRepo(t, map[string]string{
-		"main.py": "import aiosmtpd\ndef mail(book):\n    return fetch(URL)\n", "docs/plans.md": "Kindle, one day.\n",
+		"main.py":       "import aiosmtpd\ndef _send_part_now(book):\n    return mail(book)\n",
+		"docs/plans.md": "Kindle, one day.\n", "cover.png": "\x00",
 	})
-	report := reportOn(t, r, "Do books really get mailed to a Kindle by SMTP, or to URLs, during maintenance?", "")
-	contains(t, report, "In no file "+useScope+": kindle maintenance\n") // "main" does not stand for the last
-}
-
-func TestRareWordOfTheBestLeadIsListedAsANameIs(t *testing.T) {
-	files := map[string]string{
-		"tags.py":  "def suggest_tags(votes):\n    return votes > quorum\n",
-		"admin.py": "def form():\n" + strings.Repeat("    draw()\n", 60) + "    permit('tag_quorum')\n",
-		"lore.py":  "def tale():\n    return 'enough'\n",
-	}
-	report := reportOn(t, testRepo(t, files), "what quorum is enough to suggest tags?", "")
-	contains(t, report, "permit('tag_quorum')", "all lines that use quorum")
-	lacks(t, report, "use enough")
-}
-
-func TestLongTableIsShownByItsEntries(t *testing.T) {
-	table := "func defaults() Table {\n\treturn Table{\n"
-	for i := range 200 {
-		table += fmt.Sprintf("\t\t\"KEY%d\": %d,\n", i, 7000+i)
-	}
-	r := testRepo(t, map[string]string{"table.go": table + "\t}\n}\n"})
-	report := reportOn(t, r, "`KEY120`", "")
-	contains(t, report, "7120")
-	lacks(t, report, "7130", "7030")
-}
-
-func TestNoBreakSpacesAreSpaces(t *testing.T) {
-	r := testRepo(t, map[string]string{"steps.py": stepsFile()})
-	const trace = "File\u00A0\"/app/steps.py\",\u00A0line\u00A0402"
-	equal(t, "the first lead", firstLead(reportOn(t, r, "Why?", trace)), "steps.py:401-402 step_100")
+	report := reportOn(t, r, "Does send_part or send_whole mail books and covers to a Kindle by SMTP, for maintenance?", "")
+	contains(t, report, "In no file: send_whole whole maintenance\n")
 }
 
 func FuzzInquiry(f *testing.F) {

@@ -1,9 +1,11 @@
-// Places: lines of files, as traces, compilers, code links, diffs and old maps give them.
+// Places: the lines that a question, a trace, a link, an old map or a diff points at. They may come from
+// another machine or another commit, so a path is matched by its ending, and a diff by its text.
 
 package main
 
 import (
-	"cmp"
+	"context"
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -11,46 +13,69 @@ import (
 	"strings"
 )
 
-// A place may come from another machine or another commit, so each of its fields is only a hint.
-type place struct {
-	location
-	symbol  string   // what it lies in
-	anchors []string // lines of text that were there, the likeliest first
-	context string   // the line that gave it, whose words may tell namesakes apart
+const maxNamesakes = 3 // a path that may be more files than this points nowhere
+
+var (
+	// A pastedLine belongs to a diff, a trace, a compiler's output, a log or a map.
+	pastedLine = regexp.MustCompile(`(?m)^\{".*\}|^(?:[ \t\xA0]+\S|[-+\\{}\[\]>|]|@@|` + "```" +
+		`|diff -|index [\da-f]|commit [\da-f]{7}|(?:rename|copy) (?:from|to) |similarity index |Binary files |Only in ` +
+		`|(?:new|deleted|old) (?:file )?mode |(?:Index|Author|Date|Caused by|panic|fatal error|warning): ` +
+		`|Traceback \(|goroutine \d|Exception in |at \S|#\d|\S+\(.*\)$|\S*(?i:error|exception)\S*: ` +
+		`|(?:\w: )?\S+[:(]\d+\S*[:)](?:[ \t]|$)|\d+ +\||\d{4}[-/]\d\d[-/]\d\d|unverified \().*\n?`)
+	// askingProse reaches to the end of the last line that asks something.
+	askingProse = regexp.MustCompile(`(?im)\A(?s:.*)` +
+		`(?:\?(?: |$)|？|^(?:wh(?:o|at|en|ere|ich|y)|how|explain|list|find|trace|review)\b).*\n?`)
+	diffStart = regexp.MustCompile(`(?m)^(?:diff --git |\+\+\+ .*\n@@)`)
+)
+
+// separate returns what the user typed and what was pasted, even if they came as one stream.
+func (asked inquiry) separate() (typed, pasted string) {
+	text := asked.question
+	lines := pastedLine.FindAllStringIndex(text, -1)
+	if asked.attachment != "" || lines == nil || lines[0][1]-lines[0][0] == len(text) {
+		return text, asked.attachment
+	}
+	start, end := lines[0][0], lines[len(lines)-1][1]
+	// Prose that asks nothing is a map's summary or a log's last words, if the other end does ask.
+	asksFirst, asksLast := askingProse.FindString(text[:start]), askingProse.FindString(text[end:])
+	if asksFirst+asksLast != "" {
+		start = len(asksFirst)
+	}
+	if asksFirst != "" && asksLast == "" {
+		end = len(text)
+	}
+	pasted = text[start:end]
+	if !diffStart.MatchString(pasted) && writtenPlaces(pasted, false) == nil {
+		return text, ""
+	}
+	return text[:start] + text[end:], pasted
 }
 
-const placePath = `(?P<path>[\pL\pN_.~@+%$/\\\[\]-]*[\pL\pN_])`
+const placePath = `([\pL\pN_.~@+%$/\\\[\]-]*\pL\d?)`
 
-var writtenPath = regexp.MustCompile(placePath)
+var (
+	// After the path comes a line as most tools, MSVC, Python, PHP, a code link or Erlang writes it.
+	writtenPlace = regexp.MustCompile(placePath + `(?:(?:\?[\w=&.-]*)?` +
+		`(?::(?:\[| ?\(|L)?|\(|["'\x60]?[,:]?\pZ?(?:on |at )?\(?(?i:lines?):?\pZ|#(?:L|lines?-|n)?|&line=|"\},\{line,)` +
+		`(\d{1,7})(?:(?:C\d+)?-L?(\d{1,7}))?)?`)
+	lineOfFile = regexp.MustCompile(`(?i:lines?) (\d+(?:-\d+)?) (?:of|in) ["'\x60]?` + placePath)
+	// A sentence in a script with no spaces may run into a path.
+	runIn = regexp.MustCompile(`([` + unspacedScripts + `\p{Hiragana}])(\w)`)
+)
 
-var placeForms = []*regexp.Regexp{
-	regexp.MustCompile(placePath + `(?:\?[\w=&.-]*)?(?:` + strings.Join([]string{
-		`:(?:\[| ?\(|L)?`,                       // most tools, Maven, Kotlin
-		`\(`,                                    // MSVC, tsc, PHP's frames
-		`["']?[,:]? ?(?:on )?\(?(?i:lines?):? `, // Python, C#, PHP, Perl, bash
-		`#(?:L|lines?-|n)?`,                     // code links
-		`&line=`,                                // Azure's
-		`"\},\{line,`,                           // Erlang
-	}, "|") + `)(?P<first>\d{1,7})(?:(?:C\d+)?-L?(?P<last>\d{1,7}))?` +
-		`(?:(?:, in |:in [` + "`" + `']|: )(?P<symbol>[\pL\pN_$.#]+)(?:[:']|$))?`),
-	regexp.MustCompile(`(?i:lines?) (?P<first>\d{1,7})(?:-(?P<last>\d{1,7}))? (?:of|in) [` + "`" + `"']?` + placePath),
-}
-
-// writtenPlaces returns whatever is written as a place, whether or not there is such a file.
-func writtenPlaces(text string) (places []place) {
-	for line := range strings.Lines(text) {
-		line = prefix(strings.TrimSpace(line), 2*KiB)
-		for _, form := range placeForms {
-			for _, match := range form.FindAllStringSubmatch(line, -1) {
-				p := place{context: line}
-				p.path = match[form.SubexpIndex("path")]
-				p.first, _ = strconv.Atoi(match[form.SubexpIndex("first")])
-				p.last, _ = strconv.Atoi(match[form.SubexpIndex("last")])
-				if i := form.SubexpIndex("symbol"); i >= 0 && !placeSeverities[match[i]] {
-					p.symbol = match[i]
-				}
-				places = append(places, p)
-			}
+// writtenPlaces returns whatever is written as a place, whether or not there is such a file, the
+// innermost frame first. With bare, a file's name needs no line.
+func writtenPlaces(text string, bare bool) (places []location) {
+	text = lineOfFile.ReplaceAllString(runIn.ReplaceAllString(text, "$1 $2"), "$2:$1")
+	for _, match := range writtenPlace.FindAllStringSubmatch(text, -1) {
+		file, err := url.PathUnescape(match[1])
+		if err != nil {
+			file = match[1]
+		}
+		first, _ := strconv.Atoi(match[2])
+		last, _ := strconv.Atoi(match[3])
+		if first > 0 || bare && path.Ext(file) != "" {
+			places = append(places, location{path: file, first: first, last: max(first, last)})
 		}
 	}
 	if strings.Contains(text, "most recent call last") {
@@ -59,78 +84,144 @@ func writtenPlaces(text string) (places []place) {
 	return places
 }
 
-// namedFiles returns whatever is written as a file's name, as a place with no line.
-func namedFiles(text string) (places []place) {
-	for _, written := range writtenPath.FindAllString(text, -1) {
-		seen := slices.ContainsFunc(places, func(p place) bool { return p.path == written })
-		if path.Ext(written) != "" && !seen && len(places) < maxClueFiles {
-			places = append(places, place{location: location{path: written}})
+// pathKey writes a path for comparing. A space breaks it too, since
+// in a line of text no one can tell where a path with spaces starts.
+var pathKey = strings.NewReplacer(`\`, "/", " ", "/").Replace
+
+// inDependency captures a path from its package on.
+var inDependency = regexp.MustCompile(`^(?:.*(?:site-packages|dist-packages|node_modules|/(?:gems|pkg.mod|\.cargo` +
+	`|rustc|vendor|lib.python[\d.]+))|/usr/(?:local/)?(?:lib|include|go))(/.*)`)
+
+// locate returns the files that a path may mean, outlined: those that end most like it, and among
+// those the one that has no other folders.
+func (s *survey) locate(ctx context.Context, written string) (files []*surveyFile) {
+	names := strings.Split(pathKey(written), "/")
+	needed := 1
+	// A library's models.py is not ours, but the project itself may be installed among the libraries.
+	if match := inDependency.FindStringSubmatch(pathKey(written)); match != nil {
+		needed = max(strings.Count(match[1], "/"), 2)
+	}
+	for n := 1; n <= len(names) && ctx.Err() == nil; n++ {
+		ending := "/" + strings.Join(names[len(names)-n:], "/")
+		alike := filter(s.files, func(f *surveyFile) bool { return strings.HasSuffix(f.key, ending) })
+		if alike == nil {
+			break
+		}
+		if n >= needed {
+			files = alike
+			if i := slices.IndexFunc(alike, func(f *surveyFile) bool { return f.key == ending }); i >= 0 {
+				files = alike[i : i+1]
+			}
 		}
 	}
-	return places
+	if len(files) > maxNamesakes {
+		return nil
+	}
+	s.outline(ctx, files...)
+	return files
 }
 
-var placeSeverities = wordSet("error warning note info Error Warning")
+// point marks a line of an outlined file, and puts its definition among the clues, in the order met.
+func (s *survey) point(f *surveyFile, line int) *lead {
+	l := f.leadAt(line)
+	if l != nil {
+		l.marks = append(l.marks, line)
+		s.clues = append(s.clues, l)
+	}
+	return l
+}
 
-func codemapPlaces(m *codemap) (places []place) {
-	for _, n := range slices.Concat(m.Nodes, m.Unverified) {
-		if at, ok := parseLocation(n.Location); ok {
-			places = append(places, place{location: at, symbol: n.Symbol})
+// followPlaces points at each place. One with no line means its file's best definition.
+func (s *survey) followPlaces(ctx context.Context, places []location) {
+	for _, p := range places {
+		for _, f := range s.locate(ctx, p.path) {
+			if p.first == 0 && f.leads != nil {
+				s.clues = append(s.clues, worthiest(f.leads))
+			}
+			for line := p.first - 1; line < min(p.last, len(f.lines)); line++ {
+				s.point(f, line)
+			}
 		}
 	}
-	return places
 }
 
-// ownName returns the last name in Owner.member, Owner::member or Owner#member.
-func ownName(symbol string) string {
-	return firstWord(symbol[strings.LastIndexAny(symbol, ".:# ")+1:])
+// A hunk is one part of a unified diff.
+type hunk struct {
+	path  string
+	start int      // the index of its first line in the new file
+	lines []string // each with its sign
 }
 
-// settle returns the lines that a place means in an outlined file as it is today, as indexes.
-func (p place) settle(f *rankedFile) (first, last int) {
-	length := max(p.last-p.first, 0)
-	first = p.first - 1
-	if at := p.findAnchor(f); at >= 0 {
-		return at, at + length
-	}
-	if name := ownName(p.symbol); name != "" && !f.isAround(name, first, first+length) {
-		if i := slices.IndexFunc(f.leads, func(l *lead) bool { return l.name == name }); i >= 0 {
-			return f.leads[i].header, f.leads[i].header
+var (
+	diffHeader  = regexp.MustCompile(`(?m)^--- .*\n\+\+\+ `)
+	diffHunk    = regexp.MustCompile(`(?m)^@@+ [^+\n]*\+(\d+).*((?:\n[-+ \\].*)+)`)
+	goneFile    = regexp.MustCompile(`(?m)^rename from (.*)|^--- ([^\t\n]*).*\n\+\+\+ /dev/null`)
+	removedLine = regexp.MustCompile(`(?m)^-([^-\n].*)`)
+)
+
+func parseDiff(text string) (hunks []hunk) {
+	for _, part := range diffHeader.Split(text, -1) {
+		file := part[:strings.IndexAny(part+"\n", "\t\n")]
+		if unquoted, err := strconv.Unquote(file); err == nil {
+			file = unquoted
 		}
-		if at := f.nearestLine(first, func(line string) bool { return lineDefines(line, name) }); at >= 0 {
-			return at, at
-		}
-	}
-	return first, first + length
-}
-
-// findAnchor returns the index of the nearest line that is the likeliest anchor, or -1.
-func (p place) findAnchor(f *rankedFile) int {
-	for _, anchor := range p.anchors {
-		if at := f.nearestLine(p.first-1, func(line string) bool { return strings.TrimSpace(line) == anchor }); at >= 0 {
-			return at
+		for _, match := range diffHunk.FindAllStringSubmatch(part, -1) {
+			start, _ := strconv.Atoi(match[1])
+			hunks = append(hunks, hunk{file, start - 1, strings.Split(match[2][1:], "\n")})
 		}
 	}
-	return -1
+	return hunks
 }
 
-// nearestLine returns the index of the line nearest to near that satisfies is, or -1.
-func (f *rankedFile) nearestLine(near int, is func(line string) bool) int {
-	var found []int
-	for i, line := range f.source.lines {
-		if is(line) {
-			found = append(found, i)
+// walk follows the hunk through a file from line at. A changed line may be there or not, since the diff
+// may not have been applied. It returns how many lines it found, and where the changes lie.
+func (h hunk) walk(file []string, at int) (found int, changed []int) {
+	for _, line := range h.lines {
+		isThere := at < len(file) && file[at] == line[1:]
+		if line[0] != ' ' && isThere {
+			changed = append(changed, at)
+		} else if line[0] != ' ' && found > 0 {
+			changed = append(changed, at-1)
+		}
+		if isThere {
+			found++
+		}
+		if isThere || line[0] == ' ' {
+			at++
 		}
 	}
-	if len(found) == 0 {
-		return -1
-	}
-	return slices.MinFunc(found, func(a, b int) int { return cmp.Compare(linesApart(a, near), linesApart(b, near)) })
+	return found, changed
 }
 
-// isAround reports whether the definition of a name, or a member of it, reaches the lines.
-func (f *rankedFile) isAround(name string, first, last int) bool {
-	return slices.ContainsFunc(f.leadsIn(first, last), func(l *lead) bool {
-		return l.name == name || l.isMemberOf(name)
-	})
+// align returns the changed lines where the hunk fits a file best, and among equals nearest to where it was.
+func (h hunk) align(file []string) (changed []int) {
+	best := 0
+	for at := range file {
+		found, lines := h.walk(file, at)
+		if fit := found*len(file) - linesApart(at, h.start); fit > best {
+			best, changed = fit, lines
+		}
+	}
+	return changed
+}
+
+// followDiff points at the changed lines. It returns the names of what the diff removes, renames or changes.
+func (s *survey) followDiff(ctx context.Context, diff string) (names []string) {
+	for _, match := range goneFile.FindAllStringSubmatch(diff, -1) {
+		names = append(names, fileStem(match[1]+match[2]))
+	}
+	for _, match := range removedLine.FindAllStringSubmatch(diff, -1) {
+		name, _ := declaredName(strings.TrimSpace(match[1]), indentOf(match[1]) == 0 || endsWithAny(match[1], "{"))
+		names = append(names, name)
+	}
+	for _, h := range filter(parseDiff(diff), func(h hunk) bool { return kindsOf(h.path)&generatedFile == 0 }) {
+		for _, f := range s.locate(ctx, h.path) {
+			for _, line := range h.align(f.lines) {
+				if l := s.point(f, line); l != nil && f.isCode() {
+					names = append(names, l.name)
+				}
+			}
+		}
+	}
+	return names
 }

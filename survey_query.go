@@ -1,233 +1,234 @@
-// The terms of a question: its identifiers, and its words with their stems.
+// The terms of a question, and finding them in any text. Every byte of the tree passes through here,
+// so a sieve first finds the few places where a term may start, and only those are compared.
 
 package main
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
-const (
-	maxTerms     = 64 // the bits of a termSet
-	maxQueryText = 8 * KiB
-)
-
-// A term is a word of the question, or a whole identifier in it.
+// A term is the stem of a word, which matches in any case and inflection, or exact text, such as a name.
 type term struct {
-	word       string // in lower case, except for an identifier
-	stem       string
-	next       *term // if set, the term is this word with that one directly after it
-	identifier bool  // it matches only as it is written
-	part       bool  // it is in the question only as part of an identifier
-	subject    bool  // an identifier that is surely code, and no owner
-	owner      bool  // an identifier that stands before another, as in Owner.member
-	quoted     bool  // it stands in a message, so it is the program's word and not the user's
-	project    bool  // it is the project's own name
+	stem  string
+	exact bool
 }
 
-type query struct {
-	terms []term
-	asked fileKinds // that the question asks about
-	sieve termSieve
+func exactTerms(texts []string) (terms []term) {
+	for _, text := range texts {
+		terms = append(terms, term{text, true})
+	}
+	return terms
 }
 
-var queryStopWords = wordSet(`a about across after again against all also an and any are as at be because been before
-	being between both but by can cannot could did do does doing done during each either else few for from further get
-	gets had has have having here how however i if in into is it its itself just like may me might more most much must
-	my no nor not of off on once only onto or other our out over own rather same shall should so some such than that
-	the their them then there these they this those through to too under until up upon us use used uses using very via
-	vs was we were what when where whether which while who whom whose why will with within without would you your
-	code codebase repo repository please show tell explain find locate located happen happens work works implemented
-	implement implements implementation defined logic responsible purpose role specific particular instead versus
-	e g eg etc s t`)
+// A termSet has a bit for each of a query's terms.
+type termSet uint64
 
-// fillerWords are how people talk, but may also be the names of things.
-var fillerWords = wordSet(`actually add affect affected anything away back bit break breaks broken bug call called
-	caller callers calls cause caused change changed changes changing come comes correct crash decide decides doesn don
-	earth end even ever every everything exactly fail failing fails fine fix give given gives go goes going got handled
-	isn keep know let list ll long look looks lot make makes many mean means moment need needed needs never new nothing
-	now old one ones part people person place places put re really remember review right say says see seem seems
-	someone something still sure take takes thing things think time trace try trying two ve walk want way well went
-	wrong yet`)
+const maxQueryTerms = 64
+
+func (s termSet) has(term int) bool { return s>>term&1 == 1 }
+
+var stopWords = wordSet(`
+	a about across actually after again against all also an and any anything are as at be because been before being
+	between both but by can cannot could did do does doesn doing don done during each either else even earth ever
+	every everything exactly few for from further get gets go goes going got had has have having here how however i
+	if in into is isn it its itself just know let like ll may maybe me might more most much must my no nor not
+	nothing now of off on once only onto or other our out over own rather re really same seem seems shall should so
+	some someone something still such than that the their them then there these they thing things think this those
+	through to too under until up upon us use used uses using ve very via vs want was way we were what when where
+	whether which while who whom whose why will with within without would yet you your code codebase repo repository
+	please show tell explain find locate located happen happens work works implemented implement implements
+	implementation defined logic responsible purpose role specific particular instead versus handled decide decides
+	calls called caller callers place places eg etc`)
 
 const unspacedScripts = `\p{Han}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`
 
 var (
-	// A token keeps the backquote, dot or parenthesis that marks it as code.
-	queryToken       = regexp.MustCompile("[`.]?[\\pL\\pM_0-9]+[`(]?")
-	queryWord        = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\pM]+\d*|\p{Lu}+\d*`)
-	queryAcronymEnd  = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
-	inflectedAcronym = regexp.MustCompile(`( \p{Lu}{2,})(?:s|ed|ing)\b`) // "URLs" is English, not a name
-	queryOwner       = regexp.MustCompile(`([\pL_0-9]+)(?:\.|#|::|->)[\pL_]`)
-	queryExclusion   = regexp.MustCompile(`(?i)\b(?:non-?|(?:outside|except|excluding|ignoring|not in|other than)` +
-		`(?: of| for| in)?(?: the)? )(?:tests?|specs?|docs)\b(?: (?:and|or) (?:old )?\w+)?`)
-	queryUnspaced = regexp.MustCompile(`[` + unspacedScripts + `]+|\p{Hiragana}+`)
+	identifierWord = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\pM]+\d*|\p{Lu}+\d*`)
+	acronymEnd     = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
+	// Hiragana is grammar, so it only ends a word.
+	unspacedRun = regexp.MustCompile(`([` + unspacedScripts + `]+)|\p{Hiragana}+`)
 )
-
-// clipQuery keeps the ends of a long text, since its question is at one of them.
-func clipQuery(text string) string {
-	if len(text) <= maxQueryText {
-		return text
-	}
-	return prefix(text, maxQueryText/2) + " " + text[len(text)-maxQueryText/2:]
-}
-
-func parseQuery(question string, projectNames []string) *query {
-	q := new(query)
-	for _, run := range queryUnspaced.FindAllString(question, -1) {
-		q.addUnspaced(run)
-	}
-	owners := map[string]bool{}
-	for _, match := range queryOwner.FindAllStringSubmatch(question, -1) {
-		owners[match[1]] = true
-	}
-	question = queryExclusion.ReplaceAllString(question, " ")
-	question = inflectedAcronym.ReplaceAllString(question, "$1")
-	q.asked = kindsAskedFor(queryWord.FindAllString(quotedMessage.ReplaceAllString(question, " "), -1))
-	tokens := queryToken.FindAllString(queryUnspaced.ReplaceAllString(question, " "), -1)
-	for i, token := range tokens {
-		name := strings.Trim(token, "`.(")
-		plain := queryStopWords[strings.ToLower(name)]
-		code := isWrittenAsCode(token) || len(tokens) == 1 && !plain
-		if code || i > 0 && !plain && isCapitalised(name) {
-			q.add(term{word: name, stem: name, identifier: true, subject: code && !owners[name], owner: owners[name]})
-		}
-		q.addWords(name)
-	}
-	q.trim()
-	quoted := messageWords(question)
-	for i, t := range q.terms {
-		q.terms[i].quoted = slices.Contains(quoted, t.word)
-		q.terms[i].project = slices.Contains(projectNames, strings.ToLower(t.word))
-	}
-	q.addPairs(tokens)
-	q.sieve = newTermSieve(q.terms)
-	return q
-}
-
-func (t *term) isSame(u term) bool { return u.stem == t.stem && u.identifier == t.identifier }
-
-// isTopic reports a word that may be what the question is about, by itself.
-func (t *term) isTopic() bool {
-	return !t.identifier && t.next == nil && !t.part && !t.project && !fillerWords[t.word]
-}
-
-// hasSubject reports whether the question is about anything in particular.
-func (q *query) hasSubject() bool {
-	return slices.ContainsFunc(q.terms, func(t term) bool {
-		return t.next == nil && !t.project && !fillerWords[strings.ToLower(t.word)]
-	})
-}
-
-func isWrittenAsCode(token string) bool {
-	name := strings.Trim(token, "`.(")
-	return len(name) > 2 && (name != token || isCompound(name))
-}
-
-func isCompound(name string) bool {
-	return strings.Contains(name, "_") || len(splitIdentifier(name)) > 1
-}
-
-func isCapitalised(name string) bool {
-	return len(name) > 2 && startsUpper(name) && name != strings.ToUpper(name)
-}
-
-// addUnspaced adds each pair of characters, since only a dictionary could tell where the words end.
-// Hiragana is grammar.
-func (q *query) addUnspaced(run string) {
-	characters := []rune(run)
-	for i := 1; i < len(characters) && !unicode.Is(unicode.Hiragana, characters[0]); i++ {
-		pair := string(characters[i-1 : i+1])
-		q.add(term{word: pair, stem: pair})
-	}
-}
 
 // splitIdentifier returns the words of camelCase, HTTPServer and snake_case.
 func splitIdentifier(name string) []string {
-	return queryWord.FindAllString(queryAcronymEnd.ReplaceAllString(name, "$1 $2"), -1)
+	return identifierWord.FindAllString(acronymEnd.ReplaceAllString(name, "$1 $2"), -1)
 }
 
-func (q *query) addWords(name string) {
-	words := splitIdentifier(name)
-	for _, word := range words {
-		word = strings.ToLower(word)
-		if len(word) > 1 && !queryStopWords[word] {
-			q.add(term{word: word, stem: stemOf(word), part: len(words) > 1})
+// wordsOf returns a text's words in lower case, less the stop words. Where a script has no spaces, each pair of characters is one.
+func wordsOf(text string) (words []string) {
+	for _, run := range unspacedRun.FindAllStringSubmatch(text, -1) {
+		characters := []rune(run[1])
+		for i := 1; i < len(characters); i++ {
+			words = append(words, string(characters[i-1:i+1]))
 		}
 	}
-}
-
-// addPairs adds each two words that stand together, while there is room: they may be one name in the code.
-func (q *query) addPairs(tokens []string) {
-	var previous *term
-	for _, word := range splitIdentifier(strings.Join(tokens, " ")) {
-		word = strings.ToLower(word)
-		if len(word) < 2 || queryStopWords[word] {
-			previous = nil
-			continue
-		}
-		next := &term{word: word, stem: stemOf(word)}
-		if previous != nil && len(q.terms) < maxTerms {
-			q.terms = append(q.terms, term{word: previous.word, stem: previous.stem, next: next})
-		}
-		previous = next
-	}
-}
-
-func (q *query) add(t term) {
-	i := slices.IndexFunc(q.terms, t.isSame)
-	if i < 0 {
-		q.terms = append(q.terms, t)
-		return
-	}
-	q.terms[i].part = q.terms[i].part && t.part
-	q.terms[i].subject = q.terms[i].subject || t.subject
-}
-
-// trim drops the terms in the middle of a question that has too many, but for some identifiers.
-func (q *query) trim() {
-	const keptAtStart, maxSpared = maxTerms / 4, maxTerms / 2
-	spared := 0
-	for len(q.terms) > maxTerms {
-		at := keptAtStart + spared
-		if q.terms[at].identifier && spared < maxSpared {
-			spared++
-		} else {
-			q.terms = slices.Delete(q.terms, at, at+1)
+	for _, word := range splitIdentifier(unspacedRun.ReplaceAllString(text, " ")) {
+		if word = strings.ToLower(word); len(word) > 1 && !stopWords[word] {
+			words = append(words, word)
 		}
 	}
+	return words
 }
 
-// stemEndings are in the order to try them.
-var stemEndings = strings.Fields(`izations ization ications ication ations ation ating ated ates ate ator ators
-	ments ment ities ity ions ion ings ing izers izer izes ized ize ies ied ers er ors or ed es ly al e s y`)
+var (
+	// A codeName is in backquotes, called, a member, or written as no English word is.
+	codeName = regexp.MustCompile("`\\w{3,}[`(]|\\w{3,}\\(|\\b(?:\\.|#|::|->)[a-zA-Z_]\\w{2,}|^\\w{3,}$" +
+		`|\w*(?:[a-zA-Z\d]_|_[a-zA-Z]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{3})\w*`)
+	capitalisedName = regexp.MustCompile(`(?:\b|,) [A-Z][a-z]{2,}\b`)
+)
 
-// stemOf takes one English ending off a word.
+// namesIn returns the matches of a pattern, without the marks around them.
+func namesIn(text string, pattern *regexp.Regexp) (names []string) {
+	for _, match := range pattern.FindAllString(text, -1) {
+		names = append(names, strings.Trim(match, "`(.#:->, "))
+	}
+	return names
+}
+
+// setQuery takes the terms from what the question is about: its names first, and then its words.
+// It returns the names. A word that only has a capital is one if there is no other and uses are wanted.
+func (s *survey) setQuery(subject string, messages []string) (names []string) {
+	const tail = 200 // bytes; a long text has its question at one end
+	names = distinct(namesIn(subject, codeName), maxListedNames)
+	exact := distinct(slices.Concat(names, namesIn(subject, capitalisedName)), maxListedNames)
+	s.nameTerms = 1<<len(exact) - 1
+	terms := exactTerms(exact)
+	s.asWritten = map[string]string{}
+	_, end, _ := strings.Cut(subject[max(len(subject)-tail, 0):], " ")
+	for _, word := range wordsOf(end + " " + prefix(subject, 8*KiB)) {
+		terms = append(terms, term{stem: stemOf(word)})
+		s.asWritten[stemOf(word)] = word
+	}
+	s.query = newQuery(distinct(terms, maxQueryTerms))
+	s.query.quoted = s.termsIn(strings.Join(messages, " "))
+	for _, word := range splitIdentifier(quotedMessage.ReplaceAllString(subject, " ")) {
+		s.askedKinds |= kindsByAsker[word]
+	}
+	if s.wantsUses && names == nil {
+		return exact
+	}
+	return names
+}
+
+// distinct returns the first n different items.
+func distinct[T comparable](items []T, n int) (kept []T) {
+	for _, item := range items {
+		if len(kept) < n && !slices.Contains(kept, item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+const wordEndings = `izations ization ications ication ations ation ating ated ates ate ator ators
+	ments ment ities ity ions ion ings ing izers izer izes ized ize ies ied ers er ors or ed es ly al e s y`
+
+var (
+	// inflectedWord leaves four letters, or three before the commonest endings.
+	inflectedWord = regexp.MustCompile(`^(.{4,}?)(?:` + strings.Join(strings.Fields(wordEndings), "|") + `)$` +
+		`|^(...)(?:s|ing|ed)$`)
+	isWordEnding = wordSet(wordEndings + " d r rs n ns ry")
+)
+
+// stemOf takes one English ending off a word, and the consonant that it doubled, as in "mapping".
 func stemOf(word string) string {
-	for _, ending := range stemEndings {
-		stem, found := strings.CutSuffix(word, ending)
-		if !found || !isStem(stem, ending) {
-			continue
-		}
-		last := stem[len(stem)-1:]
-		doubled := len(stem) > 3 && strings.HasSuffix(stem, last+last) && !strings.Contains("lsfz", last)
-		if doubled && ending != "s" { // mapping, logger
-			return strings.TrimSuffix(stem, last)
-		}
-		return stem
+	stem := inflectedWord.ReplaceAllString(word, "$1$2")
+	last := stem[len(stem)-1:]
+	if len(stem) > 3 && len(word)-len(stem) > 1 && strings.HasSuffix(stem, last+last) && last != "l" && last != "s" {
+		return strings.TrimSuffix(stem, last)
 	}
-	return word
+	return stem
 }
 
-// isStem reports whether enough is left of a word without its ending.
-func isStem(stem, ending string) bool {
-	switch ending {
-	case "s":
-		return len(stem) >= 3 && !strings.HasSuffix(stem, "s")
-	case "ing", "ed":
-		return len(stem) >= 3
+const (
+	sieveDepth = 4  // bytes at the start of a term
+	sieveLane  = 16 // bits for each of them, which the terms share in turn
+)
+
+// A query looks for the starts of all its terms at once, by the shift-and method.
+type query struct {
+	terms  []term
+	quoted termSet     // those that stand in a message, and so are the program's words and not the user's
+	lanes  [256]uint64 // for a byte, which terms may have it at each depth
+}
+
+func newQuery(terms []term) *query {
+	q := &query{terms: terms}
+	for i, t := range terms {
+		for _, spelling := range []string{t.stem, strings.ToLower(t.stem), strings.ToUpper(t.stem)} {
+			for depth := range sieveDepth {
+				for c := range q.lanes {
+					if depth >= len(spelling) || spelling[depth] == byte(c) {
+						q.lanes[c] |= 1 << (depth*sieveLane + i%sieveLane)
+					}
+				}
+			}
+		}
 	}
-	return len(stem) >= 4
+	return q
+}
+
+// next returns the first place from at where a term may start, or the text's length.
+// It is kept out of line so that its loop stays in registers.
+//
+//go:noinline
+func (q *query) next(text []byte, at int) int {
+	const firstLane, lastLaneStart = 1<<sieveLane - 1, 1 << ((sieveDepth - 1) * sieveLane)
+	lanes := &q.lanes
+	var state uint64 // each lane has the terms that fit the last one, two, three and four bytes
+	for i, c := range text[at:] {
+		state = (state<<sieveLane | firstLane) & lanes[c]
+		if state >= lastLaneStart {
+			return at + i - (sieveDepth - 1)
+		}
+	}
+	return max(at, len(text)-(sieveDepth-1)) // a short term may stand at the very end
+}
+
+// scan calls found for each match. It returns the terms that the text has in any case, even inside other words.
+func (q *query) scan(text []byte, found func(term, at int)) (held termSet) {
+	for at := q.next(text, 0); at < len(text); at = q.next(text, at+1) {
+		for i, t := range q.terms {
+			if q.lanes[text[at]]>>(i%sieveLane)&1 == 0 ||
+				!bytes.EqualFold(text[at:min(at+len(t.stem), len(text))], []byte(t.stem)) {
+				continue
+			}
+			held |= 1 << i
+			if t.matches(text, at) {
+				found(i, at)
+			}
+		}
+	}
+	return held
+}
+
+// matches reports whether the stem at text[at] stands for the term.
+func (t term) matches(text []byte, at int) bool {
+	const telling = 5 // bytes; a shorter stem is the start of too many other words
+	if t.exact {
+		return isWordAt(text, at, t.stem)
+	}
+	if starts := startsWordAt(text, at); !starts || len(t.stem) >= telling {
+		return starts
+	}
+	rest := text[at+len(t.stem):]
+	ending := string(rest[:len(rest)-len(bytes.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz"))])
+	undoubled := strings.TrimPrefix(ending, t.stem[len(t.stem)-1:])
+	return ending == "" || ending == "s" || len(t.stem) > 2 && (isWordEnding[ending] || isWordEnding[undoubled])
+}
+
+// startsWordAt reports whether a word starts at text[at], as in camelCase, HTTPServer and snake_case.
+func startsWordAt(text []byte, at int) bool {
+	before, _ := utf8.DecodeLastRune(text[:at])
+	first, size := utf8.DecodeRune(text[at:])
+	second, _ := utf8.DecodeRune(text[at+size:])
+	if unicode.IsUpper(before) {
+		return !unicode.IsLower(first) && (!unicode.IsUpper(first) || unicode.IsLower(second))
+	}
+	return !unicode.IsLower(before) || !unicode.IsLower(first)
 }

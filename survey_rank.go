@@ -1,214 +1,313 @@
-// Ranking every file with no index, by its words and its path.
+// Ranking by words, with no index: every file by BM25 and its path, and then the definitions of the best files.
 
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"math"
+	"math/bits"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// A rankedFile is a file that the survey has read.
-type rankedFile struct {
-	listed
-	counts     termCounts // nil if it holds no term
-	kinds      fileKinds
-	size       int
-	holds      termSet // in full
-	defines    termSet // the identifiers of the question that it seems to define
-	pathWeight float64
-	score      float64
-	source     *source // once it is outlined
-	leads      []*lead // its definitions, in its own order
-}
-
-func newRankedFile(file listed, size int, generated bool) *rankedFile {
-	const amalgamated = 1 * MiB // no one edits so large a file
-	f := &rankedFile{listed: file, size: size, kinds: kindsOf(file.path)}
-	if generated {
-		f.kinds[boilerplateFile] = true
-	}
-	if size > amalgamated {
-		f.kinds[vendoredFile] = true
-	}
-	return f
-}
-
-// A ranker holds the work of one survey.
-type ranker struct {
-	*query
-	repo     *repo
-	files    []*rankedFile // best first
-	tree     treeCounts
-	outlined []*rankedFile
-	clues    []*lead
-	strength float64   // the best definition's match
-	weights  []float64 // of the terms; they add up to 1
-}
-
-// treeCounts is what BM25 needs to know of all the files.
-type treeCounts struct {
-	files, bytes      float64
-	holders, definers []float64 // how many files hold each term, and define it
-}
-
-// rankFiles reads and sorts the files. It shows each text to inspect, which must be safe for concurrent use.
-func (k *ranker) rankFiles(ctx context.Context, files []listed, inspect func(*rankedFile, []byte)) {
-	k.files = make([]*rankedFile, len(files))
-	readers := make([]surveyReader, workers())
-	inParallel(ctx, len(files), func(worker, i int) {
-		if text, generated := readers[worker].read(k.repo, files[i]); len(text) > 0 {
-			k.files[i] = newRankedFile(files[i], len(text), generated)
-			k.scanFile(k.files[i], text)
-			inspect(k.files[i], text)
-		}
-	})
-	k.files = slices.DeleteFunc(k.files, func(f *rankedFile) bool { return f == nil })
-	k.weighTerms()
-	for _, f := range k.files {
-		if f.counts != nil {
-			f.score = k.scoreFile(f)
-		}
-	}
-	slices.SortStableFunc(k.files, func(a, b *rankedFile) int {
-		return cmp.Compare(b.score*b.pathWeight, a.score*a.pathWeight)
-	})
-}
-
-func (k *ranker) scanFile(f *rankedFile, text []byte) {
-	counts := k.count(text, func(term, at int) {
-		f.holds.add(term)
-		t := &k.terms[term]
-		if t.identifier && !f.defines.has(term) && lineDefines(lineAround(text, at), t.word) {
-			f.defines.add(term)
-		}
-	})
-	for term, n := range k.count([]byte(f.path), func(term, _ int) { f.holds.add(term) }) {
-		counts[term] = max(counts[term], min(n, 1))
-	}
-	if slices.ContainsFunc(counts, func(n float32) bool { return n > 0 }) {
-		f.counts = counts
-	}
-	f.pathWeight = f.kinds.weight(k.asked)
-}
-
-func (k *ranker) countTree() treeCounts {
-	tree := treeCounts{holders: make([]float64, len(k.terms)), definers: make([]float64, len(k.terms))}
-	for _, f := range k.files {
-		tree.files++
-		tree.bytes += float64(f.size)
-		for term, n := range f.counts {
-			tree.holders[term] += float64(min(n, 1))
-			if f.defines.has(term) {
-				tree.definers[term]++
-			}
-		}
-	}
-	return tree
-}
-
-func (k *ranker) weighTerms() {
-	k.tree = k.countTree()
-	k.weights = make([]float64, len(k.terms))
-	total := 0.0
-	for i := range k.terms {
-		k.weights[i] = k.weighTerm(k.terms[i], k.tree.holders[i])
-		total += k.weights[i]
-	}
-	for i := range k.weights {
-		k.weights[i] /= total
-	}
-}
-
-// weighTerm gives a rare word more weight, but one that a project uses everywhere is still its subject.
-func (k *ranker) weighTerm(t term, holders float64) float64 {
-	const unknownWeight = 0.05 // it may yet be inside a longer name
-	if holders == 0 && t.next != nil {
-		return 0
-	}
-	if holders == 0 {
-		return unknownWeight
-	}
-	weight := 1 + surveyWeights.Rarity*math.Log(1+(k.tree.files-holders+0.5)/(holders+0.5))
-	if t.next != nil {
-		weight *= surveyWeights.Pair
-	}
-	if t.quoted {
-		weight *= 1 + surveyWeights.Quoted
-	}
-	if t.part {
-		weight *= 1 - surveyWeights.PartDiscount
-	}
-	if fillerWords[t.word] || t.project && holders > k.tree.files/10 {
-		weight *= 1 - surveyWeights.FillerDiscount
-	}
-	return weight
-}
-
-func (k *ranker) scoreFile(f *rankedFile) float64 {
-	score := fileBM25.score(k.weights, f.counts, k.relativeSize(f)) + k.scorePath(f.path)
-	for term, weight := range k.weights {
-		if f.defines.has(term) {
-			score += surveyWeights.Defines * weight / math.Sqrt(k.tree.definers[term])
-		}
-	}
-	return score
-}
-
-func (k *ranker) relativeSize(f *rankedFile) float64 {
-	return float64(f.size) * k.tree.files / k.tree.bytes
-}
-
-// A bm25 says how soon more of one term stops counting, and how much a text's length counts against it.
-type bm25 struct{ k1, b float64 }
-
-var (
-	fileBM25       = bm25{k1: 1.5, b: 0.35}
-	definitionBM25 = bm25{k1: 0.8, b: 0.4}
+// What each kind of evidence is worth. A text that has all of the question's words scores about 1.
+const (
+	rarityWeight         = 0.5  // of a word's inverse document frequency; a common word may still be the subject
+	quotedWeight         = 2.5  // of a word in a quoted message
+	nameWeight           = 0.25 // of the words in a file's or a definition's name
+	folderWeight         = 0.3  // of those in a file's folders
+	bestDefinitionWeight = 1.2  // of a file's best definition, beside the whole file
+	unnamedWeight        = 0.6  // of loose statements, beside a definition with a name
+	minorKindWeight      = 0.35 // of a test, a doc or the like, for each such kind that it is of
 )
 
-// score takes the text's length as a multiple of the usual.
-func (p bm25) score(weights []float64, counts termCounts, length float64) (score float64) {
-	for i, weight := range weights {
-		n := float64(counts[i])
-		score += weight * n / (n + p.k1*(1-p.b+p.b*length))
+const (
+	maxSurveyed     = 16 * MiB // read of one file
+	maxOutlined     = 1 * MiB  // no one edits a larger file, so only a clue has it divided into definitions
+	maxSurveyedLine = 2 * KiB  // a longer one is a picture, data or minified code
+	outlinedFiles   = 48
+)
+
+// fileKinds has a bit for each kind of file that seldom holds an answer: these, and then examples,
+// vendored code, migrations, markup and data.
+type fileKinds uint
+
+const (
+	testFile fileKinds = 1 << iota
+	docFile
+	generatedFile
+	translationFile
+)
+
+var (
+	// kindsByMark has the extensions, and the words of a path, that mark each kind.
+	kindsByMark = kindsByWord(
+		`test tests testing testdata testutil testsuite spec specs fixture fixtures mock mocks e2e unittest conftest
+		fuzz gtest`,
+		"doc docs documentation changelog changes readme website man .md .mdx .rst .txt .adoc .rdoc .1",
+		"LICENSE LICENCE COPYING NOTICE generated min pb pb2 .lock .sum .snap .map .golden .svg",
+		"locale locales i18n l10n translations lang .po .pot .xlf .xliff .resx .strings .arb .ftl",
+		"example examples sample samples demo demos seeds bench benches benchmark benchmarks .example .sample",
+		"vendor vendored third thirdparty deps dist legacy deprecated compat",
+		"migration migrations migrate",
+		".html .htm .erb .haml .slim .hbs .ejs .twig .jinja .j2 .tmpl .css .scss .less",
+		"github LICENSE .json .jsonl .yaml .yml .toml .xml .ini .cfg .properties .csv .po .xlf .lock .svg",
+	)
+	// kindsByAsker has the words of a question that ask for each.
+	kindsByAsker = kindsByWord(
+		"test tests testing tested fixture spec specs",
+		"doc docs documentation documented readme changelog",
+		"license licence generated",
+		"translation translations translated locale locales i18n",
+		"example examples sample demo benchmark benchmarks",
+		"vendor vendored legacy deprecated compat compatibility",
+		"migration migrations migrate schema column table",
+		"template templates html css style styles button layout",
+		"license licence yaml toml ci workflow dependencies dependency",
+	)
+)
+
+func kindsByWord(lists ...string) map[string]fileKinds {
+	kinds := map[string]fileKinds{}
+	for i, list := range lists {
+		for word := range wordSet(list) {
+			kinds[word] |= 1 << i
+		}
+	}
+	return kinds
+}
+
+var pathBreaks = strings.NewReplacer("-lock.", " generated ", "Test.", " test ", "Tests.", " test ",
+	"/", " ", ".", " ", "-", " ", "_", " ")
+
+func kindsOf(file string) fileKinds {
+	kinds := kindsByMark[path.Ext(file)]
+	for word := range strings.FieldsSeq(pathBreaks.Replace(file)) {
+		kinds |= kindsByMark[word] | kindsByMark[strings.ToLower(word)]
+	}
+	return kinds
+}
+
+// weight is how likely a file is to hold the answer before its text is read, up to 1.
+func (kinds fileKinds) weight() float64 {
+	return math.Pow(minorKindWeight, float64(bits.OnesCount(uint(kinds))))
+}
+
+// A surveyFile is a listed file, and what the survey has learnt of it.
+type surveyFile struct {
+	listed
+	termCounts
+	key     string    // its path, as places are compared with it
+	kinds   fileKinds // less those that the question asks for
+	readAll bool
+	score   float64
+	lines   []string // redacted, once it is outlined
+	leads   []*lead  // its definitions, in order
+}
+
+// readEach calls visit, in parallel, with each file's index and its text, which lasts only for that call.
+// A binary file has none.
+func (s *survey) readEach(ctx context.Context, files []*surveyFile, visit func(i int, text []byte)) {
+	const sniffed = 32 * KiB
+	buffers := make([]bytes.Buffer, workers())
+	inParallel(ctx, len(files), func(worker, i int) {
+		file, size, err := s.repo.openListed(files[i].listed)
+		if err != nil {
+			return
+		}
+		defer file.Close()
+		data := &buffers[worker]
+		data.Reset()
+		io.CopyN(data, file, min(size, sniffed))
+		isBinary := !isUTF16(data.Bytes()) && bytes.IndexByte(data.Bytes(), 0) >= 0
+		if isBinary {
+			data.Reset()
+		} else {
+			io.CopyN(data, file, min(size, maxSurveyed)-sniffed)
+		}
+		files[i].readAll = isBinary || int64(data.Len()) == size
+		visit(i, decodeText(data.Bytes()))
+	})
+}
+
+// termCounts is all that BM25 needs to know of a text.
+type termCounts struct {
+	counts []float64
+	size   float64
+	held   termSet // in any case, even inside other words
+}
+
+func (q *query) count(text []byte) termCounts {
+	c := termCounts{counts: make([]float64, len(q.terms)), size: float64(len(text))}
+	c.held = q.scan(text, func(term, _ int) { c.counts[term]++ })
+	return c
+}
+
+// A bm25 scores the texts of one collection.
+type bm25 struct {
+	weights   []float64 // of the terms; they add up to 1
+	usualSize float64
+}
+
+func (q *query) weigh(texts []termCounts) bm25 {
+	m := bm25{weights: make([]float64, len(q.terms))}
+	n := float64(len(texts))
+	for _, text := range texts {
+		m.usualSize += (text.size + 1) / n
+		for i, count := range text.counts {
+			m.weights[i] += min(count, 1)
+		}
+	}
+	total := 0.0
+	for i, holders := range m.weights {
+		m.weights[i] = 1
+		if holders > 0 {
+			m.weights[i] += rarityWeight * math.Log(1+(n-holders+0.5)/(holders+0.5))
+		}
+		if q.quoted.has(i) {
+			m.weights[i] *= quotedWeight
+		}
+		total += m.weights[i]
+	}
+	for i := range m.weights {
+		m.weights[i] /= total
+	}
+	return m
+}
+
+func (m bm25) score(text termCounts) (score float64) {
+	const k1, b = 1.2, 0.4 // how soon more of one term stops counting, and how much length counts against a text
+	for i, n := range text.counts {
+		score += m.weights[i] * n / (n + k1*(1-b+b*text.size/m.usualSize))
 	}
 	return score
 }
 
-var indexFileNames = wordSet("index mod __init__ lib main init") // such a file goes by its folder's name
-
-func (k *ranker) scorePath(file string) float64 {
-	dir, name := path.Split(strings.TrimSuffix(file, path.Ext(file)))
-	if indexFileNames[name] && dir != "" {
-		name = path.Base(dir)
+// share returns how much of the question some of its terms are.
+func (m bm25) share(terms termSet) (share float64) {
+	for i, weight := range m.weights {
+		if terms.has(i) {
+			share += weight
+		}
 	}
-	ofQuestion, ofName := k.overlap(name)
-	inFolder, _ := k.overlap(dir)
-	w := &surveyWeights
-	return w.FileName*ofQuestion*(1+ofName) + w.WholeFileName*ofName*ofName + w.Folder*inFolder
+	return share
 }
 
-// overlap returns how much of the question is in a name, and how much of the name is in the question.
-func (k *ranker) overlap(name string) (ofQuestion, ofName float64) {
-	small := strings.ToLower(name)
-	for i, n := range k.countIn(name) {
-		t := &k.terms[i]
-		match := float64(min(n, 1))
-		isWord := !t.identifier && t.next == nil
-		if isWord && len(t.stem) >= 4 && strings.Contains(small, t.stem) {
-			match = max(match, surveyWeights.InName)
+func (s *survey) termsIn(name string) (terms termSet) {
+	s.query.scan([]byte(name), func(term, _ int) { terms |= 1 << term })
+	return terms
+}
+
+// scoreName is how much of the question is in a name, and up to three times that if the name has nothing else.
+func (s *survey) scoreName(name string) float64 {
+	terms := s.termsIn(name)
+	if terms == 0 {
+		return 0
+	}
+	ofName := float64(bits.OnesCount64(uint64(terms))) / float64(len(splitIdentifier(name)))
+	return nameWeight * s.share(terms) * (1 + 2*math.Pow(min(ofName, 1), 2))
+}
+
+// bestFirst sorts by a score, and leaves equals in their order.
+func bestFirst[T any](items []T, score func(T) float64) {
+	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(score(b), score(a)) })
+}
+
+// rankFiles reads and sorts all the files.
+func (s *survey) rankFiles(ctx context.Context) {
+	texts := make([]termCounts, len(s.files))
+	s.readEach(ctx, s.files, func(i int, text []byte) {
+		f := s.files[i]
+		f.termCounts = s.query.count(text)
+		texts[i] = f.termCounts
+		f.kinds = kindsOf(f.path) &^ s.askedKinds
+		top := text[:min(len(text), KiB/2)]
+		if bytes.Contains(top, []byte("DO NOT EDIT")) || bytes.Contains(top, []byte("@generated")) {
+			f.kinds |= generatedFile
 		}
-		ofQuestion += k.weights[i] * match
-		if isWord {
-			ofName += match
+	})
+	s.bm25 = s.query.weigh(texts)
+	for _, f := range s.files {
+		if f.held != 0 {
+			inPath := s.scoreName(fileStem(f.path)) + folderWeight*s.share(s.termsIn(path.Dir(f.path)))
+			f.score = f.kinds.weight() * (s.score(f.termCounts) + inPath)
 		}
 	}
-	if ofName > 0 {
-		ofName /= float64(max(countWords(name), 1))
+	bestFirst(s.files, func(f *surveyFile) float64 { return f.score })
+}
+
+// filter returns the items that satisfy keep, in a new slice.
+func filter[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
 	}
-	return ofQuestion, min(ofName, 1)
+	return kept
+}
+
+// A lead is a definition, with the reasons to show it.
+type lead struct {
+	definition
+	file  *surveyFile
+	match float64 // how well its words answer the question, whatever the file
+	worth float64 // in the end 1 for the best match, and more for the first clues
+	marks []int   // the lines that something points at
+}
+
+// leadAt returns the definition around a line, or nil.
+func (f *surveyFile) leadAt(line int) *lead {
+	i, _ := slices.BinarySearchFunc(f.leads, line, func(l *lead, line int) int { return l.last - line })
+	if i == len(f.leads) || f.leads[i].first > line {
+		return nil
+	}
+	return f.leads[i]
+}
+
+// outline divides files into scored definitions, unless that was done. If ctx ends, some have none.
+func (s *survey) outline(ctx context.Context, files ...*surveyFile) {
+	files = filter(files, func(f *surveyFile) bool { return f.lines == nil })
+	s.readEach(ctx, files, func(i int, text []byte) {
+		f := files[i]
+		f.lines = strings.Split(s.repo.secrets.redact(string(text)), "\n")
+		for i, line := range f.lines {
+			if len(line) > maxSurveyedLine {
+				f.lines[i] = ellipsis
+			}
+		}
+		for _, d := range newSource(f.path, f.lines).outline(ctx) {
+			f.leads = append(f.leads, &lead{definition: d, file: f})
+		}
+		s.scoreDefinitions(f)
+	})
+}
+
+// scoreDefinitions shares a file's score among its definitions.
+func (s *survey) scoreDefinitions(f *surveyFile) {
+	const usualSize = 1000 // bytes
+	best := math.SmallestNonzeroFloat64
+	for _, l := range f.leads {
+		lines := f.lines[l.first : l.last+1]
+		text := l.owner + " " + l.name + " " + strings.Join(slices.DeleteFunc(slices.Clone(lines), l.isImport), "\n")
+		l.match = bm25{s.weights, usualSize}.score(s.query.count([]byte(text))) + s.scoreName(l.name)
+		if l.name == "" {
+			l.match *= unnamedWeight
+		}
+		best = max(best, l.match)
+	}
+	for _, l := range f.leads {
+		l.worth = (f.score + f.kinds.weight()*bestDefinitionWeight*best) * math.Sqrt(l.match/best)
+	}
+}
+
+var importLine = regexp.MustCompile(`^\s*(?:(?:import|from|use|using|package|require|#include)\s[^(=]*\(?` +
+	`|(?:type )?\w+,|\} from .*|(?:\w+ )?"[^" ]+")$`)
+
+func (l *lead) isImport(line string) bool {
+	return l.name+l.owner == "" && importLine.MatchString(line)
 }

@@ -1,0 +1,221 @@
+// One exact search, and what it serves: a name's definition, its uses, and the source of a message.
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"math/bits"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	maxListedNames = 12
+	fewUses        = 12 // lines; more are shown only if uses are wanted
+	manyUses       = 60 // and more than these only for the first name, in as many files
+	maxSources     = 6  // more lines than this that match a message equally well point nowhere
+)
+
+// A mention is a line that has some of the texts that were searched for.
+type mention struct {
+	file  *surveyFile
+	line  int     // its index
+	text  string  // or the nearest part of a long line
+	terms termSet // which of the texts
+}
+
+// search returns the lines that have any of the texts as whole words, in the order of the files.
+func (s *survey) search(ctx context.Context, files []*surveyFile, texts []string) []mention {
+	const reach = 200 // bytes
+	if texts == nil {
+		return nil
+	}
+	q := newQuery(exactTerms(texts))
+	found := make([][]mention, len(files))
+	s.readEach(ctx, files, func(i int, text []byte) {
+		line, counted := 0, 0
+		q.scan(text, func(term, at int) {
+			breaks := bytes.Count(text[counted:at], []byte("\n"))
+			if line, counted = line+breaks, at; breaks > 0 || found[i] == nil {
+				start := max(bytes.LastIndexByte(text[:at], '\n')+1, at-reach)
+				around, _, _ := strings.Cut(string(text[start:min(at+reach, len(text))]), "\n")
+				found[i] = append(found[i], mention{files[i], line, around, 0})
+			}
+			found[i][len(found[i])-1].terms |= 1 << term
+		})
+	})
+	return slices.Concat(found...)
+}
+
+// lead returns the definition around a mention, if its file is outlined.
+func (m mention) lead() *lead { return m.file.leadAt(m.line) }
+
+func filesOf(mentions []mention) (files []*surveyFile) {
+	for _, m := range mentions {
+		files = append(files, m.file)
+	}
+	return slices.Compact(files)
+}
+
+// isCode is false for the kinds of file whose mentions of a name are seldom wanted.
+func (f *surveyFile) isCode() bool {
+	return f.kinds&(testFile|docFile|generatedFile|translationFile) == 0
+}
+
+func (m mention) inCode() bool { return m.file.isCode() }
+
+// A useList has the lines that spell a name. A file's comments and imports are there only if it has no other.
+type useList struct {
+	name string
+	uses []mention
+}
+
+// followNames points at the best definition of each name, and lists its uses.
+func (s *survey) followNames(ctx context.Context, names []string, defined int) {
+	// Unless uses are wanted, the names are the question's own, and ranking has seen which files have them.
+	files := filter(s.files, func(f *surveyFile) bool { return s.wantsUses || f.held&s.nameTerms != 0 })
+	all := s.search(ctx, files, names)
+	for i, name := range names {
+		mentions := filter(all, func(m mention) bool { return m.terms.has(i) })
+		if i < defined {
+			s.pointAtDefinition(ctx, name, filter(mentions, mention.inCode))
+		}
+		using := map[*surveyFile]bool{}
+		for _, m := range filter(mentions, mention.isUse) {
+			using[m.file] = true
+		}
+		uses := filter(mentions, func(m mention) bool { return !using[m.file] || m.isUse() })
+		inCode := filter(uses, mention.inCode)
+		if uses != nil && (len(inCode) <= fewUses || s.wantsUses && (i == 0 || len(inCode) <= manyUses)) {
+			s.outline(ctx, distinct(filesOf(inCode), manyUses)...)
+			s.lists = append(s.lists, useList{name, uses})
+		}
+	}
+}
+
+// pointAtDefinition makes a clue of a name's best definition, with all its parts, or else of its entry in a table.
+func (s *survey) pointAtDefinition(ctx context.Context, name string, mentions []mention) {
+	declaring := filter(mentions, func(m mention) bool {
+		isCall := strings.Contains(m.text, name+"(") && !strings.Contains(oneLine(m.text), " "+name)
+		declared, _ := declaredName(strings.TrimSpace(m.text), !isCall)
+		return strings.TrimLeft(declared, "$") == name || strings.Contains(m.text, `"`+name+`": {`)
+	})
+	s.outline(ctx, distinct(filesOf(declaring), manyUses)...)
+	if named := filter(s.allLeads(), func(l *lead) bool { return l.name == name && l.file.isCode() }); named != nil {
+		s.clues = append(s.clues, filter(named[0].file.leads, func(l *lead) bool {
+			return l.name == name && l.owner == named[0].owner
+		})...)
+		return
+	}
+	s.pointAt(ctx, distinct(filter(declaring, mention.isEntry), 1))
+}
+
+// isEntry reports whether a line stands by itself, as a constant or a row of a table does.
+func (m mention) isEntry() bool {
+	l := m.lead()
+	return l != nil && (l.name == "" || l.container || l.part || l.header == m.line || !m.inCode())
+}
+
+var commentOrImport = regexp.MustCompile(`^\s*(?://|/\*[^/]*$|# |-- |\* [^(]*$|(?:import|from|use|using)\s[^(=]*$)`)
+
+// isUse is false for a comment, and for an import that does not rename.
+func (m mention) isUse() bool {
+	return !commentOrImport.MatchString(m.text) || strings.Contains(m.text, " as ")
+}
+
+var (
+	quotedMessage = regexp.MustCompile(
+		`"[^"]+"|“[^”]+”|„[^“]+“|«[^»]+»|「[^」]+」|‘[^’]+’|\x60[^\x60]+ [^\x60]+\x60|\B'.+?'\B`)
+	loggedMessage = regexp.MustCompile(`(?i)(?:error|exception|panic|fatal|warn(?:ing)?)\b[\]:]* +.+`)
+	// A word with a digit, or with punctuation inside it, is probably a variable part.
+	messageWord = regexp.MustCompile(`[` + unspacedScripts + `\p{Hiragana}]|\pL[\pL\pM]*(?:'\pL+)?|[\pN_]+|\S*[/\\=@]\S*`)
+	wordPair    = regexp.MustCompile(`^[\pL\pM']+[ -]?[\pL\pM']+$`)
+)
+
+// wordPairs returns each two words that stand together. By them a message is found though its variable
+// parts differ, or though several lines wrote it.
+func wordPairs(messages []string) (pairs []string) {
+	text := strings.Join(messages, "\n")
+	words := messageWord.FindAllStringIndex(text, -1)
+	for i := 1; i < len(words); i++ {
+		pairs = append(pairs, text[words[i-1][0]:words[i][1]])
+	}
+	return distinct(filter(pairs, wordPair.MatchString), maxQueryTerms)
+}
+
+// followMessages points at the lines that have the most of the pairs, and then of those that are left.
+func (s *survey) followMessages(ctx context.Context, pairs []string) {
+	const enough = 3 // pairs; or half of a short message
+	files := filter(s.files, func(f *surveyFile) bool { return f.kinds&(testFile|docFile) == 0 })
+	mentions := s.search(ctx, files, pairs)
+	var explained termSet
+	shared := func(m mention) float64 { return float64(bits.OnesCount64(uint64(m.terms &^ explained))) }
+	for mentions != nil {
+		bestFirst(mentions, shared)
+		best := mentions[0]
+		if shared(best) < min(enough, float64(len(pairs))/2) {
+			return
+		}
+		sources := filter(mentions, func(m mention) bool { return shared(m) == shared(best) && m.inCode() })
+		if sources == nil {
+			sources = []mention{best} // one translation stands for all
+		}
+		if len(sources) <= maxSources {
+			s.followKey(ctx, sources[0])
+			s.pointAt(ctx, sources)
+		}
+		explained |= best.terms
+	}
+}
+
+func (s *survey) pointAt(ctx context.Context, mentions []mention) {
+	s.outline(ctx, filesOf(mentions)...)
+	for _, m := range mentions {
+		s.point(m.file, m.line)
+	}
+}
+
+// followKey points at the code that uses a message's key, if a translation file or a constant only stores it.
+func (s *survey) followKey(ctx context.Context, source mention) {
+	s.outline(ctx, source.file)
+	if !source.isEntry() {
+		return
+	}
+	keys := messageKeys(source.file.lines[:source.line+1])
+	mentions := s.search(ctx, filter(s.files, (*surveyFile).isCode), keys)
+	for i := range keys {
+		uses := filter(mentions, func(m mention) bool { return m.terms.has(i) && m.text != source.text })
+		if uses != nil && len(uses) <= maxSources {
+			s.pointAt(ctx, uses)
+			return
+		}
+	}
+}
+
+var (
+	messageKey = regexp.MustCompile(`^\s*(?:msgid "(.+)"$|<[\w-]+ (?:name|id|key)="([^"]+)"` +
+		`|(?:[\w<>]+ )*["']?([\w.-]+)["']?\s*(?::|=))`)
+	// These keys only say which form of the message follows.
+	messageForms = wordSet("message defaultMessage string text value translation zero one two few many other")
+)
+
+// messageKeys returns what the code may call the message on the last line: its key under its parent's, and alone.
+func messageKeys(lines []string) (keys []string) {
+	depth := indentOf(lines[len(lines)-1]) + 1
+	for _, line := range slices.Backward(lines) {
+		if strings.TrimSpace(line) == "" || indentOf(line) >= depth && !strings.HasPrefix(line, "msgid") {
+			continue
+		}
+		depth = indentOf(line)
+		if match := messageKey.FindStringSubmatch(line); match != nil && !messageForms[match[3]] {
+			key := strings.Join(match[1:], "")
+			if keys != nil {
+				return []string{key + "." + keys[0], keys[0]}
+			}
+			keys = []string{key}
+		}
+	}
+	return keys
+}
