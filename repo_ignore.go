@@ -208,7 +208,8 @@ func enclosingTop(dir string) string {
 
 type pathPattern struct {
 	globs             []string // one for each name of a path
-	pairs             uint64   // the letterPairs that any match has
+	plain             string   // its longest run with no wildcard, which any match has
+	pairs             uint64   // the letterPairs of that
 	anchored          bool     // it matches from the start of the path, and not at any depth
 	negated, onlyDirs bool
 }
@@ -229,7 +230,7 @@ func (list patternList) last(file string, isDir bool) *pathPattern {
 	for i := len(list) - 1; i >= 0; i-- {
 		p := &list[i]
 		mayMatch := p.pairs&^inName == 0 || p.anchored && p.pairs&^inPath == 0
-		if mayMatch && p.matches(file, isDir) {
+		if mayMatch && strings.Contains(file, p.plain) && p.matches(file, isDir) {
 			return p
 		}
 	}
@@ -307,9 +308,8 @@ func parsePattern(line string) (p pathPattern) {
 	if p.anchored && p.globs[len(p.globs)-1] == "**" {
 		p.globs = append(p.globs, "*") // a/** is what a holds, and not a itself
 	}
-	for _, plain := range globWildcard.Split(line, -1) {
-		p.pairs |= letterPairs(plain)
-	}
+	p.plain = slices.MaxFunc(globWildcard.Split(line+"/", -1), func(a, b string) int { return len(a) - len(b) })
+	p.pairs = letterPairs(p.plain)
 	return p
 }
 
