@@ -123,6 +123,7 @@ func packageOf(file string) string { return strings.TrimSuffix(installedPackage.
 // Builds leave these all over a tree, and each hidden path costs the sandbox time.
 var (
 	compiledEndings   = wordSet(".o .lo .d .gcno .gcda .class .pyc .pyo .mo .elc .beam")
+	compiledSources   = wordSet(".c .cc .cpp .cxx .h .hpp .m .mm .s .asm .f .f90 .cu .java .kt .scala .po .el .erl")
 	transpiledEndings = regexp.MustCompile(`\.(d\.[cm]?ts|[cm]?js|css)(\.map)?$`)
 	transpiledSources = wordSet(".ts .tsx .mts .cts .coffee .scss .sass .less")
 	harmlessNames     = wordSet(".DS_Store .gitignore .ignore .rgignore") // and searches need the last three
@@ -146,14 +147,14 @@ func originOf(name string) (origin string, needsSource bool) {
 func originsIn(name string) []string {
 	ending := path.Ext(name)
 	switch {
-	case ending == "": // a program, which has the name of its main object file
-		return nil
 	case transpiledSources[ending]:
 		return []string{"transpiled " + strings.TrimSuffix(name, ending)}
 	case ending == ".py":
 		return []string{"python", "compiled " + compiledStem(name)}
+	case compiledSources[strings.ToLower(ending)]:
+		return []string{"compiled " + compiledStem(name)}
 	}
-	return []string{"compiled " + compiledStem(name)}
+	return nil
 }
 
 func compiledStem(name string) string {

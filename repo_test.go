@@ -83,7 +83,7 @@ func TestIgnoresWhatGitIgnores(t *testing.T) {
 // randomCheckout returns the files of a home folder with a repository in it, and that repository's folders.
 func randomCheckout(rng *rand.Rand, ignoreNames ...string) (files map[string]string, folders []string) {
 	pick := func(words string) string { return strings.Fields(words)[rng.IntN(len(strings.Fields(words)))] }
-	const dirs, names = "app web lib out", "main.c main.o data.log notes .cache"
+	const dirs, names = "app web lib out", "main.c util.o data.log notes .cache"
 	rules := func(forms string) (text string) {
 		for range 1 + rng.IntN(3) {
 			text += strings.NewReplacer("D", pick(dirs), "E", pick(dirs), "N", pick(names)).Replace(pick(forms)) + "\n"
