@@ -123,22 +123,23 @@ func (n node) isCut() bool {
 // redact must come before a renderer, whose escapes and cuts would hide a secret from the redactor.
 // It leaves the nodes' locations alone, since they have to name their files.
 func (m *codemap) redact(secrets *redactor) {
-	texts := []*string{&m.Question, &m.Summary}
-	for _, nodes := range [][]node{m.Nodes, m.Unverified} {
-		for i := range nodes {
-			n := &nodes[i]
-			texts = append(texts, &n.ID, &n.Symbol, &n.Description, &n.Excerpt, &n.Reason)
+	blank := func(texts ...*string) {
+		for _, text := range texts {
+			*text = secrets.redact(*text)
 		}
 	}
+	blank(&m.Question, &m.Summary)
+	for i := range m.Nodes {
+		n := &m.Nodes[i]
+		blank(&n.ID, &n.Symbol, &n.Description, &n.Excerpt, &n.Reason)
+	}
 	for i := range m.Unverified {
-		texts = append(texts, &m.Unverified[i].Location)
+		n := &m.Unverified[i]
+		blank(&n.ID, &n.Location, &n.Symbol, &n.Description, &n.Excerpt, &n.Reason)
 	}
 	for i := range m.Edges {
 		e := &m.Edges[i]
-		texts = append(texts, &e.From, &e.To, &e.Relation)
-	}
-	for _, text := range texts {
-		*text = secrets.redact(*text)
+		blank(&e.From, &e.To, &e.Relation)
 	}
 }
 

@@ -172,12 +172,17 @@ func schemaFaults(e *jsonschema.ValidationError) (faults []string) {
 	return []string{"codemap" + e.InstanceLocation + ": " + e.Message}
 }
 
-func firstFaults(faults []string) []string {
-	if len(faults) <= maxFaults {
-		return faults
+func firstFaults(faults []string) []string { return firstFew(faults, maxFaults) }
+
+// firstFew writes out the first items, and counts the rest.
+func firstFew[T any](items []T, most int) (list []string) {
+	for i, item := range items {
+		if i == most {
+			return append(list, fmt.Sprintf("and %d more", len(items)-most))
+		}
+		list = append(list, fmt.Sprint(item))
 	}
-	more := fmt.Sprintf("and %d more, past the limit of %d listed", len(faults)-maxFaults, maxFaults)
-	return append(slices.Clone(faults[:maxFaults]), more)
+	return list
 }
 
 // A draft is what the model wrote in a finish call. It may use a short notation, which spares it a third
@@ -247,6 +252,9 @@ var (
 	// The description follows the first colon that ends a word, outside a signature's brackets.
 	shortDescription = regexp.MustCompile(`(?s)^((?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|.)*?)(?:：|:\s|:$)(.*)`)
 
+	// Words may follow an edge's second node, as in "2 calls 3 on a 404".
+	shortEdge = regexp.MustCompile(`^#?(\w+)\W? (.+?) #?(\d+|\w+$)[.,;]?( \D*(?:\d{3}\D*)*)?$`)
+
 	shortPlace   = regexp.MustCompile(`(?s)^(.+?[:#]L?\d+(?: *(?:\p{Pd}|\.\.) *L?\d+)?(?::\d+)?)(?:\s+(.*))?$`)
 	spacedRange  = regexp.MustCompile(`^([^:]+): (L?\d+\p{Pd}L?\d+)\b`)
 	idParameters = regexp.MustCompile(`(\w)\(.*`)
@@ -290,13 +298,13 @@ func (d *draft) expandEdges(written []any, ids map[string]string) []any {
 	for i, item := range written {
 		switch e := item.(type) {
 		case string:
-			expanded, ok := parseShortEdge(e, ids)
-			if !ok {
+			m := shortEdge.FindStringSubmatch(oneLine(e))
+			if m == nil || ids[m[1]] == "" || ids[m[3]] == "" {
 				const format = `edge %d, %q: write "1 calls 2", with the numbers of two nodes; or leave it out`
 				d.faults = append(d.faults, fmt.Sprintf(format, i+1, clip(e, 200)))
 				continue
 			}
-			item = decodeAny(encodeJSON(expanded))
+			item = map[string]any{"from": ids[m[1]], "to": ids[m[3]], "relation": m[2] + m[4]}
 		case map[string]any:
 			for _, end := range []string{"from", "to"} {
 				if name, _ := e[end].(string); ids[name] != "" {
@@ -307,21 +315,6 @@ func (d *draft) expandEdges(written []any, ids map[string]string) []any {
 		edges = append(edges, item)
 	}
 	return edges
-}
-
-// parseShortEdge takes the first word for one end, and for the other the last word that names a node.
-func parseShortEdge(text string, ids map[string]string) (edge, bool) {
-	words := strings.Fields(text)
-	id := func(at int) string { return ids[strings.Trim(words[at], "#.,:;")] }
-	to := len(words) - 1
-	for to > 0 && id(to) == "" {
-		to--
-	}
-	if to < 1 || len(words) < 3 || id(0) == "" {
-		return edge{}, false
-	}
-	relation := strings.Join(slices.Concat(words[1:to], words[to+1:]), " ")
-	return edge{From: id(0), To: id(to), Relation: relation}, true
 }
 
 // describe writes the fault of a node that failed the evidence check.

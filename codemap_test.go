@@ -150,11 +150,12 @@ func TestShortNodes(t *testing.T) {
 func TestShortEdgesAndMixedForms(t *testing.T) {
 	m, faults := parseFinish([]byte(`{"summary":"s",
 		"nodes":["a.c:1 f: One.", {"id":"f","location":"b.c:1","description":"Two."}, "a.c:9 f: Three."],
-		"edges":["1 calls 2", "3 is called by 1.", "2 calls 3 on a 404", "f feeds 1",
+		"edges":["1 calls 2", "3 is called by 1.", "2 calls 3 on a 404", "f feeds 1", "1 gives 401 to 2", "#1 wakes f_3", "3 ends 1 early",
 			{"from":1,"to":"3","relation":"r"}]}`))
 	equal(t, "faults", strings.Join(faults, "\n"), "")
 	equal(t, "edges", fmt.Sprint(m.Edges),
-		"[{f_2 f calls} {f_3 f_2 is called by} {f f_3 calls on a 404} {f f_2 feeds} {f_2 f_3 r}]")
+		"[{f_2 f calls} {f_3 f_2 is called by} {f f_3 calls on a 404} {f f_2 feeds} {f_2 f gives 401 to} "+
+			"{f_2 f_3 wakes} {f_3 f_2 ends early} {f_2 f_3 r}]")
 }
 
 func TestFaultsSpeakInTheFormThatWasWritten(t *testing.T) {

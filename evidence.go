@@ -151,9 +151,9 @@ func (c *checker) namesakes(ctx context.Context, text string) (location, []strin
 
 // filesEndingIn matches whole names, however Unicode spells them.
 func (c *checker) filesEndingIn(ctx context.Context, ending string) (found []string) {
-	ending = decompose(path.Clean(ending))
+	ending = "/" + decompose(path.Clean(ending))
 	for _, f := range c.listFiles(ctx).files {
-		if folder, ok := strings.CutSuffix(decompose(f.path), ending); ok && (folder == "" || strings.HasSuffix(folder, "/")) {
+		if strings.HasSuffix("/"+decompose(f.path), ending) {
 			found = append(found, f.path)
 		}
 	}
@@ -195,13 +195,4 @@ func (c *checker) scanRange(ctx context.Context, l location, visit func(number i
 	return max(count, 1), err
 }
 
-func listFew[T any](items []T) string {
-	var list []string
-	for _, item := range items[:min(len(items), maxListedInFault)] {
-		list = append(list, fmt.Sprint(item))
-	}
-	if len(items) > maxListedInFault {
-		list = append(list, fmt.Sprintf("and %d more", len(items)-maxListedInFault))
-	}
-	return strings.Join(list, ", ")
-}
+func listFew[T any](items []T) string { return strings.Join(firstFew(items, maxListedInFault), ", ") }

@@ -420,13 +420,9 @@ func (c *checker) describeChange(ctx context.Context, n *savedNode) []string {
 // linesOnlyIn numbers and marks the first few lines that the others lack.
 func linesOnlyIn(lines, others []string, mark rune, first int) (only []string) {
 	for i, line := range lines {
-		if isBlank(line) || slices.Contains(others, line) {
-			continue
+		if !isBlank(line) && !slices.Contains(others, line) {
+			only = append(only, fmt.Sprintf("%d %c %s", first+i, mark, clip(strings.TrimSpace(line), maxChangeWidth)))
 		}
-		if len(only) == maxChangesShown {
-			return append(only, ellipsis)
-		}
-		only = append(only, fmt.Sprintf("%d %c %s", first+i, mark, clip(strings.TrimSpace(line), maxChangeWidth)))
 	}
-	return only
+	return firstFew(only, maxChangesShown)
 }

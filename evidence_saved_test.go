@@ -120,7 +120,7 @@ func TestStaleNodesAreExplained(t *testing.T) {
 		},
 		"a long insertion": {
 			after: files{"a.py": chargeWith("    ledger", strings.Repeat("    wait()\n", 20)+"    ledger")},
-			want:  "16 + wait()\n    ….",
+			want:  "16 + wait()\n    and 8 more.",
 		},
 		"past the cut": {
 			before: files{"a.py": longPy}, cite: "a.py:1-102", symbol: "run",

@@ -19,11 +19,11 @@ import (
 )
 
 const (
-	maxLineDrift    = 3       // lines by which a range may miss its symbol and be repaired
-	symbolReach     = 15_000  // lines on each side of a range in which its symbol is sought
-	maxLinesKept    = 200_000 // of those, to bound memory
-	maxWidthKept    = 800     // bytes of each
-	maxDeclarations = 100     // of one name in one file; finding where each ends takes time
+	maxLineDrift    = 3        // lines by which a range may miss its symbol and be repaired
+	symbolReach     = 15_000   // lines on each side of a range in which its symbol is sought
+	maxBytesKept    = 16 * MiB // of those lines, to bound memory
+	maxWidthKept    = 800      // bytes of each
+	maxDeclarations = 100      // of one name in one file; finding where each ends takes time
 )
 
 type citedSymbol struct {
@@ -45,8 +45,7 @@ var symbolKeywords = wordSet(`func function def fn fun sub proc method construct
 	CREATE OR REPLACE ALTER TABLE VIEW FUNCTION PROCEDURE TRIGGER INDEX GET POST PUT PATCH DELETE`)
 
 var (
-	symbolOperator = regexp.MustCompile(`^(?:def |.*[^.][.#:])?([-+*/%<>=!~^&|\[\]@]+)(?:\(.*)?$`)
-	symbolName     = regexp.MustCompile(`[\pL\pM\pN_]+(?:-\pL[\pL\pM\pN_]*)*`)
+	symbolName = regexp.MustCompile(`[\pL\pM\pN_]+(?:-\pL[\pL\pM\pN_]*)*`)
 
 	// A title in quotes: it("…") and its like, or a Kotlin name between backticks.
 	symbolQuoted = regexp.MustCompile(`(?i)(?:\b[fx]?(?:it|describe)|test|test_case|context|specify|scenario|\.run)` +
@@ -55,7 +54,8 @@ var (
 	// A receiver, which becomes a qualifier: (s *Server) Start, (*Server).Start, Server().start.
 	symbolReceiver = regexp.MustCompile(`^(?:func ?)?\((?:\w+ )?\*?(\w+)\)[. ]+\b|(\w+)\(\)\.\b`)
 	// Type arguments, decorators and pub(crate).
-	symbolClutter = regexp.MustCompile(`\b(?:::)?(?:<(?:->|[^<>]|<[^<>]*>)*>|\[[^\]]*\])|^@[\w.]+(?:\(.*?\))? |^pub\(\w+\)`)
+	symbolClutter = regexp.MustCompile(`\b(?:::)?(?:<(?:->|[^<>]|<[^<>]*>)*>|\[[^\]]*\])` +
+		`|^@[\w.]+(?:\(.*?\))? |^pub\(\w+\)`)
 	// Parameters, a value, a body or a type.
 	symbolTail = regexp.MustCompile(`(?s)(?:[(={]|: | ::).*`)
 )
@@ -65,9 +65,6 @@ func readSymbol(written string) citedSymbol {
 	text := trimBlanks(prefix(written, KiB))
 	if text == "" || strings.Contains(text, redactedMark) {
 		return citedSymbol{}
-	}
-	if m := symbolOperator.FindStringSubmatch(strings.Trim(text, "`()")); m != nil {
-		return citedSymbol{names: m[1:]}
 	}
 	if m := symbolQuoted.FindStringSubmatch(text); m != nil {
 		return citedSymbol{names: titleWords(m[1] + m[2]), isTitle: true}
@@ -86,7 +83,7 @@ func readSymbol(written string) citedSymbol {
 		head = terms[len(terms)-1]
 	}
 	names := symbolName.FindAllString(head, -1)
-	if names == nil { // as in (name)
+	if names == nil { // as in (name), or an operator
 		names = []string{cmp.Or(symbolName.FindString(text), text)}
 	}
 	last := len(names) - 1
@@ -160,8 +157,9 @@ type symbolSearch struct {
 func (c *checker) searchSymbol(ctx context.Context, l location, symbol citedSymbol) (s *symbolSearch, err error) {
 	s = &symbolSearch{citedSymbol: symbol, file: l.path, offset: max(l.first-symbolReach, 1), hits: map[string][]int{}}
 	sought := wordSet(strings.Join(s.names, " ") + " " + s.owner)
+	kept := 0
 	s.lastLine, err = c.scanRange(ctx, location{l.path, s.offset, l.last + symbolReach}, func(_ int, line []byte) bool {
-		if len(sought) == 0 || len(s.lines) == maxLinesKept {
+		if len(sought) == 0 || kept > maxBytesKept {
 			return true
 		}
 		var words []string
@@ -173,7 +171,9 @@ func (c *checker) searchSymbol(ctx context.Context, l location, symbol citedSymb
 				s.hits[name] = append(s.hits[name], len(s.lines))
 			}
 		}
-		s.lines = append(s.lines, string(line[:min(len(line), maxWidthKept)]))
+		line = line[:min(len(line), maxWidthKept)]
+		s.lines = append(s.lines, string(line))
+		kept += len(line) + 64 // with what a growing slice spends on it
 		return true
 	})
 	return s, err

@@ -282,10 +282,10 @@ func TestOnlyTheNameOfASignatureCounts(t *testing.T) {
 }
 
 func TestOperators(t *testing.T) {
-	r := testRepo(t, map[string]string{"a.rb": "def []=(k, v)\ndef <=>(other)\noperator==(a)\n"})
+	r := testRepo(t, map[string]string{"a.rb": "class Table; def []=(k, v)\ndef <=>(other)\noperator==(a)\n"})
 	for symbol, want := range map[string]bool{
-		"Table#[]=": true, "Table#[]=(k, v)": true, "<=>": true, "def <=>(other)": true, "(<=>)": true,
-		"Table::operator==(a)": true, "Table#<<": false, "+": false, "(...)": false,
+		"Table#[]=": true, "Table#[]=(k, v)": true, "[]=": true, "<=>": true, "def <=>(other)": true,
+		"Table::operator==(a)": true, "List#<<": false, "+": false, "(...)": false,
 	} {
 		equal(t, symbol, holdsAsCited(t, r, "a.rb:1-3", symbol), want)
 	}
