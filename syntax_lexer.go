@@ -3,19 +3,103 @@
 package main
 
 import (
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// A lexer may start on any line of code. It forgives: what it cannot close on a line, and
-// the language does not allow to span lines, it passes over.
+// A language is all that lmg knows of one.
+type language struct {
+	comment    string // starts a line comment; "//" implies /* */
+	quotes     string // the quotes that make strings; a ' outside them is a character or nothing
+	longQuotes string // those whose strings may span lines, as any tripled quote's may
+	directives bool   // a line that starts with # is the preprocessor's
+	heredocs   bool
+	regexps    bool // /.../ literals
+
+	// Layout means nothing: a statement goes on until its semicolon, BEGIN and END are brackets, and $$ is a quote.
+	freeForm bool
+
+	// In a file of sections, what starts one. A longer match is a lower rank.
+	heading *regexp.Regexp
+}
+
+var languagesByExtension = map[string]*language{
+	"c h cc cpp cxx hh hpp hxx inl ipp tcc cu m mm java kt kts scala swift cs zig proto sol v sv d": {
+		comment: "//", quotes: `"`, directives: true,
+	},
+	"js jsx mjs cjs ts tsx mts cts vue svelte": {comment: "//", quotes: "\"'`", longQuotes: "`", regexps: true},
+
+	"go":                               {comment: "//", quotes: "\"`", longQuotes: "`"},
+	"rs":                               {comment: "//", quotes: `"`, longQuotes: `"`},
+	"dart groovy gradle css scss less": {comment: "//", quotes: `"'`},
+	"php":                              {comment: "//", quotes: `"'`, longQuotes: `"`, heredocs: true},
+
+	"py pyi pyx bzl yaml yml r jl nim cmake mk gd": {comment: "#", quotes: `"'`},
+
+	"rb rake gemspec cr pl pm": {comment: "#", quotes: `"'`, longQuotes: `"`, heredocs: true, regexps: true},
+	"sh bash zsh bats":         {comment: "#", quotes: `"'`, longQuotes: `"'`, heredocs: true},
+	"ex exs tf hcl nix ps1":    {comment: "#", quotes: `"`, longQuotes: `"`, heredocs: true},
+	"sql psql pgsql plsql ddl": {comment: "--", quotes: `"'`, longQuotes: "'", freeForm: true},
+	"lua":                      {comment: "--", quotes: `"'`},
+	"hs elm adb ads vhd":       {comment: "--", quotes: `"`},
+	"lisp el clj cljs scm rkt": {comment: ";", quotes: `"`, longQuotes: `"`},
+	"erl hrl tex":              {comment: "%", quotes: `"`},
+
+	"md markdown mdx":          {heading: regexp.MustCompile(`^#+`)},
+	"dockerfile containerfile": {heading: regexp.MustCompile(`^(?i)FROM\s`)},
+	"ini toml cfg service timer socket desktop editorconfig gitconfig gitmodules": {heading: regexp.MustCompile(`^\[`)},
+}
+
+var unknownLanguage = &language{comment: "#", quotes: `"'`, heredocs: true}
+
+// languageOf goes by the extension, and then by the first name of a Dockerfile.dev.
+func languageOf(file string) *language {
+	names := strings.Split(strings.ToLower(path.Base(file)), ".")
+	for extensions, language := range languagesByExtension {
+		if slices.Contains(strings.Fields(extensions), names[len(names)-1]) {
+			return language
+		}
+	}
+	if strings.HasPrefix(names[0], "dockerfile") {
+		return languageOf("dockerfile")
+	}
+	return unknownLanguage
+}
+
+// A scannedLine says what one line holds.
+type scannedLine struct {
+	code     string // trimmed, with no comment at either end; empty if the line does not start in code
+	prose    bool   // it is a comment, or lies inside a long string
+	endsText bool   // it closes a comment or string that an earlier line opened
+}
+
+// scan reads lines first to last. The first must not start inside a comment or string.
+func (s *source) scan(first, last int) []scannedLine {
+	lines := make([]scannedLine, last-first+1)
+	if s.language.heading != nil {
+		return lines
+	}
+	x := lexer{source: s}
+	for i := first; i <= last; i++ {
+		wasOpen := x.closer != ""
+		code := x.scan(i)
+		inMacro := s.isDirective(s.trimmed(i)) || strings.HasSuffix(s.lines[i], `\`)
+		lines[i-first] = scannedLine{code: code, prose: code == "" && !inMacro, endsText: wasOpen && x.closer == ""}
+	}
+	return lines
+}
+
+// A lexer may start on any line of code. It ignores a quote that is not closed on its line,
+// unless the language lets such a string span lines.
 type lexer struct {
 	*source
-	depth    int    // of open brackets
-	closer   string // ends the open string or comment
-	escapes  bool   // a backslash in it takes the next character
-	resume   int    // the line after a here-document or a macro
-	branches []int  // the depth at each open #if, which its #else starts from again
+	depth   int    // of open brackets
+	closer  string // ends the open string or comment
+	escapes bool   // a backslash in it takes the next character
+	resume  int    // the line after a here-document or a macro
+
 }
 
 const blockCommentEnd = "*/"
@@ -44,7 +128,10 @@ func (x *lexer) scan(i int) string {
 	case x.closer != "":
 		x.code(i, line, x.skipText(line, 0))
 	case x.isDirective(line):
-		x.directive(i, line)
+		x.resume = i + 1
+		for x.resume < len(x.lines) && strings.HasSuffix(x.lines[x.resume-1], `\`) {
+			x.resume++
+		}
 	default:
 		return x.code(i, line, 0)
 	}
@@ -203,22 +290,4 @@ func (x *lexer) heredoc(i int, code string) {
 
 func (s *source) isDirective(line string) bool {
 	return s.language.directives && strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "#[") // an attribute
-}
-
-// directive consumes a line of the preprocessor's, with those that continue it.
-func (x *lexer) directive(i int, line string) {
-	word := firstWord(strings.TrimSpace(line[1:]))
-	innermost := len(x.branches) - 1
-	switch {
-	case strings.HasPrefix(word, "if"):
-		x.branches = append(x.branches, x.depth)
-	case innermost >= 0 && strings.HasPrefix(word, "el"):
-		x.depth = x.branches[innermost]
-	case innermost >= 0 && word == "endif":
-		x.branches = x.branches[:innermost]
-	}
-	x.resume = i + 1
-	for x.resume < len(x.lines) && strings.HasSuffix(x.lines[x.resume-1], `\`) {
-		x.resume++
-	}
 }

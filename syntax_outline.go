@@ -1,141 +1,125 @@
-// A file as a list of whole definitions, found without a parser.
+// What a line declares, and a file as a list of whole definitions.
 
 package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
-// Lengths in lines.
 const (
 	maxDefinitionLines = 120 // a longer definition is given in parts
-	maxPartLines       = 50
-	maxContainerLines  = 30 // a longer class is given as its members
-	minInnerLines      = 10 // a shorter definition inside a function is just some of its lines
-
-	maxOutlineDepth = 8
+	maxPartLines       = 50  // of such a part, or of any other run of small statements
+	maxContainerLines  = 30  // a longer class is given as its members
+	minInnerLines      = 10  // a shorter definition inside a function is just some of its lines
+	maxOutlineDepth    = 8   // each level reads its lines again
 )
 
+// A definition is a function, a class or the like; or a part of a long one; or a run of small statements.
 type definition struct {
 	first, last int    // indexes of lines, with the comment above it
 	header      int    // the line that declares it, or that declares what it is part of
 	name        string // empty for a run of small statements
 	owner       string // the names of the containers around it
-	head        bool   // it starts the thing named
 	part        bool   // the thing named has more lines than these
 	container   bool   // it may hold other definitions
 }
 
-// outline returns what it has found so far if ctx ends.
+// outline returns definitions that are in order and do not overlap. If ctx ends, the last one has all that is left.
 func (s *source) outline(ctx context.Context) []definition {
-	whole := outliner{source: s}
-	return whole.split(ctx, 0, len(s.lines))
+	file := outliner{source: s, parent: definition{last: len(s.lines) - 1}}
+	return file.split(ctx, 0)
 }
 
 // An outliner divides a file, or one long definition in it.
 type outliner struct {
 	*source
-	parent definition // what is being divided, unless that is the file
+	parent definition // what is being divided
 	depth  int        // of definitions around these lines
 	loose  int        // the first line that is in no definition yet
 	found  []definition
-
-	decorators, afterDecorators int // the latest run of them, which may span lines
 }
 
-// split divides lines [from, to), one statement at a time.
-func (o *outliner) split(ctx context.Context, from, to int) []definition {
-	x := lexer{source: o.source}
-	for i := from; i < to; i++ {
-		if ctx.Err() != nil {
-			return o.found
-		}
-		code := o.trimmed(i)
+// split divides the parent one statement at a time, starting on line from.
+func (o *outliner) split(ctx context.Context, from int) []definition {
+	x, end := lexer{source: o.source}, o.parent.last+1
+	first := from // of the comments and decorators that belong to the next statement
+	for i := from; i < end && ctx.Err() == nil; i++ {
+		line := o.trimmed(i)
+		code := line
 		if o.language.heading == nil {
 			code = x.scan(i)
 		}
-		if code != "" || o.trimmed(i) == "" && !x.inString(i) {
-			o.cutLongRun(i)
+		if i-o.loose >= maxPartLines {
+			o.addLoose(first)
 		}
+		// Some styles leave a blank line under a function's /* comment */.
+		isGap := line == "" && x.closer == "" && (i == 0 || !strings.HasSuffix(o.lines[i-1], blockCommentEnd))
+		isLabel := o.language.directives && code == firstWord(code)+":" // public:
 		var last int
 		switch {
-		case strings.HasPrefix(o.lines[i], "#define") && x.resume > i+1:
-			last = min(x.resume, to) - 1
-		case code == "", o.language.directives && code == firstWord(code)+":": // a label, such as public:
+		case strings.HasPrefix(line, "#define") && x.resume > i+1:
+			last = min(x.resume, end) - 1
+		case isGap, isLabel, o.isDirective(line):
+			first = i + 1
+			continue
+		case code == "":
 			continue
 		default:
-			last = o.extent(i, to)
+			last = o.extent(i, end)
 		}
-		o.addStatement(ctx, i, last)
-		i = last
-		x = lexer{source: o.source}
+		d := o.declaration(i, last)
+		d.first = max(first, i-maxDefinitionLines)
+		if o.addStatement(ctx, d, i) || !o.introducesNext(i, last) {
+			first = last + 1
+		}
+		i, x = last, lexer{source: o.source}
 	}
-	o.addLoose(to)
+	o.addLoose(end)
 	return o.found
 }
 
-// addStatement makes a definition of lines [start, last] if they have a name or are long. Otherwise they stay loose.
-func (o *outliner) addStatement(ctx context.Context, start, last int) {
-	d := o.declaration(start, last)
-	d.first = o.firstAbove(start)
-	if d.name == "" && isDecorator(o.trimmed(start)) {
-		o.decorators, o.afterDecorators = d.first, last+1
-	}
-
-	length := last - start
+// addStatement adds d, whose code begins on line start, if it has a name or is long. Otherwise its lines stay loose.
+func (o *outliner) addStatement(ctx context.Context, d definition, start int) (added bool) {
+	length := d.last - start
 	long := length >= maxDefinitionLines
 	if !long && (d.name == "" || o.inFunction() && length < minInnerLines) {
-		return
+		return false
 	}
-	d.owner = o.owner()
-	d.head = d.name != ""
-	d.part = d.name == ""
+	d.owner, d.part = o.owner(), d.name == ""
 	if d.name == "" && o.inFunction() {
 		d.name, d.owner, d.header = o.parent.name, o.parent.owner, o.parent.header
 	}
-
 	o.addLoose(d.first)
-	o.loose = last + 1
+	o.loose = d.last + 1
 	if o.depth < maxOutlineDepth && (long || d.container && length >= maxContainerLines) {
 		inner := outliner{source: o.source, parent: d, depth: o.depth + 1, loose: d.first}
-		o.found = append(o.found, inner.split(ctx, o.body(max(d.header, start), last), last+1)...)
+		o.found = append(o.found, inner.split(ctx, o.body(max(d.header, start), d.last))...)
 	} else {
 		o.found = append(o.found, d)
 	}
+	return true
 }
 
-// firstAbove returns the first line that belongs with a statement: of its preamble, or of the decorators above that.
-func (o *outliner) firstAbove(start int) int {
-	first := o.preamble(start, o.loose)
-	if first > o.afterDecorators {
-		return first
-	}
-	return max(min(first, o.decorators), o.loose)
-}
-
-// cutLongRun ends the loose lines before the statement on line i, if there are many.
-func (o *outliner) cutLongRun(i int) {
-	if i-o.loose >= maxPartLines {
-		o.addLoose(o.preamble(i, o.loose))
-	}
-}
-
-// addLoose makes a definition of the loose lines before end. They are a part of the parent, if there is one.
+// addLoose makes a definition of the loose lines before end. They are a part of the parent, if that is not the file.
 func (o *outliner) addLoose(end int) {
 	d := o.parent
-	d.first, d.last = o.withoutBlanks(o.loose, end-1)
+	d.first, d.last, d.part = o.loose, end-1, o.depth > 0
 	o.loose = end
-	if o.isOnlyAnEnd(d.first, d.last) {
+	for d.first <= d.last && o.isBlankOrEnd(d.first) {
+		d.first++
+	}
+	if d.first > d.last {
 		return
 	}
-	d.part = o.depth > 0
-	d.head = o.parent.head && d.first <= o.parent.header
-	if !d.head && !o.inFunction() {
-		d.name, d.owner = "", o.owner()
+	for o.trimmed(d.last) == "" {
+		d.last--
 	}
-	if o.depth == 0 {
+	if !d.part {
 		d.header = d.first
+	} else if d.first > d.header && !o.inFunction() { // such as a class's fields, below its opening
+		d.name, d.owner = "", o.owner()
 	}
 	o.found = append(o.found, d)
 }
@@ -144,30 +128,28 @@ func (o *outliner) inFunction() bool { return o.parent.name != "" && !o.parent.c
 
 func (o *outliner) owner() string { return strings.TrimSpace(o.parent.owner + " " + o.parent.name) }
 
-func (s *source) withoutBlanks(first, last int) (int, int) {
-	for first <= last && s.trimmed(first) == "" {
-		first++
-	}
-	for first <= last && s.trimmed(last) == "" {
-		last--
-	}
-	return first, last
+func (s *source) isBlankOrEnd(i int) bool {
+	rest := strings.Trim(s.trimmed(i), "{}();,")
+	return rest == "" || endKeywords[rest]
 }
 
-// isOnlyAnEnd reports whether lines [first, last] hold no more than the end of a container.
-func (s *source) isOnlyAnEnd(first, last int) bool {
-	for i := first; i <= last; i++ {
-		if rest := strings.Trim(s.lines[i], " \t{}();,"); rest != "" && !endKeywords[rest] {
-			return false
-		}
-	}
-	return true
+// introducesNext reports whether lines [start, last] are a decorator, or a return type on a line of its own.
+func (s *source) introducesNext(start, last int) bool {
+	line := s.trimmed(start)
+	isType := s.language.comment == "//" && !strings.ContainsAny(line, "=;:{}()") &&
+		last+1 < len(s.lines) && strings.Contains(s.lines[last+1], "(")
+	return isType || s.language.heading == nil && isDecorator(line)
+}
+
+// isDecorator is also true of an attribute, and of a C++ template's parameters.
+func isDecorator(line string) bool {
+	return startsWithAny(line, "@[") || strings.HasPrefix(line, "#[") || firstWord(line) == "template"
 }
 
 // declaration returns what lines [start, last] declare, which has no name if they declare nothing.
 func (s *source) declaration(start, last int) definition {
 	const maxLinesBeforeName = 3 // a return type, modifiers
-	d := definition{first: start, last: last, header: start}
+	d := definition{last: last, header: start}
 	if s.language.heading != nil {
 		if rank := s.headingRank(start); rank > 0 {
 			d.name = strings.Trim(s.lines[start][rank:], "#[] ")
@@ -175,18 +157,20 @@ func (s *source) declaration(start, last int) definition {
 		d.container = true
 		return d
 	}
-	start = s.skipTemplate(start, last)
+	if firstWord(s.trimmed(start)) == "template" && strings.HasSuffix(s.lines[last], ">") {
+		return d // only its parameters, which look like declarations
+	}
 	for i := start; i <= min(last, start+maxLinesBeforeName); i++ {
 		line := s.trimmed(i)
-		if s.isDirective(line) && i > d.first || isOnlyDecorator(line) {
+		if s.isDirective(line) && i > start {
 			continue
 		}
-		d.name, d.container = declaredName(line, last > d.first)
-		if d.name != "" {
+		if d.name, d.container = declaredName(line, last > start); d.name != "" {
 			d.header = i
 			return d
 		}
-		if line == "" || controlKeywords[firstWord(line)] || strings.ContainsAny(line, "({=\"'`") {
+		isWholeDecorator := isDecorator(line) && endsWithAny(line, ")]>")
+		if controlKeywords[firstWord(line)] || strings.ContainsAny(line, "({=\"'`") && !isWholeDecorator {
 			break
 		}
 	}
@@ -194,20 +178,6 @@ func (s *source) declaration(start, last int) definition {
 		d.name = firstWord(strings.TrimLeft(s.trimmed(last), "} *"))
 	}
 	return d
-}
-
-// skipTemplate returns the line after a C++ template's parameters, which look like declarations, or else start.
-func (s *source) skipTemplate(start, last int) int {
-	const maxLines = 6
-	if firstWord(s.trimmed(start)) != "template" {
-		return start
-	}
-	for i := start; i < min(last, start+maxLines); i++ {
-		if strings.HasSuffix(s.lines[i], ">") {
-			return i + 1
-		}
-	}
-	return start
 }
 
 // body returns the first line after a declaration's signature.
@@ -226,42 +196,119 @@ func (s *source) body(header, last int) int {
 	return header + 1
 }
 
-// preamble returns the first of the comments, decorators and return types that stand directly above line i.
-func (s *source) preamble(i, floor int) int {
-	if s.language.heading != nil {
-		return i
-	}
-	floor = max(floor, i-maxDefinitionLines)
-	indent := indentOf(s.lines[i])
-	if i-2 >= floor && s.trimmed(i-1) == "" && strings.HasSuffix(s.lines[i-2], blockCommentEnd) {
-		i-- // some styles leave a gap under a function's comment
-	}
-	for i > floor && s.isPreamble(i-1, indent) {
-		i--
-	}
-	return i
-}
+var (
+	containerKeywords = wordSet(`class struct interface trait impl module mod namespace object enum record protocol
+		extension union defmodule defimpl instance describe context`)
+	definingKeywords = wordSet("func function def defp defmacro defn defun fn fun sub proc type macro_rules define")
+	// typeKeywords may also give the type of something else: struct conn *open(…).
+	typeKeywords = wordSet("struct enum union object")
+	// namelessKeywords stand before a parenthesis, as a name does.
+	namelessKeywords = wordSet("func function const var type decltype")
+	controlKeywords  = wordSet(`if else elif elsif unless for foreach while until switch case when match try catch
+		except with return yield await throw raise new do go defer assert import from use using require include
+		package delete in not and or`)
+)
 
-func (s *source) isPreamble(i, indent int) bool {
-	line := s.trimmed(i)
+// declaredName returns the name that a trimmed line declares, and whether that may hold other definitions.
+// Without a keyword, only a line with a body can declare one.
+func declaredName(line string, hasBody bool) (name string, container bool) {
+	const maxWidth = 300
+	if controlKeywords[firstWord(line)] || strings.HasPrefix(line, "*") {
+		return "", false
+	}
+	words, rest := leadingWords(prefix(line, maxWidth))
+	keyword, names := afterKeyword(words)
+	container = containerKeywords[keyword]
 	switch {
-	case line == "":
-		return false
-	case strings.HasPrefix(line, s.language.comment), strings.HasPrefix(line, "/*"):
-		return true
-	case line[0] == '*', strings.HasSuffix(line, blockCommentEnd):
-		return true
-	case indentOf(s.lines[i]) != indent:
-		return false
+	case len(names) == 0 && container && hasBody && startsWithAny(rest, `"'`): // describe "a title" do
+		return keyword, true
+	case len(names) > 1 && typeKeywords[keyword] && startsWithAny(rest, "(="): // only the type of what is declared
+	case container && !hasBody && strings.HasPrefix(rest, ";"): // struct conn; is defined elsewhere
+	case len(names) > 0:
+		return names[0], container
 	}
-	isType := s.language.comment == "//" && line[0] != '#' && !strings.ContainsAny(line, "=;:{}()")
-	return isType || isDecorator(line) || firstWord(line) == "template"
+	// What is left are the forms "name(", "name =" and "name:".
+	hasBody = hasBody || strings.HasSuffix(line, "}")
+	if !hasBody || len(words) == 0 || !startsWithAny(rest, "(=:") || namelessKeywords[words[len(words)-1]] {
+		return "", false
+	}
+	name = words[len(words)-1]
+	isObject := rest[0] == '=' && strings.HasSuffix(rest, "= {")
+	return name, isObject || containerKeywords[name]
 }
 
-func isDecorator(line string) bool {
-	return startsWithAny(line, "@[") || strings.HasPrefix(line, "#[")
+// leadingWords returns a line's words up to where its parameters, its value or its body begins, and the rest of it.
+// It leaves out qualifiers, annotations and type arguments.
+func leadingWords(line string) (words []string, rest string) {
+	line = strings.TrimLeft(line, "(#") // (defun, #define
+	for line != "" {
+		word := firstWord(line)
+		line = line[len(word):]
+		switch {
+		case word == "func" && strings.HasPrefix(line, " ("): // Go's receiver
+			line = skipBrackets(line[1:])
+		case word == "pub", isMacroName(word) && strings.Contains(skipBrackets(line), "("): // pub(crate), API(int) f()
+			line = skipBrackets(line)
+		case word == "fun" && strings.HasPrefix(line, " `"): // Kotlin's name with spaces
+			name, rest, _ := strings.Cut(line[2:], "`")
+			return []string{word, name}, rest
+		case word != "":
+		case line[0] == '@':
+			line = skipBrackets(line[strings.IndexAny(line+" ", " ("):])
+		case startsWithAny(line, "<["):
+			line = skipBrackets(line)
+		case line[0] == '.', strings.HasPrefix(line, "::"):
+			words, line = words[:max(len(words)-1, 0)], strings.TrimLeft(line, ".:")
+		case startsWithAny(line, "(=:{;\"'`/#"):
+			return words, line
+		default:
+			line = line[1:]
+		}
+		if word != "" {
+			words = append(words, word)
+		}
+	}
+	return words, ""
 }
 
-func isOnlyDecorator(line string) bool {
-	return endsWithAny(line, ")]") && isDecorator(line) && readLineHead(line).words == nil
+// afterKeyword returns the keyword of "def name" or "class Name", and the words from that name on.
+func afterKeyword(words []string) (keyword string, names []string) {
+	at := slices.IndexFunc(words, func(word string) bool { return containerKeywords[word] || definingKeywords[word] })
+	if at < 0 {
+		return "", nil
+	}
+	keyword, names = words[at], words[at+1:]
+	if keyword == "impl" { // impl Trait for Name
+		names = names[slices.Index(names, "for")+1:]
+	}
+	for len(names) > 1 && (containerKeywords[names[0]] || containerKeywords[keyword] && isMacroName(names[0])) {
+		names = names[1:] // enum class Name, class LIB_API Name
+	}
+	return keyword, names
+}
+
+func isMacroName(word string) bool {
+	return strings.Contains(word, "_") && word == strings.ToUpper(word)
+}
+
+// skipBrackets returns what follows the bracketed text that s starts with, or s if it starts with none.
+func skipBrackets(s string) string {
+	const openers, closers = "([<", ")]>"
+	if !startsWithAny(s, openers) {
+		return s
+	}
+	opener, closer := s[0], closers[strings.IndexByte(openers, s[0])]
+	depth := 0
+	for at := range len(s) {
+		switch s[at] {
+		case opener:
+			depth++
+		case closer:
+			depth--
+		}
+		if depth == 0 {
+			return s[at+1:]
+		}
+	}
+	return ""
 }
