@@ -71,14 +71,6 @@ func isUTF16(data []byte) bool {
 	return bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF})
 }
 
-// utf16Order is not nil for UTF-16.
-func utf16Order(data []byte) any {
-	if isUTF16(data) {
-		return true
-	}
-	return nil
-}
-
 // decodeText returns UTF-8 with no BOM and no CRLF. Text that is already so is not copied.
 func decodeText(data []byte) []byte {
 	if isUTF16(data) {
