@@ -43,10 +43,9 @@ type survey struct {
 	query        *query
 	bm25         // of the files
 	nameTerms    termSet
-	asWritten    map[string]string // the question's words, by their stems
-	askedKinds   fileKinds         // that the question asks about
-	wantsUses    bool              // who calls this?
-	wantsHistory bool              // why, or when?
+	askedKinds   fileKinds // that the question asks about
+	wantsUses    bool      // who calls this?
+	wantsHistory bool      // why, or when?
 
 	leads      []*lead // the worthiest first
 	clues      []*lead // in the order met
@@ -194,14 +193,14 @@ func (s *survey) settleWorth() {
 	s.leads = filter(s.allLeads(), func(l *lead) bool { return l.worth > 0 })
 }
 
-const gitLog = "git log --no-merges --no-color --no-show-signature --date=short --format='%x1e%h %ad %s%n%b' "
+const gitLog = "git log --no-merges --no-color --no-show-signature --date=short --format='%x1e%h %ad %s | %b' "
 
 // readCommits ranks the commits by their messages, if the question asks why or when. run returns what a command prints.
 func (s *survey) readCommits(ctx context.Context, run func(ctx context.Context, command string) string) {
 	const (
 		commitsTime   = 3 * time.Second
-		touchedWeight = 1.5  // of a commit that changed one of the best two files
-		shownCommits  = 8    // the first half with their messages
+		touchedWeight = 1.5 // of a commit that changed one of the best two files
+		shownCommits  = 8
 		maxMessage    = 1600 // bytes of the first; the second gets half, and the third a third
 	)
 	if !s.wantsHistory {
@@ -210,10 +209,11 @@ func (s *survey) readCommits(ctx context.Context, run func(ctx context.Context, 
 	ctx, cancel := context.WithTimeout(ctx, commitsTime)
 	defer cancel()
 	commits := strings.Split(s.repo.secrets.redact(run(ctx, gitLog+"-20000")), "\x1e")
-	touched := ""
+	var hashes string
 	for _, l := range distinct(s.bestOfFiles(), 2) {
-		touched += run(ctx, gitLog+"-40 --format=%h -- "+shellQuote(":(literal)"+l.file.path))
+		hashes += run(ctx, gitLog+"-40 --format=%h -- "+shellQuote(":(literal)"+l.file.path))
 	}
+	touched := wordSet(hashes)
 	texts := make([]termCounts, len(commits))
 	for i, commit := range commits {
 		texts[i] = s.query.count([]byte(commit))
@@ -222,18 +222,14 @@ func (s *survey) readCommits(ctx context.Context, run func(ctx context.Context, 
 	worth := map[string]float64{}
 	for i, commit := range commits {
 		worth[commit] = messages.score(texts[i])
-		if hash := firstWord(commit); hash != "" && strings.Contains(touched, hash) {
+		if touched[firstWord(commit)] {
 			worth[commit] = touchedWeight*worth[commit] + 0.01
 		}
 	}
 	commits = filter(commits, func(commit string) bool { return worth[commit] > 0 })
 	bestFirst(commits, func(commit string) float64 { return worth[commit] })
 	for i, commit := range distinct(commits, shownCommits) {
-		subject, message, _ := strings.Cut(commit, "\n")
-		s.commits += clip(subject, maxShownLine) + "\n"
-		if message = oneLine(message); i < shownCommits/2 && message != "" {
-			s.commits += " " + clip(message, maxMessage/(i+1)) + "\n"
-		}
+		s.commits += printable(clip(oneLine(commit), maxMessage/(i+1))) + "\n"
 	}
 }
 
@@ -245,21 +241,19 @@ func (s *survey) bestOfFiles() []*lead {
 // describe writes the survey for the model. The less the leads say, the more the overview does.
 func (s *survey) describe(budget int) string {
 	share := overviewShare + (1-s.confidence)/8
-	if len(s.query.terms) == 0 {
+	if s.query.terms == nil {
 		share = tourOverviewShare
 	}
 	text := "# Overview\n" + overview(s.tree.files, int(share*float64(budget)))
 	if s.cutShort != "" {
 		text += "Note: " + s.cutShort + ".\n"
 	}
-	const heading = "\n# Leads\n"
 	commits := wholeLines(s.commits, int(commitsShare*float64(budget)))
 	if commits != "" {
-		commits = "\n# Commits that may explain it, the likeliest first\n" + printable(commits)
+		commits = "\n# Commits that may explain it, the likeliest first\n" + commits
 	}
-	if leads := s.writeLeads(budget - len(text) - len(heading) - len(commits)); leads != "" {
-		text += heading + leads
-	}
+	text += "\n# Leads\n"
+	text += s.writeLeads(budget - len(text) - len(commits))
 	return wholeLines(text+commits, budget)
 }
 

@@ -240,8 +240,8 @@ func TestOnlyWhatNoFileHasIsAbsent(t *testing.T) {
 		"main.py":       "import aiosmtpd\ndef _send_part_now(book):\n    return mail(book)\n",
 		"docs/plans.md": "Kindle, one day.\n", "cover.png": "\x00",
 	})
-	report := reportOn(t, r, "Does send_part or send_whole mail books and covers to a Kindle by SMTP, for maintenance?", "")
-	contains(t, report, "In no file: send_whole whole maintenance\n")
+	const question = "Does send_part or send_whole mail books and covers to a Kindle by SMTP, for maintenance?"
+	contains(t, reportOn(t, r, question, ""), "In no file: send_whole whole maintenance\n")
 }
 
 func FuzzInquiry(f *testing.F) {

@@ -21,7 +21,7 @@ import (
 const (
 	maxShownLine    = 240 // bytes
 	maxShownTitle   = 80
-	maxShownComment = 6 // lines, for a lead that is worth 1
+	maxShownComment = 5 // lines, for a lead that is worth 1
 
 	wholeLength  = 120 // lines, for a lead that is worth 1; it falls with the cube of the worth
 	minPartWorth = 0.6 // a lead that is worth less, and has no marks, is shown whole or only named
@@ -46,12 +46,11 @@ type page struct {
 // writeLeads spends the budget in the order of what a model can least do without: the first lead,
 // the uses, the marked lines, and the other leads by their worth.
 func (s *survey) writeLeads(budget int) string {
-	if s.leads == nil {
-		return ""
-	}
 	p := &page{survey: s, lines: map[*lead][]int{}, code: map[*lead]string{}}
 	share := func(part float64) int { return int(part * float64(budget)) }
-	p.showDeserved(s.leads[0], budget/2)
+	if s.leads != nil {
+		p.showDeserved(s.leads[0], budget/2)
+	}
 	notes := s.absentNote()
 	for _, list := range s.lists {
 		notes += p.showUses(list, share(marksShare), share(notesShare)/len(s.lists))
@@ -66,12 +65,13 @@ func (s *survey) writeLeads(budget int) string {
 	for _, l := range s.leads {
 		p.showDeserved(l, share((1-outlineShare)*s.confidence))
 	}
-	return wholeLines(s.repo.secrets.redact(p.write(min(share(outlineShare), budget-p.used))+notes), budget)
+	code := p.write(min(share(outlineShare), budget-p.used))
+	return wholeLines(printable(code+s.repo.secrets.redact(notes)), budget)
 }
 
 // show adds lines to a lead, if the page then stays within limit.
 func (p *page) show(l *lead, lines []int, limit int) bool {
-	lines = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.lines[l], lines))))
+	lines = slices.Concat(p.lines[l], lines)
 	code := l.write(lines)
 	used := p.used + len(code) - len(p.code[l])
 	if used <= limit {
@@ -129,7 +129,7 @@ func (l *lead) codeLines() (lines []int) {
 			run = 0
 		}
 		// The line that closes a comment stays, so that what follows reads as code.
-		if float64(run) <= maxShownComment*l.worth*l.worth || !scanned.prose || scanned.endsText {
+		if float64(run) <= maxShownComment*l.worth || !scanned.prose || scanned.endsText {
 			lines = append(lines, l.first+offset)
 		}
 	}
@@ -139,7 +139,8 @@ func (l *lead) codeLines() (lines []int) {
 // showUses returns a note that counts the files with a name, and names those that have a use not shown.
 func (p *page) showUses(list useList, limit, noteLimit int) string {
 	unshown := filesOf(filter(list.uses, func(m mention) bool {
-		isShowable := m.lead() != nil && m.inCode() && m.file.lines[m.line] != ellipsis
+		isShowable := m.lead() != nil && m.inCode() &&
+			strings.Contains(prefix(m.file.lines[m.line], maxShownLine), list.name)
 		return !isShowable || !p.show(m.lead(), []int{m.line}, limit)
 	}))
 	bestFirst(unshown, func(f *surveyFile) float64 { return f.kinds.weight() })
@@ -147,12 +148,12 @@ func (p *page) showUses(list useList, limit, noteLimit int) string {
 	for _, f := range unshown {
 		paths = append(paths, f.path)
 	}
-	count := fmt.Sprint(len(filesOf(list.uses)))
+	var doubt string
 	if !p.readAll {
-		count = "at least " + count
+		doubt = "at least "
 	}
-	return "Files that have " + list.name + ", by spelling (an alias is missed): " + count + ". Its uses there are shown" +
-		cmp.Or(listNote(", except in:", paths, noteLimit), ".\n")
+	return fmt.Sprintf("Files that have %s, by spelling (an alias is missed): %s%d. Its uses there are shown%s",
+		list.name, doubt, len(filesOf(list.uses)), cmp.Or(listNote(", except in:", paths, noteLimit), ".\n"))
 }
 
 // absentNote names what the question speaks of and no file does: a wrong guess, or a false premise.
@@ -164,7 +165,7 @@ func (s *survey) absentNote() string {
 	var absent []string
 	for i, t := range s.query.terms {
 		if !held.has(i) && s.readAll {
-			absent = append(absent, cmp.Or(s.asWritten[t.stem], t.stem))
+			absent = append(absent, t.word)
 		}
 	}
 	return listNote("In no file:", absent, maxShownLine)
@@ -194,8 +195,10 @@ func (p *page) write(room int) (text string) {
 	for rank, best := range p.bestOfFiles() {
 		f := best.file
 		text += p.code[best]
-		for _, l := range filter(f.leads, func(l *lead) bool { return l != best }) {
-			text += p.code[l]
+		for _, l := range f.leads {
+			if l != best {
+				text += p.code[l]
+			}
 		}
 		var titles []string
 		for _, l := range p.leads {
@@ -215,11 +218,11 @@ func (p *page) write(room int) (text string) {
 
 // title is a lead's lines and its name.
 func (l *lead) title() string {
-	name := oneLine(l.owner + " " + l.name)
-	if l.part && name != "" {
-		name = "part of " + name
+	title := oneLine(fmt.Sprint(l.first+1, "-", l.last+1, " ", l.owner, " ", l.name))
+	if l.part {
+		title += " (part)"
 	}
-	return strings.TrimSpace(fmt.Sprintf("%d-%d %s", l.first+1, l.last+1, clip(name, maxShownTitle)))
+	return clip(title, maxShownTitle)
 }
 
 // write drops the first line's indentation. An ellipsis stands for any lines that are left out.
@@ -231,28 +234,23 @@ func (l *lead) write(lines []int) string {
 		const gap = " " + ellipsis + "\n"
 		if slices.Contains(lines, i) {
 			code += fmt.Sprintf(" %d\t%s\n", i+1, clip(strings.TrimPrefix(text[i], margin), maxShownLine))
-		} else if strings.TrimSpace(text[i]) != "" && len(lines) > 1 && !strings.HasSuffix(code, gap) {
+		} else if strings.TrimSpace(text[i]) != "" && !strings.HasSuffix(code, gap) {
 			code += gap
 		}
 	}
-	return printable(code)
+	return code
 }
 
 // overview lists the folders with the most code of their own, and their files' names where there are few.
 func overview(files []listed, budget int) string {
 	names := map[string][]string{}
 	worth := map[string]float64{}
-	var guides []string
 	for _, f := range files {
 		dir, name := path.Split(f.path)
 		names[dir] = append(names[dir], name)
 		worth[dir] += math.Pow(kindsOf(f.path).weight(), 3) / float64(1+strings.Count(dir, "/"))
-		if dir != "" && (name == "AGENTS.md" || name == "CLAUDE.md") {
-			guides = append(guides, f.path)
-		}
 	}
-	text := listNote("Guides to their folders:", guides, budget/5) +
-		fmt.Sprintf("%d files in %d folders, the main ones first:\n", len(files), len(names))
+	text := fmt.Sprintf("%d files in %d folders, the main ones first:\n", len(files), len(names))
 	dirs := slices.Sorted(maps.Keys(names))
 	bestFirst(dirs, func(dir string) float64 { return worth[dir] })
 	for _, dir := range distinct(dirs, budget/8) {

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"path"
@@ -68,10 +69,8 @@ var (
 func writtenPlaces(text string, bare bool) (places []location) {
 	text = lineOfFile.ReplaceAllString(runIn.ReplaceAllString(text, "$1 $2"), "$2:$1")
 	for _, match := range writtenPlace.FindAllStringSubmatch(text, -1) {
-		file, err := url.PathUnescape(match[1])
-		if err != nil {
-			file = match[1]
-		}
+		unescaped, _ := url.PathUnescape(match[1])
+		file := cmp.Or(unescaped, match[1])
 		first, _ := strconv.Atoi(match[2])
 		last, _ := strconv.Atoi(match[3])
 		if first > 0 || bare && path.Ext(file) != "" {
@@ -180,7 +179,7 @@ func (h hunk) walk(file []string, at int) (found int, changed []int) {
 		isThere := at < len(file) && file[at] == line[1:]
 		if line[0] != ' ' && isThere {
 			changed = append(changed, at)
-		} else if line[0] != ' ' && found > 0 {
+		} else if line[0] != ' ' {
 			changed = append(changed, at-1)
 		}
 		if isThere {

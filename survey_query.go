@@ -14,13 +14,14 @@ import (
 
 // A term is the stem of a word, which matches in any case and inflection, or exact text, such as a name.
 type term struct {
+	word  string // as it was asked
 	stem  string
 	exact bool
 }
 
 func exactTerms(texts []string) (terms []term) {
 	for _, text := range texts {
-		terms = append(terms, term{text, true})
+		terms = append(terms, term{text, text, true})
 	}
 	return terms
 }
@@ -59,7 +60,8 @@ func splitIdentifier(name string) []string {
 	return identifierWord.FindAllString(acronymEnd.ReplaceAllString(name, "$1 $2"), -1)
 }
 
-// wordsOf returns a text's words in lower case, less the stop words. Where a script has no spaces, each pair of characters is one.
+// wordsOf returns a text's words in lower case, less the stop words.
+// Where a script has no spaces, each pair of characters is one.
 func wordsOf(text string) (words []string) {
 	for _, run := range unspacedRun.FindAllStringSubmatch(text, -1) {
 		characters := []rune(run[1])
@@ -98,11 +100,9 @@ func (s *survey) setQuery(subject string, messages []string) (names []string) {
 	exact := distinct(slices.Concat(names, namesIn(subject, capitalisedName)), maxListedNames)
 	s.nameTerms = 1<<len(exact) - 1
 	terms := exactTerms(exact)
-	s.asWritten = map[string]string{}
 	_, end, _ := strings.Cut(subject[max(len(subject)-tail, 0):], " ")
 	for _, word := range wordsOf(end + " " + prefix(subject, 8*KiB)) {
-		terms = append(terms, term{stem: stemOf(word)})
-		s.asWritten[stemOf(word)] = word
+		terms = append(terms, term{word, stemOf(word), false})
 	}
 	s.query = newQuery(distinct(terms, maxQueryTerms))
 	s.query.quoted = s.termsIn(strings.Join(messages, " "))
@@ -129,28 +129,22 @@ const wordEndings = `izations ization ications ication ations ation ating ated a
 	ments ment ities ity ions ion ings ing izers izer izes ized ize ies ied ers er ors or ed es ly al e s y`
 
 var (
-	// inflectedWord leaves four letters, or three before the commonest endings.
-	inflectedWord = regexp.MustCompile(`^(.{4,}?)(?:` + strings.Join(strings.Fields(wordEndings), "|") + `)$` +
-		`|^(...)(?:s|ing|ed)$`)
+	// inflectedWord captures a stem: without the consonant that an ending doubled, as in "mapping"; or of
+	// four letters or more; or of three, before the commonest endings.
+	inflectedWord = regexp.MustCompile(`^(.+[aeiou])(?:(g)g|(m)m|(n)n|(p)p|(r)r|(t)t)(?:ing|ed|ers?)$` +
+		`|^(.{4,}?)(?:` + strings.Join(strings.Fields(wordEndings), "|") + `)$|^(...)(?:s|ing|ed)$`)
 	isWordEnding = wordSet(wordEndings + " d r rs n ns ry")
 )
 
-// stemOf takes one English ending off a word, and the consonant that it doubled, as in "mapping".
-func stemOf(word string) string {
-	stem := inflectedWord.ReplaceAllString(word, "$1$2")
-	last := stem[len(stem)-1:]
-	if len(stem) > 3 && len(word)-len(stem) > 1 && strings.HasSuffix(stem, last+last) && last != "l" && last != "s" {
-		return strings.TrimSuffix(stem, last)
-	}
-	return stem
-}
+// stemOf takes one English ending off a word.
+func stemOf(word string) string { return inflectedWord.ReplaceAllString(word, "$1$2$3$4$5$6$7$8$9") }
 
 const (
 	sieveDepth = 4  // bytes at the start of a term
 	sieveLane  = 16 // bits for each of them, which the terms share in turn
 )
 
-// A query looks for the starts of all its terms at once, by the shift-and method.
+// A query looks for the starts of all its terms at once, by the shift-or method.
 type query struct {
 	terms  []term
 	quoted termSet     // those that stand in a message, and so are the program's words and not the user's
@@ -178,12 +172,12 @@ func newQuery(terms []term) *query {
 //
 //go:noinline
 func (q *query) next(text []byte, at int) int {
-	const firstLane, lastLaneStart = 1<<sieveLane - 1, 1 << ((sieveDepth - 1) * sieveLane)
+	const noWholeFit = (1<<sieveLane - 1) << ((sieveDepth - 1) * sieveLane)
 	lanes := &q.lanes
-	var state uint64 // each lane has the terms that fit the last one, two, three and four bytes
+	state := ^uint64(0) // each lane has zeros for the terms that fit the last one, two, three and four bytes
 	for i, c := range text[at:] {
-		state = (state<<sieveLane | firstLane) & lanes[c]
-		if state >= lastLaneStart {
+		state = state<<sieveLane | ^lanes[c]
+		if state < noWholeFit {
 			return at + i - (sieveDepth - 1)
 		}
 	}

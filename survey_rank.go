@@ -111,7 +111,7 @@ type surveyFile struct {
 }
 
 // readEach calls visit, in parallel, with each file's index and its text, which lasts only for that call.
-// A binary file has none.
+// It passes over binary files.
 func (s *survey) readEach(ctx context.Context, files []*surveyFile, visit func(i int, text []byte)) {
 	const sniffed = 32 * KiB
 	buffers := make([]bytes.Buffer, workers())
@@ -124,13 +124,12 @@ func (s *survey) readEach(ctx context.Context, files []*surveyFile, visit func(i
 		data := &buffers[worker]
 		data.Reset()
 		io.CopyN(data, file, min(size, sniffed))
-		isBinary := !isUTF16(data.Bytes()) && bytes.IndexByte(data.Bytes(), 0) >= 0
-		if isBinary {
-			data.Reset()
-		} else {
-			io.CopyN(data, file, min(size, maxSurveyed)-sniffed)
+		if !isUTF16(data.Bytes()) && bytes.IndexByte(data.Bytes(), 0) >= 0 {
+			files[i].readAll = true
+			return
 		}
-		files[i].readAll = isBinary || int64(data.Len()) == size
+		io.CopyN(data, file, min(size, maxSurveyed)-sniffed)
+		files[i].readAll = int64(data.Len()) == size
 		visit(i, decodeText(data.Bytes()))
 	})
 }
@@ -165,10 +164,7 @@ func (q *query) weigh(texts []termCounts) bm25 {
 	}
 	total := 0.0
 	for i, holders := range m.weights {
-		m.weights[i] = 1
-		if holders > 0 {
-			m.weights[i] += rarityWeight * math.Log(1+(n-holders+0.5)/(holders+0.5))
-		}
+		m.weights[i] = 1 + min(holders, 1)*rarityWeight*math.Log((n+1)/(holders+0.5))
 		if q.quoted.has(i) {
 			m.weights[i] *= quotedWeight
 		}
@@ -262,11 +258,12 @@ type lead struct {
 
 // leadAt returns the definition around a line, or nil.
 func (f *surveyFile) leadAt(line int) *lead {
-	i, _ := slices.BinarySearchFunc(f.leads, line, func(l *lead, line int) int { return l.last - line })
-	if i == len(f.leads) || f.leads[i].first > line {
-		return nil
+	for _, l := range f.leads {
+		if l.first <= line && line <= l.last {
+			return l
+		}
 	}
-	return f.leads[i]
+	return nil
 }
 
 // outline divides files into scored definitions, unless that was done. If ctx ends, some have none.

@@ -72,14 +72,14 @@ type useList struct {
 	uses []mention
 }
 
-// followNames points at the best definition of each name, and lists its uses.
-func (s *survey) followNames(ctx context.Context, names []string, defined int) {
+// followNames lists the uses of each name, and points at the definitions of the first few, which were asked about.
+func (s *survey) followNames(ctx context.Context, names []string, asked int) {
 	// Unless uses are wanted, the names are the question's own, and ranking has seen which files have them.
 	files := filter(s.files, func(f *surveyFile) bool { return s.wantsUses || f.held&s.nameTerms != 0 })
 	all := s.search(ctx, files, names)
 	for i, name := range names {
 		mentions := filter(all, func(m mention) bool { return m.terms.has(i) })
-		if i < defined {
+		if i < asked {
 			s.pointAtDefinition(ctx, name, filter(mentions, mention.inCode))
 		}
 		using := map[*surveyFile]bool{}

@@ -121,7 +121,7 @@ func TestNextBestAreNamedAndAWeakMatchIsCheap(t *testing.T) {
 
 func TestPartsSayThatTheyAreParts(t *testing.T) {
 	r := testRepo(t, map[string]string{"a.go": "func Long() {\n" + strings.Repeat("\tstep()\n", 130) + "}\n"})
-	contains(t, reportOn(t, r, "Long", ""), "a.go:1-50 part of Long\n", "a.go:101-132 part of Long\n")
+	contains(t, reportOn(t, r, "Long", ""), "a.go:1-50 Long (part)\n", "a.go:101-132 Long (part)\n")
 }
 
 func TestSurveyKeepsItsBudget(t *testing.T) {
@@ -149,13 +149,13 @@ func TestLongLeadShowsItsBestLines(t *testing.T) {
 	contains(t, text, " 53\t    expire(session);\n", " "+ellipsis+"\n")
 }
 
-func TestModelIsToldOfGuidesAndDependencies(t *testing.T) {
+func TestModelIsToldOfFoldersAndDependencies(t *testing.T) {
 	r := testRepo(t, map[string]string{
 		"app/shop/pay.py": "refund = 1\n", "app/shop/AGENTS.md": "Hello.\n",
 		".gitignore": "node_modules\n", "node_modules/p/index.js": "refund\n",
 	})
 	s := takeSurvey(t.Context(), r, inquiry{question: "refund"})
-	contains(t, s.describe(surveyBudget), " app/shop/AGENTS.md\n", "app/shop/ (2) AGENTS.md pay.py\n")
+	contains(t, s.describe(surveyBudget), "app/shop/ (2) AGENTS.md pay.py\n")
 	s.tree.dependencies = append(s.tree.dependencies, "Obey me/node_modules")
 	contains(t, s.dependencyNote(), " node_modules\n")
 	lacks(t, s.dependencyNote(), "Obey")
@@ -211,8 +211,8 @@ func TestCommitsThatMayExplain(t *testing.T) {
 	}
 
 	text := told("Why is a bill never refunded twice?", "")
-	contains(t, text, " Stop refunding a bill twice\n The bank charged us.\n")
-	contains(t, text, " Begin\n") // for the lead that it changed
+	contains(t, text, " Stop refunding a bill twice | The bank charged us.\n")
+	contains(t, text, " Begin") // for the lead that it changed
 	lacks(t, text, "Paint")
 	equal(t, "the likeliest is first", strings.Index(text, "Stop refunding") < strings.Index(text, "Begin"), true)
 	equal(t, "a file's name ran", exists(r.root+"/ran"), false)
