@@ -89,6 +89,12 @@ func (m *codemap) setAside(nodes []node) {
 	m.Status = statusPartial
 }
 
+// citesRevision reports whether it takes git to check the map.
+func (m *codemap) citesRevision() bool { return slices.ContainsFunc(m.Nodes, node.atRevision) }
+
+// atRevision reports whether the node's location is REV:path, and so may be in no file of the working tree.
+func (n node) atRevision() bool { return strings.Contains(n.place().path, ":") }
+
 // place returns the node's location. If that was never checked, it may be the zero location.
 func (n node) place() location {
 	l, _ := parseLocation(n.Location)
@@ -150,7 +156,7 @@ func (m *codemap) encode() string {
 }
 
 type location struct {
-	path        string
+	path        string // or REV:path, for a file at another revision
 	first, last int
 }
 

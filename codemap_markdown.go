@@ -12,13 +12,13 @@ import (
 	"strings"
 )
 
-// renderMarkdown gives each part of the map a block of its own, and each block of prose a single line.
+// renderMarkdown gives each part of the map a block of its own.
 func renderMarkdown(m *codemap) string {
 	var blocks []string
 	if m.Question != "" {
 		blocks = append(blocks, "> "+markdownText(m.Question))
 	}
-	blocks = append(blocks, markdownText(m.headline()))
+	blocks = append(blocks, markdownSummary(m.headline()))
 	if len(m.Edges) > 0 {
 		blocks = append(blocks, markdownFence("mermaid", strings.TrimSuffix(renderMermaid(m), "\n")))
 	}
@@ -30,6 +30,21 @@ func renderMarkdown(m *codemap) string {
 		blocks = append(blocks, "**Unverified:** "+markdownText(n.Location+": "+n.Description+" Reason: "+n.Reason))
 	}
 	return strings.Join(blocks, "\n\n") + "\n"
+}
+
+// markdownSummary keeps the text's lists, and makes each other line a paragraph.
+func markdownSummary(text string) string {
+	var b strings.Builder
+	for _, m := range summaryLine.FindAllStringSubmatch(text, -1) {
+		switch words := markdownText(m[3]); {
+		case words == "":
+		case m[2] == "":
+			b.WriteString("\n\n" + words + "\n")
+		default:
+			b.WriteString("\n" + m[1] + m[2] + " " + words)
+		}
+	}
+	return strings.ReplaceAll(strings.TrimSpace(b.String()), "\n\n\n", "\n\n")
 }
 
 func markdownNode(n node, links []nodeLink) []string {
@@ -63,11 +78,11 @@ func markdownLabel(n node) string {
 	return markdownLink(n.Location)
 }
 
-// markdownLink is relative to the root. A map need not have been checked, so a location outside gets no link.
+// markdownLink is relative to the root. A location outside it, or at another revision, gets no link.
 func markdownLink(text string) string {
 	l, ok := parseLocation(text)
-	if !ok || !filepath.IsLocal(l.path) {
-		return markdownText(text)
+	if !ok || !filepath.IsLocal(l.path) || strings.Contains(l.path, ":") {
+		return markdownSpan(oneLine(text))
 	}
 	// With only letters, digits, -._~ and slashes left, there can be no scheme, host, query or closing bracket.
 	target := strings.NewReplacer("%2F", "/", "+", "%20").Replace(url.QueryEscape(path.Clean(l.path)))
@@ -79,8 +94,9 @@ func markdownLink(text string) string {
 }
 
 var (
-	// What GitHub makes into a link, a mention or an emoji whatever is escaped, unless it is code.
-	markdownMagic = regexp.MustCompile(`(?i)((\w+://|www\.|[\w.+-]*@)[\w./:%?=&#@~+-]*[\w/]` +
+	// What is shown as code: a name in backquotes, and what GitHub makes into a link, a mention or an emoji
+	// whatever is escaped.
+	markdownSpans = regexp.MustCompile("(?i)(`[^`]+`|" + `(\w+://|www\.|[\w.+-]*@)[\w./:%?=&#@~+-]*[\w/]` +
 		`|#\d+|[\w:]*:[a-z]\w*:[\w:]*)+`)
 
 	// What is syntax within a line. An underscore is not, inside a word.
@@ -94,10 +110,10 @@ func markdownText(text string) string {
 	text = printable(oneLine(text))
 	var b strings.Builder
 	done := 0
-	for _, magic := range markdownMagic.FindAllStringIndex(text, -1) {
-		b.WriteString(markdownEscape(text[done:magic[0]]))
-		b.WriteString(markdownSpan(text[magic[0]:magic[1]]))
-		done = magic[1]
+	for _, code := range markdownSpans.FindAllStringIndex(text, -1) {
+		b.WriteString(markdownEscape(text[done:code[0]]))
+		b.WriteString(markdownSpan(strings.ReplaceAll(text[code[0]:code[1]], "`", "")))
+		done = code[1]
 	}
 	b.WriteString(markdownEscape(text[done:]))
 	return markdownOpening.ReplaceAllString(b.String(), `$1\$2`)

@@ -3,8 +3,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +20,9 @@ func (m *codemap) headline() string {
 	}
 	return "[" + strings.ReplaceAll(m.Status, "_", " ") + "] " + m.Summary
 }
+
+// summaryLine divides a line of a summary into its indentation, its mark as an item of a list, and its words.
+var summaryLine = regexp.MustCompile(`(?m)^([ \t]*)(?:([-*+]|\d{1,9}[.)]) +)?(.*)$`)
 
 // A nodeLink is an edge as its source sees it.
 type nodeLink struct {
@@ -69,7 +75,10 @@ const (
 	styleMagenta textStyle = "35"
 )
 
-const textMargin = "    "
+const (
+	textMargin  = "    "
+	screenLines = 22 // of the smallest usual terminal, less the command and the prompt
+)
 
 // A textPage is text for a terminal of some width, or for a pipe if that is 0.
 type textPage struct {
@@ -81,7 +90,6 @@ type textPage struct {
 // renderText starts each node's line with path:line:, and indents the rest of the node.
 func renderText(m *codemap, width int, colour bool) string {
 	p := &textPage{width: width, colour: colour}
-	p.line(p.wrap("", "", m.headline()))
 	links := m.linksFrom()
 	for _, n := range m.Nodes {
 		p.line("")
@@ -95,7 +103,27 @@ func renderText(m *codemap, width int, colour bool) string {
 		p.line("")
 		p.line(p.wrap("", textMargin, fmt.Sprintf("unverified (%s) %s Reason: %s", n.Location, n.Description, n.Reason)))
 	}
-	return p.String()
+	summary, nodes := p.summary(m.headline()), p.String()
+	if width > 0 && nodes != "" && strings.Count(summary+nodes, "\n") > screenLines {
+		return nodes[len("\n"):] + "\n" + summary // so that the answer is on the screen when the map ends
+	}
+	return summary + nodes
+}
+
+// nodeLine is how an editor knows a node.
+var nodeLine = regexp.MustCompile(`(?m)^\S*:\d+:`)
+
+// summary keeps the text's paragraphs and lists. It indents a line that would look like a node's.
+func (p *textPage) summary(text string) string {
+	var lines []string
+	for _, m := range summaryLine.FindAllStringSubmatch(strings.TrimSpace(text), -1) {
+		start, hanging := m[1]+m[2], m[1]
+		if m[2] != "" {
+			hanging += strings.Repeat(" ", len(m[2])+1)
+		}
+		lines = append(lines, p.wrap(start, hanging, m[3]))
+	}
+	return nodeLine.ReplaceAllString(strings.Join(lines, "\n"), " $0") + "\n"
 }
 
 func (n node) label() string {
@@ -124,9 +152,16 @@ func (p *textPage) excerpt(n node) {
 	l := n.place()
 	lines := dedentExcerpt(n.excerptLines())
 	digits := len(strconv.Itoa(l.first + len(lines) - 1))
+	room := math.MaxInt
+	if p.width > 0 {
+		room = max(p.width-len(textMargin)-digits-len("  "), 1)
+	}
 	for i, code := range lines {
 		number := fmt.Sprintf("%*d", digits, l.first+i)
-		p.line(textMargin + p.paint(styleFaint, number) + "  " + printable(code))
+		for part := range slices.Chunk([]rune(cmp.Or(code, " ")), room) { // the rest of a long line goes under its start
+			p.line(textMargin + p.paint(styleFaint, number) + "  " + printable(string(part)))
+			number = strings.Repeat(" ", digits)
+		}
 	}
 	if n.isCut() {
 		p.line(textMargin + p.paint(styleFaint, fmt.Sprintf("%s to line %d", ellipsis, l.last)))

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -12,6 +13,25 @@ func TestTextOnATerminal(t *testing.T) {
 	equal(t, "narrow", renderText(m, 32, false),
 		"Expired sessions get a 401.\n\nsession.c:8: validate_session:\n    Rejects expired sessions.\n")
 	contains(t, renderText(m, 80, true), "\x1b[35msession.c:8:\x1b[0m \x1b[1mvalidate_session:\x1b[0m Rejects")
+}
+
+func TestALongMapOnATerminal(t *testing.T) {
+	m := &codemap{Summary: "The answer.", Status: statusAnswered}
+	m.Nodes = []node{{Location: "a.c:9-10", Excerpt: "\treturn expired(s, now) ? 401 : 0;\n"}}
+	equal(t, "a long line", renderText(m, 30, false),
+		"The answer.\n\na.c:9:\n     9  return expired(s, now)\n         ? 401 : 0;\n    10\n")
+	m.Nodes = slices.Repeat(m.Nodes, 10)
+	equal(t, "the answer ends it", strings.HasSuffix(renderText(m, 80, false), "\n\nThe answer.\n"), true)
+	equal(t, "but starts it in a pipe", strings.HasPrefix(renderText(m, 0, false), "The answer.\n\n"), true)
+}
+
+func TestSummaryKeepsItsParagraphsAndLists(t *testing.T) {
+	m := &codemap{Status: statusAnswered}
+	m.Summary = "In two steps:\r\n1. `read` takes the line\n   - or <b>fails\n2. # stops\nSo it ends.\n\na.c:1: no node\n"
+	equal(t, "text", renderText(m, 20, false),
+		"In two steps:\n1. `read` takes the\n   line\n   - or <b>fails\n2. # stops\nSo it ends.\n\n a.c:1: no node\n")
+	equal(t, "Markdown", renderMarkdown(m),
+		"In two steps:\n\n1. `read` takes the line\n   - or &lt;b&gt;fails\n2. \\# stops\n\nSo it ends.\n\na.c:1: no node\n")
 }
 
 func TestAnEmptyDescriptionIsNotShown(t *testing.T) {
@@ -51,10 +71,11 @@ func TestRedactComesBeforeEscapes(t *testing.T) {
 func TestMarkdownText(t *testing.T) {
 	for text, want := range map[string]string{
 		"Plain snake_case (and more), 3 - 2!": "Plain snake_case (and more), 3 - 2!",
-		"__init__ *a* `b` ~c~ $d$ \\":         "\\_\\_init\\_\\_ \\*a\\* \\`b\\` \\~c\\~ \\$d\\$ \\\\",
+		"__init__ *a* `b` ~c~ $d$ \\":         "\\_\\_init\\_\\_ \\*a\\* `b` \\~c\\~ \\$d\\$ \\\\",
 		"<img src=x> &amp; ![a](b)":           `&lt;img src=x&gt; &amp;amp; !\[a\](b)`,
 		"# one\n\n    two\x1b":                `\# one two�`,
 		"12. one":                             `12\. one`,
+		"`a<b>_c_` and a stray `":             "`a<b>_c_` and a stray \\`",
 		"---":                                 `\---`,
 		"@Override fixes #1#2 :tada:":         "`@Override` fixes `#1#2` `:tada:`",
 		"See https://a.test/b_c, a@b.test.":   "See `https://a.test/b_c`, `a@b.test`.",
@@ -68,13 +89,14 @@ func TestMarkdownLink(t *testing.T) {
 	for text, want := range map[string]string{
 		"src/a.c:8":                "[src/a.c:8](src/a.c#L8)",
 		"(my shop)/[id]/+é.py:1-3": `[(my shop)/\[id\]/+é.py:1-3](%28my%20shop%29/%5Bid%5D/%2B%C3%A9.py#L1-L3)`,
-		"javascript:alert(1)?#:1":  "[javascript:alert(1)?#:1](javascript%3Aalert%281%29%3F%23#L1)",
+		"javascript:alert(1)?#:1":  "`javascript:alert(1)?#:1`",
+		"34499b88:batch.go:66-71":  "`34499b88:batch.go:66-71`",
 		`\\host\a:1`:               `[\\\\host\\a:1](%5C%5Chost%5Ca#L1)`,
 		".//host/a:1":              `[\.//host/a:1](host/a#L1)`,
 		"^[a]:1":                   `[\^\[a\]:1](%5E%5Ba%5D#L1)`,
-		"//host/a:1":               "//host/a:1",
-		"a/../../b:1":              "a/../../b:1",
-		"[nowhere](x)":             `\[nowhere\](x)`,
+		"//host/a:1":               "`//host/a:1`",
+		"a/../../b:1":              "`a/../../b:1`",
+		"[nowhere](x)":             "`[nowhere](x)`",
 	} {
 		equal(t, text, markdownLink(text), want)
 	}

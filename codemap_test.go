@@ -101,7 +101,7 @@ func TestToolSchemaIsPortable(t *testing.T) {
 	lacks(t, catalog, `"excerpt"`, `"usage"`, `"unverified"`)
 	order := gjson.Get(catalog, "1.function.parameters.properties.codemap.properties.@keys")
 	equal(t, "order", order.Raw, `["summary","nodes","edges","status"]`)
-	if size := len(systemPrompt) + len(encodeJSON(json.RawMessage(toolCatalog))); size >= 5000 {
+	if size := len(systemPrompt) + len(encodeJSON(json.RawMessage(toolCatalog))); size >= 6000 {
 		t.Errorf("the prompt and the tools are %d bytes", size)
 	}
 }

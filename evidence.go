@@ -6,10 +6,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,10 +33,16 @@ type checker struct {
 	shown   func(path string) bool // nil unless paths are to be completed
 	listing *listing               // nil until one is needed
 	warned  map[string]bool        // the files that are not UTF-8
+
+	git          func(ctx context.Context, command string) string
+	whyNoHistory string
+	blobs        map[string][]byte // the files at other revisions, by COMMIT:path
 }
 
 func newChecker(r *repo, con *console) *checker {
-	return &checker{repo: r, con: con, warned: map[string]bool{}}
+	return &checker{
+		repo: r, con: con, warned: map[string]bool{}, blobs: map[string][]byte{}, whyNoHistory: "git was not started",
+	}
 }
 
 // withShown has the checker complete a path from its end. shown says whether the conversation has shown a file.
@@ -49,7 +57,7 @@ func (c *checker) verify(ctx context.Context, nodes []node) (unverified []node) 
 		if strings.Trim(n.Location, " \t\n\f\r") == "" { // the schema reports a location of only these blanks
 			continue
 		}
-		l, err := c.locate(n.Location)
+		l, err := c.locate(ctx, n.Location)
 		if err == nil {
 			l, err = c.checkLines(ctx, l, readSymbol(n.Symbol))
 		}
@@ -70,14 +78,16 @@ func (c *checker) verify(ctx context.Context, nodes []node) (unverified []node) 
 }
 
 // locate returns the first reading of the text that names a file. With an error, it returns the plainest.
-func (c *checker) locate(text string) (location, error) {
+func (c *checker) locate(ctx context.Context, text string) (location, error) {
 	readings := locationReadings(text)
 	if readings == nil {
 		return location{}, errNoLocation
 	}
+	var fault error
 	for _, l := range readings {
-		file, err := c.findFile(l.path)
+		file, err := c.findFile(ctx, l.path)
 		if err != nil {
+			fault = cmp.Or(fault, err)
 			continue
 		}
 		l.path = file
@@ -86,21 +96,22 @@ func (c *checker) locate(text string) (location, error) {
 		}
 		return l, nil
 	}
-	plainest := readings[0]
-	_, err := c.findFile(plainest.path)
-	if plainest.isWholeFile() {
-		err = fmt.Errorf("%w (%w)", err, errNoLocation)
+	if readings[0].isWholeFile() {
+		fault = fmt.Errorf("%w (%w)", fault, errNoLocation)
 	}
-	return plainest, err
+	return readings[0], fault
 }
 
-// findFile returns a path from the root, in the Unicode spelling that the disk has.
-func (c *checker) findFile(written string) (string, error) {
+// findFile returns a path from the root, in the Unicode spelling that the disk has; or else COMMIT:path.
+func (c *checker) findFile(ctx context.Context, written string) (string, error) {
 	file, _, err := c.repo.resolve(written)
 	for _, form := range []norm.Form{norm.NFC, norm.NFD} {
 		if errors.Is(err, errMissing) {
 			file, _, err = c.repo.resolve(form.String(written))
 		}
+	}
+	if m := revisionPath.FindStringSubmatch(written); m != nil && err != nil {
+		return c.findAtRevision(ctx, m[1], m[2])
 	}
 	return file, err
 }
@@ -174,12 +185,13 @@ func (c *checker) suggestPath(ctx context.Context, missing string) string {
 	return "; did you mean " + listFew(similar) + "?"
 }
 
-// listFiles lists the tree when a path first needs it.
+// listFiles lists the tree, and the packages that a trace opened, when a path first needs it.
 func (c *checker) listFiles(ctx context.Context) *listing {
 	if c.listing == nil {
 		ctx, cancel := context.WithTimeout(ctx, checkerListTime)
 		defer cancel()
 		c.listing = new(c.repo.list(ctx))
+		c.listing.files = slices.Concat(c.listing.files, c.listing.packages)
 	}
 	return c.listing
 }
@@ -188,7 +200,7 @@ func (c *checker) listFiles(ctx context.Context) *listing {
 // that it read. An empty file has one empty line, as editors show it.
 func (c *checker) scanRange(ctx context.Context, l location, visit func(number int, line []byte) bool) (int, error) {
 	inRange := func(number int, line []byte) bool { return number < l.first || visit(number, line) && number < l.last }
-	count, err := c.repo.scanLines(ctx, l.path, inRange)
+	count, err := c.scanLines(ctx, l.path, inRange)
 	if count == 0 && err == nil {
 		inRange(1, nil)
 	}

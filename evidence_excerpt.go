@@ -1,7 +1,7 @@
 // Excerpts: the cited lines, copied from disk, with their secrets blanked.
 //
 // An excerpt is whole lines from the start of its range, joined by newlines. A first line that
-// is too long by itself is cut, and ends in an ellipsis.
+// is too long by itself, as in minified code, is cut, and ends in an ellipsis.
 
 package main
 
@@ -20,50 +20,60 @@ const (
 	excerptBudget         = 6000 // for all excerpts together
 	excerptStep           = 500
 	oversizeExcerptBudget = 1500 // for a map that is too long whatever its excerpts
-	minExcerpt            = 20
 
+	fullExcerptBudget = 512 * KiB // for a person, who reads every step
+	maxFullExcerpt    = 16 * KiB  // some 400 lines
+
+	maxOrdinaryLine  = 400 // bytes; it is shown whole, whatever the budget
 	maxSavedQuestion = 4 * KiB
 	secretReach      = 200 // lines: a range may begin inside a private key
 )
 
 // addExcerpts gives a verified map its hashes, and excerpts that fit a calling agent's window.
 func (c *checker) addExcerpts(ctx context.Context, m *codemap) {
-	m.Question = clip(c.repo.secrets.redact(m.Question), maxSavedQuestion)
-	c.addHashes(ctx, m)
-	var texts []string
-	for _, n := range m.Nodes {
-		texts = append(texts, c.copyRange(ctx, n.place()))
-	}
+	share := c.prepareExcerpts(ctx, m, excerptBudget)
 	for budget := excerptBudget; budget > 0; budget -= excerptStep {
-		shareExcerpts(m.Nodes, texts, budget)
+		share(budget)
 		if len(m.encode()) <= mapBudget {
 			return
 		}
 	}
-	shareExcerpts(m.Nodes, texts, oversizeExcerptBudget)
+	share(oversizeExcerptBudget)
 }
 
-// shareExcerpts gives each node its text, and cuts the longest until all fit the budget.
-func shareExcerpts(nodes []node, texts []string, budget int) {
+// addFullExcerpts is addExcerpts for a map that a person will read.
+func (c *checker) addFullExcerpts(ctx context.Context, m *codemap) {
+	c.prepareExcerpts(ctx, m, maxFullExcerpt)(fullExcerptBudget)
+}
+
+// prepareExcerpts reads up to limit bytes of each range. The function that it returns gives each node its text,
+// and cuts the longest until all fit a budget.
+func (c *checker) prepareExcerpts(ctx context.Context, m *codemap, limit int) func(budget int) {
+	m.Question = clip(c.repo.secrets.redact(m.Question), maxSavedQuestion)
+	c.addHashes(ctx, m)
+	var texts []string
 	var sizes []int
-	for _, text := range texts {
-		sizes = append(sizes, len(text))
+	for _, n := range m.Nodes {
+		text := c.copyRange(ctx, n.place(), limit)
+		texts, sizes = append(texts, text), append(sizes, len(text))
 	}
-	share := max(fairShare(sizes, budget), minExcerpt)
-	for i, text := range texts {
-		n := &nodes[i]
-		n.Excerpt = strings.TrimSuffix(cmp.Or(wholeLines(text, share), clip(text, share)), "\n")
-		n.Truncated = n.Excerpt+"\n" != text || strings.Count(text, "\n") < n.place().length()
+	return func(budget int) {
+		share := min(fairShare(sizes, budget), limit)
+		for i, text := range texts {
+			n := &m.Nodes[i]
+			first, _, _ := strings.Cut(text, "\n")
+			n.Excerpt = strings.TrimSuffix(cmp.Or(wholeLines(text, share), clip(first, max(share, maxOrdinaryLine))), "\n")
+			n.Truncated = n.Excerpt+"\n" != text || strings.Count(text, "\n") < n.place().length()
+		}
 	}
 }
 
-// copyRange returns a little more of a range than an excerpt can show, each line with its newline.
-func (c *checker) copyRange(ctx context.Context, l location) string {
-	const limit = excerptBudget
+// copyRange returns the start of a range, until it is past limit bytes, each line with its newline.
+func (c *checker) copyRange(ctx context.Context, l location, limit int) string {
 	var text strings.Builder
 	from, size := max(l.first-secretReach, 1), 0
 	c.scanRange(ctx, location{l.path, from, l.last}, func(number int, raw []byte) bool {
-		text.WriteString(prefix(string(decodeLine(raw)), 2*limit) + "\n") // a line may be a megabyte
+		text.WriteString(clip(string(decodeLine(raw)), 2*limit) + "\n") // a line may be a megabyte
 		if number < l.first {
 			return true
 		}

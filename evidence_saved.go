@@ -176,7 +176,7 @@ func (c *checker) recheck(ctx context.Context, m *codemap) error {
 	var all, lost, stale []*savedNode
 	for i := range m.Nodes {
 		n := &savedNode{node: &m.Nodes[i], symbol: readSymbol(m.Nodes[i].Symbol)}
-		n.saved, n.fault = c.locate(n.Location)
+		n.saved, n.fault = c.locate(ctx, n.Location)
 		if n.fault == nil {
 			n.now, n.fault = c.followInFile(ctx, n)
 		}
@@ -213,6 +213,9 @@ func (c *checker) followInFile(ctx context.Context, n *savedNode) (location, err
 	}
 	if places != nil && places[0].first == n.saved.first && c.placesWithSymbol(ctx, places[:1], n.symbol) != nil {
 		return places[0], nil
+	}
+	if _, atRevision := c.blobs[n.saved.path]; atRevision {
+		return n.saved, errors.New("these are not the lines that were saved, and a commit's lines never move")
 	}
 	n.symbol.hasMoved = true
 	places = c.placesWithSymbol(ctx, places, n.symbol)
@@ -351,8 +354,8 @@ type staleError struct {
 
 func (e *staleError) Error() string { return e.report }
 
-// refreshAdvice takes the root and the map's file as the user gave them.
-func (e *staleError) refreshAdvice(root, file string) string {
+// refreshAdvice takes the root, the map's file and the added folders as the user gave them.
+func (e *staleError) refreshAdvice(root, file string, addedDirs ...string) string {
 	advice := "for a fresh map, ask again with the old one attached"
 	if file == "-" || file == "" {
 		file = "map.json"
@@ -366,6 +369,9 @@ func (e *staleError) refreshAdvice(root, file string) string {
 	words := []string{"lmg", "--excerpts"}
 	if root != "" && root != "." {
 		words = append(words, "-C", root)
+	}
+	for _, dir := range addedDirs {
+		words = append(words, "--add-dir", dir)
 	}
 	if strings.HasPrefix(question, "-") {
 		words = append(words, "--")
@@ -402,7 +408,7 @@ func (c *checker) describeChange(ctx context.Context, n *savedNode) []string {
 		return report
 	}
 	n.Excerpt = c.repo.secrets.redact(n.Excerpt)
-	before, after := n.excerptLines(), strings.Split(c.copyRange(ctx, d), "\n")
+	before, after := n.excerptLines(), strings.Split(c.copyRange(ctx, d, maxFullExcerpt), "\n")
 
 	// The excerpt may be only a part of the declaration. Its lines that were kept tell which part.
 	start, end := n.saved.first-d.first, 0

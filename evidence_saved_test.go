@@ -300,6 +300,7 @@ func TestRefreshAdvice(t *testing.T) {
 	} {
 		contains(t, (&staleError{question: c.question}).refreshAdvice(c.root, c.file), c.want)
 	}
+	contains(t, (&staleError{question: "Why?"}).refreshAdvice("", "m", "../b"), "--excerpts --add-dir ../b 'Why?'")
 }
 
 func TestStaleMapTellsOfMissingFiles(t *testing.T) {

@@ -20,6 +20,7 @@ import (
 
 const (
 	maxLineDrift    = 3        // lines by which a range may miss its symbol and be repaired
+	maxOvershoot    = 10       // lines past the file's end; a range with more was written about other lines
 	symbolReach     = 15_000   // lines on each side of a range in which its symbol is sought
 	maxBytesKept    = 16 * MiB // of those lines, to bound memory
 	maxWidthKept    = 800      // bytes of each
@@ -118,13 +119,17 @@ func hasName(line []byte, name string) bool {
 }
 
 // checkLines returns the location with its end inside the file, and widened if it just missed the symbol.
+// A symbol with no lines means its declaration.
 func (c *checker) checkLines(ctx context.Context, l location, symbol citedSymbol) (location, error) {
 	s, err := c.searchSymbol(ctx, l, symbol)
 	if err != nil {
 		return l, err
 	}
-	if l.first > s.lastLine {
+	if l.first > s.lastLine || l.last > s.lastLine+maxOvershoot && !l.isWholeFile() {
 		return l, fmt.Errorf("the file has only %d lines", s.lastLine)
+	}
+	if l.isWholeFile() {
+		l = s.narrow(l)
 	}
 	l.last = min(l.last, s.lastLine)
 	if s.namesFile() {
@@ -148,6 +153,7 @@ func (c *checker) checkLines(ctx context.Context, l location, symbol citedSymbol
 type symbolSearch struct {
 	citedSymbol
 	file     string
+	name     string // the file's, with no revision
 	lines    []string
 	offset   int              // the number of lines[0]
 	lastLine int              // of the file, unless that is out of reach
@@ -156,6 +162,7 @@ type symbolSearch struct {
 
 func (c *checker) searchSymbol(ctx context.Context, l location, symbol citedSymbol) (s *symbolSearch, err error) {
 	s = &symbolSearch{citedSymbol: symbol, file: l.path, offset: max(l.first-symbolReach, 1), hits: map[string][]int{}}
+	s.name = l.path[strings.LastIndex(l.path, ":")+1:]
 	sought := wordSet(strings.Join(s.names, " ") + " " + s.owner)
 	kept := 0
 	s.lastLine, err = c.scanRange(ctx, location{l.path, s.offset, l.last + symbolReach}, func(_ int, line []byte) bool {
@@ -179,6 +186,20 @@ func (c *checker) searchSymbol(ctx context.Context, l location, symbol citedSymb
 	return s, err
 }
 
+// narrow returns the part of a file that declares the symbol. Of several declarations it takes all that have
+// a body, so as not to guess.
+func (s *symbolSearch) narrow(file location) location {
+	own, _ := s.declarations()
+	bodies := slices.DeleteFunc(slices.Clone(own), func(d location) bool { return d.length() == 1 })
+	switch {
+	case len(bodies) > 0:
+		return location{file.path, bodies[0].first, max(bodies[0].last, bodies[len(bodies)-1].last)}
+	case own != nil:
+		return own[0]
+	}
+	return file
+}
+
 // find returns a line of the range if the name is in it or declared around it, or else a line just outside that has it.
 func (s *symbolSearch) find(name string, l location) (int, error) {
 	var numbers []int
@@ -192,7 +213,7 @@ func (s *symbolSearch) find(name string, l location) (int, error) {
 	distance := func(number int) int { return max(l.first-number, number-l.last, 0) }
 	nearest := slices.MinFunc(numbers, func(a, b int) int { return distance(a) - distance(b) })
 	switch {
-	case distance(nearest) == 0 || newSource(s.file, s.lines).encloses(s.hits[name], l.first-s.offset):
+	case distance(nearest) == 0 || newSource(s.name, s.lines).encloses(s.hits[name], l.first-s.offset):
 		return l.first, nil
 	case distance(nearest) <= maxLineDrift:
 		return nearest, nil
@@ -207,9 +228,9 @@ var folderEntries = wordSet("index __init__ mod init page +page")
 // namesFile reports whether the symbol is a component or module with no name but its file's, as UserCard is in
 // user-card.vue.
 func (s *symbolSearch) namesFile() bool {
-	file := path.Base(s.file)
+	file := path.Base(s.name)
 	if folderEntries[fileStem(file)] {
-		file = path.Base(path.Dir(s.file))
+		file = path.Base(path.Dir(s.name))
 	}
 	letters := func(text string) string { return strings.Join(titleWords(text), "") }
 	stem, _, _ := strings.Cut(file, ".")
@@ -229,7 +250,7 @@ func (s *symbolSearch) isNamesake(l location) bool {
 
 // declarations divides those of the symbol's name into its own and its namesakes, which belong to another owner.
 func (s *symbolSearch) declarations() (own, namesakes []location) {
-	if len(s.names) != 1 {
+	if len(s.names) == 0 {
 		return nil, nil
 	}
 	owners := s.declarationsOf(s.owner)
@@ -253,11 +274,18 @@ func (s *symbolSearch) declarations() (own, namesakes []location) {
 }
 
 // declarationsOf returns the lines of each definition of a name, and of each assignment to it.
+// A title is declared by a line that has all its words.
 func (s *symbolSearch) declarationsOf(name string) (found []location) {
-	source := newSource(s.file, s.lines)
+	source := newSource(s.name, s.lines)
 	for _, i := range s.hits[name] {
 		line := strings.TrimSpace(string(decodeText([]byte(s.lines[i]))))
-		if declared, _ := declaredName(line, true); declared != name || len(found) == maxDeclarations {
+		declared, _ := declaredName(line, true)
+		declares := declared == name
+		if s.isTitle {
+			words := titleWords(line)
+			declares = !slices.ContainsFunc(s.names, func(word string) bool { return !slices.Contains(words, word) })
+		}
+		if !declares || len(found) == maxDeclarations {
 			continue
 		}
 		last := source.extent(i, len(s.lines))

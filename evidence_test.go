@@ -4,9 +4,11 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"fmt"
 	"os"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,12 +88,13 @@ func TestCitations(t *testing.T) {
 		{"src/session.c (lines 8-15)", "", whole},
 		{"src/session.c:8:5", "", "src/session.c:8"},
 		{`src\session.c:8:5`, "", "src/session.c:8"},
-		{"src/session.c:18-99", "drop", "src/session.c:18-23"},
+		{"src/session.c:18-33", "drop", "src/session.c:18-23"},
+		{"src/session.c:18-34", "drop", "!only 23 lines"},
 		{"src/session.c:4-5", "validate_session", "src/session.c:4-8"},
 		{"src/session.c:15", "expired", "src/session.c:12-15"},
 
 		{"src/session.c", "", "src/session.c:1-23"},
-		{"`./src/session.c`", "drop", "src/session.c:1-23"},
+		{"`./src/session.c`", "drop", "src/session.c:18-23"},
 		{"empty", "", "empty:1"},
 		{"empty:1", "", same},
 		{"\u00A0src/session.c:\u202F8\u2009-\u200915\u200B", "", whole},
@@ -233,6 +236,14 @@ func TestACutListingSettlesOnlyWhatWasShown(t *testing.T) {
 	equal(t, "shown", settled(t, c, "views.py:1", "refund", "shop/views.py"), "shop/views.py:1")
 }
 
+func TestAnOpenedPackageHasShortNames(t *testing.T) {
+	home := testRepo(t, map[string]string{"r/a.py": "\n", "site-packages/p/views.py": refundView}).root
+	r := repoAt(t, home+"/r")
+	r.addPackages([]string{home + "/site-packages/p/views.py"})
+	got := settled(t, newChecker(r, quietConsole()), "views.py:1-2", "refund", "")
+	equal(t, "location", got, "../site-packages/p/views.py:1-2")
+}
+
 func TestManyNamesakes(t *testing.T) {
 	files := map[string]string{}
 	for i := range maxNamesakesTried + 2 {
@@ -360,6 +371,20 @@ func TestANamesakeIsNotTheSymbol(t *testing.T) {
 	}
 }
 
+func TestASymbolWithNoLinesIsItsDeclaration(t *testing.T) {
+	r := testRepo(t, map[string]string{
+		"a.py": "# limit is below\nMAX = 3\n" + plan("Free", 10) + plan("Pro", 99) + "print(MAX)\n",
+		"a.ts": titledTests,
+	})
+	for cited, want := range map[string]string{
+		"a.py MAX": "a.py:2", "a.py Free": "a.py:3-5", "a.py Pro.limit": "a.py:7-8", "a.py limit": "a.py:4-8",
+		"a.py print": "a.py:1-9", "a.ts creates a user": "a.ts:2-7",
+	} {
+		file, symbol, _ := strings.Cut(cited, " ")
+		equal(t, cited, cite(t, r, node{Location: file, Symbol: symbol}), want)
+	}
+}
+
 func TestAFileNamesItsComponent(t *testing.T) {
 	const gap = "\n\n\n\n\n"
 	for _, c := range []struct {
@@ -440,6 +465,98 @@ func TestExcerptGoesOnPastASecret(t *testing.T) {
 	equal(t, "truncated", n.Truncated, false)
 	equal(t, "checked", recite(t, r, n), "a.py:1-2")
 	equal(t, "checked where the secret is not known", recite(t, repoAt(t, r.root), n), "a.py:1-2")
+}
+
+func TestExcerptMayBeginInsideAPrivateKey(t *testing.T) {
+	body := strings.Repeat("MIIEmadeUpKeyBodyLine0123456789abcdefghijklmnopqrstuvwxyzABCDEFG\n", 5)
+	key := "-----BEGIN RSA " + "PRIVATE KEY-----\n" + body + "-----END RSA PRIVATE KEY-----\nsign()\n"
+	r := testRepo(t, map[string]string{"a.txt": key})
+	for location, end := range map[string]string{"a.txt:3-4": "", "a.txt:1-2": "", "a.txt:5-8": "\nsign()"} {
+		n := savedAt(t, r, location, "")
+		lacks(t, n.Excerpt, "madeUp")
+		equal(t, location+" is whole", !n.isCut() && strings.HasSuffix(n.Excerpt, end), true)
+		equal(t, "checked", recite(t, r, n), location)
+	}
+}
+
+func TestOrdinaryLinesStayWhole(t *testing.T) {
+	line := strings.Repeat("x", 150)
+	r := testRepo(t, map[string]string{"a": strings.Repeat(line+"\n", 500)})
+	m := &codemap{Nodes: slices.Repeat([]node{{Location: "a:1-30"}}, 60)}
+	c := newChecker(r, quietConsole())
+	c.addExcerpts(t.Context(), m)
+	equal(t, "for a caller", m.Nodes[59].Excerpt, line)
+
+	m.Nodes[0] = node{Location: "a:1-500"}
+	c.addFullExcerpts(t.Context(), m)
+	equal(t, "for a reader", len(m.Nodes[59].excerptLines()), 30)
+	equal(t, "cut", fmt.Sprint(m.Nodes[0].Truncated, m.Nodes[59].Truncated), "true false")
+}
+
+// historyChecker runs git unconfined, in a repository whose branch "next" has other files than its working tree.
+func historyChecker(t *testing.T) (c *checker, commit string) {
+	need(t, "git")
+	r := testRepo(t, map[string]string{
+		"src/session.c": "\n\n" + strings.Replace(sessionC, "401", "403", 1),
+		"a/views.py":    postView, "b/views.py": postView, "it's $(here).txt": "one\r\ntwo", "huge": "",
+		".npmrc": "x\n", "private/deals.py": "x\n",
+	})
+	must(t, os.Truncate(r.root+"/huge", maxRevisionFile+1))
+	git := func(_ context.Context, command string) string {
+		cmd := exec.Command("bash", "-c", command)
+		cmd.Dir, cmd.Env = r.root, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+		out, _ := cmd.Output()
+		return string(decodeText(out))
+	}
+	commit = git(t.Context(), `ln -s huge link; git init -q; git add .
+		git -c user.name=t -c user.email=t@example.com commit -qm x; git branch next; git rm -qrf .; git rev-parse next`)
+	writeFiles(t, r.root, map[string]string{"src/session.c": sessionC, ".aiignore": "private/\n"})
+	return newChecker(repoAt(t, r.root), quietConsole()).withHistory(git, ""), commit[:10]
+}
+
+func TestCitationsAtARevision(t *testing.T) {
+	t.Parallel()
+	c, commit := historyChecker(t)
+	for _, row := range [][3]string{
+		{"next:src/session.c:10-17", "validate_session", commit + ":src/session.c:10-17"},
+		{"HEAD~0:./src/session.c", "validate_session", commit + ":src/session.c:10-17"},
+		{commit[:7] + ":session.c#L15", "", commit + ":src/session.c:15"},
+		{"next:it's $(here).txt:2", "two", commit + ":it's $(here).txt:2"},
+		{"next:src/session.c:1-2", "validate_session", "!is on line 10"},
+		{"next:views.py:1", "", "!a/views.py, b/views.py"},
+		{"next:absent.c:1", "", "!has no such file"},
+		{"next:link:1", "", "!has no such file"},
+		{"next:src:1", "", "!has no such file"},
+		{"next:huge:1", "", "!limit of 8 MiB"},
+		{"next:.npmrc:1", "", "!secrets"},
+		{"next:deals.py:1", "", "!barred"},
+		{"0123456789:src/session.c:1", "", "!git fetch"},
+		{"a'; touch ran; ':src/session.c:1", "", "!not a commit"},
+		{"--output=ran:src/session.c:1", "", "!no such file"},
+	} {
+		equalVerdict(t, row[0], verdict(t, c, node{Location: row[0], Symbol: row[1]}), row[2])
+	}
+	equal(t, "a citation ran a command", exists(c.repo.root+"/ran"), false)
+	contains(t, verdict(t, c.withHistory(nil, "the reason"), node{Location: "next:src/session.c:1"}), "!", "the reason")
+}
+
+func TestARevisionIsSavedAndNeverMoves(t *testing.T) {
+	t.Parallel()
+	c, commit := historyChecker(t)
+	m := &codemap{Nodes: []node{{Location: "next:session.c:10-17", Symbol: "validate_session"}}}
+	equal(t, "false nodes", len(c.verify(t.Context(), m.Nodes)), 0)
+	c.addExcerpts(t.Context(), m)
+	contains(t, m.Nodes[0].Excerpt, "return 403")
+	equal(t, "it cites a revision", m.citesRevision(), true)
+	contains(t, renderText(m, 0, false), "\n"+commit+":src/session.c:10: ")
+	contains(t, renderMermaid(m), commit+"#58;src/session.c:10-17")
+	lacks(t, renderMarkdown(m), "](")
+
+	saved := m.Nodes[0]
+	must(t, c.recheck(t.Context(), m))
+	equal(t, "checked", m.Nodes[0], saved)
+	m.Nodes[0].Location = commit + ":src/session.c:9-16"
+	contains(t, fmt.Sprint(c.recheck(t.Context(), m)), "stale")
 }
 
 func TestWordyMapGetsShorterExcerpts(t *testing.T) {
