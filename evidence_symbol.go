@@ -257,6 +257,9 @@ func (s *symbolSearch) declarations() (own, namesakes []location) {
 	var unowned []location
 	for _, d := range s.declarationsOf(s.names[0]) {
 		header := s.lines[d.first-s.offset]
+		if above := s.lines[max(d.first-s.offset-1, 0)]; strings.HasSuffix(above, "::") { // a C++ owner on its own line
+			header = above + header
+		}
 		receiver, _, _ := strings.Cut(header, s.names[0]+"(")
 		switch {
 		case s.owner == "" || slices.ContainsFunc(owners, d.overlaps) || hasName([]byte(receiver), s.owner):

@@ -357,6 +357,7 @@ func TestANamesakeIsNotTheSymbol(t *testing.T) {
 	r := testRepo(t, map[string]string{
 		"a.py": "class Free:\n  def limit(self):\n    return 1\nclass Pro(Free):\n  def limit(self):\n    return 2\n" +
 			"def use(plan):\n  plan.limit(\n    3)\nclass Trial(Pro):\n  pass\n",
+		"a.cc": "int Free<T>::\nlimit() {\n  return 1;\n}\nint Pro::limit() {\n  return 2;\n}\n",
 		"a.go": "func (f *Free) limit() int {\n\treturn 1\n}\nfunc (p *Pro[T]) limit(f Free) int {\n\treturn 2\n}\n",
 	})
 	for cited, want := range map[string]bool{
@@ -364,6 +365,7 @@ func TestANamesakeIsNotTheSymbol(t *testing.T) {
 		"a.py:6 Trial.limit":  true, // it inherits it
 		"a.py:8-9 Free.limit": true, // a call
 		"a.py:6 Free.limit":   false, "a.py:2-3 Pro#limit": false, "a.py:6 Gone.limit": false,
+		"a.cc:3 Free::limit": true, "a.cc:6 Pro::limit": true, "a.cc:6 Free::limit": false,
 		"a.go:2 (*Free).limit": true, "a.go:5 Pro.limit": true, "a.go:5 func (f *Free) limit() int": false,
 	} {
 		location, symbol, _ := strings.Cut(cited, " ")
