@@ -62,7 +62,8 @@ func (c *checker) prepareExcerpts(ctx context.Context, m *codemap, limit int) fu
 		for i, text := range texts {
 			n := &m.Nodes[i]
 			first, _, _ := strings.Cut(text, "\n")
-			n.Excerpt = strings.TrimSuffix(cmp.Or(wholeLines(text, share), clip(first, max(share, maxOrdinaryLine))), "\n")
+			first = clip(first, max(share, maxOrdinaryLine))
+			n.Excerpt = strings.TrimSuffix(cmp.Or(wholeLines(text, share), first), "\n")
 			n.Truncated = n.Excerpt+"\n" != text || strings.Count(text, "\n") < n.place().length()
 		}
 	}

@@ -38,7 +38,7 @@ func (c *checker) findAtRevision(ctx context.Context, revision, written string) 
 	git := func(format string, word string) string { return c.git(ctx, fmt.Sprintf(format, shellQuote(word))) }
 	commit := strings.TrimSpace(git("git rev-parse --verify --short=10 %s", revision+"^{commit}"))
 	if commit == "" {
-		return "", fmt.Errorf("%q is not a commit in this clone; if it is one elsewhere, git fetch it", clip(revision, 100))
+		return "", fmt.Errorf("%q is not a commit here; if another clone has it, git fetch it", clip(revision, 100))
 	}
 
 	// As in the working tree, a model may write only the end of a path.

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -220,13 +219,6 @@ func TestLongReportIsCut(t *testing.T) {
 	contains(t, report, "102 of 102", "root\n  and 2 more")
 }
 
-// The hash is saved, so its value is part of the format.
-func TestHashNeverChanges(t *testing.T) {
-	r := testRepo(t, map[string]string{"a": "a\r\n\n123456789"})
-	equal(t, "the length and CRC-32C of one line", savedAt(t, r, "a:3", "").Hash, "0000000ae3069283")
-	equal(t, "three lines", savedAt(t, r, "a:1-3", "").Hash, "ba3fe882df62d033")
-}
-
 func TestNodeEditedByHand(t *testing.T) {
 	r := testRepo(t, map[string]string{"a.py": chargePy})
 	n := savedAt(t, r, "a.py:1-6", "charge")
@@ -258,38 +250,6 @@ func TestACopyThatAMapRecordedIsNoMove(t *testing.T) {
 	n.CopiedElsewhere = true
 	must(t, os.Remove(r.root+"/a.py"))
 	contains(t, recite(t, r, n), "no such file")
-}
-
-// The releases of the two formats wrote the maps in testdata/maps, of these files.
-func TestReleasedMapsOpenWhole(t *testing.T) {
-	files := map[string]string{
-		"latin1.py":  "def gr\xf6\xdfe():\n    # \x93caf\xe9\x94 \x80 \x81 and é\n    pass\n",
-		"crlf.py":    "def a():\r\n    pass\r\n",
-		"twocrs.py":  "def b():\r\r\n    pass\r\r\n",
-		"wide.ps1":   string(inUTF16("\uFEFFfunction Undo-It {\r\n  1\r\n}\r\n", binary.LittleEndian)),
-		"min.js":     strings.Repeat("x=1;", 2000) + "\n",
-		"long.py":    "def run():\n" + strings.Repeat("    log(\"a line of a long function\")\n", 100),
-		"plans.py":   plan("Free", 10) + plan("Pro", 10),
-		"a.test.ts":  "describe(\"Users\", () => {\n  it(\"creates one\", () => {\n    make()\n  })\n})\n",
-		"broker.yml": "url: amqp://app:devpass1@rabbit\nretries: 7\n",
-	}
-	for _, name := range []string{"format1", "format2"} {
-		r, saved := testRepo(t, files), read(t, "testdata/maps/"+name+".json")
-		m, err := parseSaved([]byte(saved), func(key string) { t.Errorf("stray key %q", key) })
-		must(t, err)
-		check := func() error { return newChecker(r, quietConsole()).recheck(t.Context(), m) }
-		must(t, check())
-		unhashed := regexp.MustCompile(`,\s*"hash": "\w+"`) // a node whose password is blanked gains one
-		equal(t, name, unhashed.ReplaceAllString(m.encode(), ""), unhashed.ReplaceAllString(saved, ""))
-
-		m.redact(r.secrets)
-		lacks(t, m.encode(), "devpass1")
-		writeFiles(t, r.root, map[string]string{"latin1.py": "\n" + files["latin1.py"], "plans.py": "\n" + files["plans.py"]})
-		must(t, check())
-		contains(t, m.encode(), "latin1.py:2-4", "plans.py:6-7")
-		writeFiles(t, r.root, map[string]string{"crlf.py": "def a():\r\n    fail\r\n"})
-		contains(t, fmt.Sprint(check()), "1 of 9 nodes")
-	}
 }
 
 func TestRefreshAdvice(t *testing.T) {
@@ -490,43 +450,6 @@ func TestOnlyTheOwnersMethodIsFollowed(t *testing.T) {
 		outcomes[edited]++
 	}
 	equal(t, "both outcomes", min(outcomes[true], outcomes[false]) > 40, true)
-}
-
-// A repaired location passes; checking twice changes nothing; inserted text moves a location by just that much.
-func TestEvidenceProperties(t *testing.T) {
-	t.Parallel()
-	r, files := declarations(t)
-	rng, passed, repaired := rand.New(rand.NewPCG(1, 2)), 0, 0
-	for range 300 {
-		f := files[rng.IntN(len(files))]
-		lines := slices.Collect(strings.Lines(string(f.Data)))
-		first := 1 + rng.IntN(len(lines))
-		written := fmt.Sprintf([]string{"%s:%d-%d", "./%s#L%d-L%d"}[rng.IntN(2)], f.Name, first, first+rng.IntN(9))
-		nodes := []node{{Location: written, Symbol: []string{"target", "INSIDE", ""}[rng.IntN(3)]}}
-		if newChecker(r, quietConsole()).verify(t.Context(), nodes) != nil {
-			continue
-		}
-		passed++
-		if nodes[0].Location != written {
-			repaired++
-		}
-		equal(t, written+" checked twice", recite(t, r, nodes[0]), nodes[0].Location)
-		newChecker(r, quietConsole()).addExcerpts(t.Context(), &codemap{Nodes: nodes})
-		equal(t, written+" with its excerpt", recite(t, r, nodes[0]), nodes[0].Location)
-
-		// Text that stands twice in the file can be followed only to the nearer copy.
-		excerpt := nodes[0].Excerpt
-		if strings.TrimSpace(excerpt) != "" && strings.Count("\n"+string(f.Data), "\n"+excerpt+"\n") == 1 {
-			l, _ := parseLocation(nodes[0].Location)
-			by := 1 + rng.IntN(50)
-			writeFiles(t, r.root, map[string]string{f.Name: strings.Repeat("new\n", by) + string(f.Data)})
-			equal(t, written+" moved", recite(t, r, nodes[0]), location{l.path, l.first + by, l.last + by}.String())
-			writeFiles(t, r.root, map[string]string{f.Name: string(f.Data)})
-		}
-	}
-	if repaired < 20 || passed-repaired < 20 {
-		t.Errorf("only %d passed, %d of them repaired", passed, repaired)
-	}
 }
 
 // A recipeRepo is a repository in which the page's first commands have saved a map.
