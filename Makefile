@@ -6,6 +6,7 @@ STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 PYTHON_TOOLS := ruff==0.17.8 mypy==2.5.0 gguf==0.19.0
 FUZZTIME ?= 1m
+JOBS ?= 3
 
 # The question reaches the script as it was typed, dollar signs and all.
 override Q := $(value Q)
@@ -15,7 +16,7 @@ export Q
 untilde = $(patsubst ~/%,$(HOME)/%,$(patsubst ~,~/,$1))
 BINDIR = $(call untilde,$(DESTDIR))$(call untilde,$(PREFIX))/bin
 
-.PHONY: lmg demo test lint fuzz bench install dist clean
+.PHONY: lmg demo eval eval-demo .tools/eval test lint fuzz bench install dist clean
 
 lmg:
 	@$(BUILD) -o lmg .
@@ -23,14 +24,24 @@ lmg:
 demo: lmg
 	@scripts/demo "$$Q"
 
+# JOBS is how many questions are asked at a time, and ONLY names some of them, with commas between.
+eval: lmg .tools/eval
+	@.tools/eval -jobs '$(JOBS)' -only '$(ONLY)'
+
+eval-demo: lmg .tools/eval
+	@scripts/with-local-model .tools/eval -jobs 1 -only '$(ONLY)'
+
+.tools/eval:
+	@go build -o $@ ./scripts/eval
+
 test:
 	@scripts/test
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w $$unformatted" >&2; exit 1; }
-	for p in $(PLATFORMS); do GOOS=$${p%-*} GOARCH=$${p#*-} go vet . || exit; done
+	for p in $(PLATFORMS); do GOOS=$${p%-*} GOARCH=$${p#*-} go vet ./... || exit; done
 	GOBIN='$(CURDIR)/.tools' go install $(STATICCHECK)
-	for os in linux darwin; do GOOS=$$os .tools/staticcheck . || exit; done
+	for os in linux darwin; do GOOS=$$os .tools/staticcheck ./... || exit; done
 	shellcheck .ci/run scripts/demo scripts/with-local-model scripts/test
 	GOBIN='$(CURDIR)/.tools' go install $(ACTIONLINT)
 	.tools/actionlint .github/workflows/*.yml
@@ -57,7 +68,7 @@ dist:
 	for p in $(PLATFORMS); do \
 		name=lmg-$(COMMIT)-$$p; \
 		GOOS=$${p%-*} GOARCH=$${p#*-} $(BUILD) -o dist/$$name/lmg . && \
-		cp -R README.md DESIGN.md skill.md $(wildcard CHANGELOG.md) docs dist/$$name && \
+		cp -R README.md DESIGN.md skill.md CHANGELOG.md docs dist/$$name && \
 		COPYFILE_DISABLE=1 tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
 	done
 	cd dist && if command -v sha256sum >/dev/null; then sha256sum *.tar.gz; else shasum -a 256 *.tar.gz; fi >SHA256SUMS
