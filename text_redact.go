@@ -52,7 +52,7 @@ var envSetting = regexp.MustCompile(`(?m)^\W*(?:(?:export|set)[ \t]+)?([\w.-]+)[
 // addEnvFile learns the random values of an env file's secret keys, and the random passwords in its URLs.
 func (r *redactor) addEnvFile(text string) {
 	var values []string
-	for _, m := range envSetting.FindAllStringSubmatch(text, -1) {
+	for _, m := range envSetting.FindAllStringSubmatch(strings.ReplaceAll(text, "\r", "\n"), -1) {
 		value := strings.Join(m[2:], "")
 		if login := urlLogin.FindStringSubmatch(value); login != nil {
 			decoded, _ := url.PathUnescape(login[2])
@@ -84,11 +84,11 @@ var (
 	secretName = regexp.MustCompile(`(?i)secret|token|passw|passphrase|pwd|credential|cookie|signature|private|salt|` +
 		`authoriz|(key|pass|auth)s?([^a-z]|$)|(^|[^a-z])(sig|pat|pw|jwt)$`)
 
-	pathOrVariable = regexp.MustCompile(`\s|://|^[~.]+/|(^|[/\\])[a-z]{3,}[/\\]|\.[a-z]{2,5}$|` +
-		`^\$[A-Z_]+$|\$[{(][\w-]+|\{\{|^<.*>$`)
+	pathOrVariable = regexp.MustCompile(`\s|://|^[~.]+/|^/[a-z]+/|(^|[/\\])[a-z]{4,}[/\\]|\.[a-z]{2,5}$|` +
+		`^\$[A-Z_]+$|^\$\(|\$\{\w+|\{\{|^<.*>$`)
 
 	// As in changeme, MAX, sha256, OAuth2Client and 31536000.
-	plainWord = regexp.MustCompile(`^([a-z]*(\d{0,4}[A-Z]+[a-z]{2,})*[A-Z]*\d{0,4}|\d{1,14})$`)
+	plainWord = regexp.MustCompile(`^(([a-z]{2,})?(\d{0,4}([A-Z][a-z]{2}|[A-Z]+[a-z]{3,}))*[A-Z]*\d{0,4}|\d{1,14})$`)
 
 	// Six consonants in a row, which are not the xxxxxx of a placeholder.
 	unpronounceable = regexp.MustCompile(`[b-df-hj-np-tv-xz]{5}[b-df-hj-np-tvwz]`)

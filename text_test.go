@@ -179,6 +179,22 @@ func TestLooksRandom(t *testing.T) {
 	}
 }
 
+func TestGeneratedSecretsLookRandom(t *testing.T) {
+	t.Parallel()
+	const hex, django = "0123456789abcdef", "abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)"
+	for letters, length := range map[string]int{hex: 16, alphanumerics: 16, base64Letters: 40, django: 50} {
+		const tries = 500
+		rng := rand.New(rand.NewPCG(7, 8))
+		missed := 0
+		for range tries {
+			if !looksRandom(madeUp(rng, letters, length)) {
+				missed++
+			}
+		}
+		equal(t, "nearly all of "+letters, missed <= tries/100, true)
+	}
+}
+
 func TestEnvFile(t *testing.T) {
 	const file = `# Keys
 export API_KEY=«a1b2c3d4e5f6»
@@ -194,7 +210,7 @@ i1b2c3d4e5f6
 BUILD_ID=j1b2c3d4e5f6
 SESSION_SECRET=changeme-in-production
 LAST_KEY=«k1b2c3d4e5f6»`
-	for _, newline := range []string{"\n", "\r\n"} {
+	for _, newline := range []string{"\n", "\r\n", "\r"} {
 		text, want := markedSecrets(strings.ReplaceAll(file, "\n", newline))
 		r := new(redactor)
 		r.addEnvFile(text)
