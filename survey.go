@@ -75,7 +75,6 @@ var (
 	// aboutPaste has the words that, beside a diff or a trace, only refer to it.
 	aboutPaste = regexp.MustCompile(
 		`(?i)\b(?:chang|break|broke|fail|crash|review|wrong|need|caus|fix|bug|diff|affect)\w{0,3}\b`)
-	oldMap = regexp.MustCompile(`"nodes"\s*:\s*\[`)
 )
 
 func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
@@ -255,6 +254,15 @@ func (s *survey) describe(budget int) string {
 	text += "\n# Leads\n"
 	text += s.writeLeads(budget - len(text) - len(commits))
 	return wholeLines(text+commits, budget)
+}
+
+// found returns what the survey took from files, paths and commits, and none of its own notes.
+func (s *survey) found() string {
+	texts := []string{s.commits}
+	for _, f := range s.files {
+		texts = append(append(texts, f.path), f.lines...)
+	}
+	return strings.Join(texts, "\n")
 }
 
 // report is what --leads prints, and what to say about it on stderr, if anything.

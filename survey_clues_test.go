@@ -249,11 +249,102 @@ func FuzzInquiry(f *testing.F) {
 	f.Add(`{"summary":"s","nodes":[{"location":"a.py:1-9","symbol":"f"}]} who calls f_g? größe 退款`, "")
 	r := testRepo(f, map[string]string{"a.py": "def f():\n    return f_g('a b c')\n\nX = 1\n", "README.md": "# A\n"})
 	f.Fuzz(func(t *testing.T, question, attachment string) {
-		s := takeSurvey(t.Context(), r, inquiry{question, attachment})
+		asked := inquiry{question, attachment}
+		asked.diffNote(r)
+		if reduced, _, _ := reduceDiff(attachment, 100); len(reduced) > 100 {
+			t.Errorf("a diff of %d bytes", len(reduced))
+		}
+		s := takeSurvey(t.Context(), r, asked)
 		for _, budget := range []int{1, 300, surveyBudget} {
 			if report, _ := s.report(budget); len(report) > budget || len(s.describe(budget)) > budget {
 				t.Errorf("more than %d bytes", budget)
 			}
 		}
 	})
+}
+
+func TestFramesOutsideTheListing(t *testing.T) {
+	r := testRepo(t, map[string]string{
+		".gitignore": "node_modules\n", "index.js": "function ours() {\n  return 1\n}\n",
+		"node_modules/p/index.js": "function parse() {\n  throw 4471\n}\n", "node_modules/p/more.js": "parse(1)\n",
+	})
+	beside := testRepo(t, map[string]string{"lib/api.py": stepsFile()})
+	must(t, r.addFolder(beside.root))
+	report := reportOn(t, r, "Why does parse fail?", "    at parse ("+r.root+"/node_modules/p/index.js:2:9)\n")
+	contains(t, report, "node_modules/p/index.js:1-3 parse\n", "throw 4471")
+	lacks(t, report, "more.js", "ours")
+
+	added := r.nameOf(beside.root + "/lib/api.py")
+	for _, written := range []string{beside.root + "/lib/api.py", added, "/srv/lib/api.py"} {
+		equal(t, written, firstLead(reportOn(t, r, "Why?", written+":402\n")), added+":401-402 step_100")
+	}
+	for _, elsewhere := range []string{
+		"/app/node_modules/q/index.js:2", "example.com/q@v1.2.0/index.js:2", `{"nodes": [{"location": "abc1234:index.js:2"}]}`,
+	} {
+		equal(t, elsewhere, len(takeSurvey(t.Context(), r, inquiry{"Why?", elsewhere}).clues), 0)
+	}
+}
+
+func TestFramePaths(t *testing.T) {
+	const frame = "/env/site-packages/p/a.py"
+	m := &codemap{Summary: "It is so.", Status: statusAnswered, Nodes: []node{
+		{ID: "a", Location: "a.py:1", Description: "Reads it.", Excerpt: "# " + frame + ":1"},
+	}}
+	for text, want := range map[string]string{
+		`File "` + frame + `", line 3`:                              frame,
+		`File "/my env/p/a.py", line 3`:                             "/my env/p/a.py",
+		"at f (file:///n/@s/p/a.js:1:2)":                            "/n/@s/p/a.js",
+		"\t/mod/!big/p@v1.0.0/a.go:7 +0x1d":                         "/mod/!big/p@v1.0.0/a.go",
+		"what is in " + frame + "?":                                 frame,
+		"https://example.com/a.js:1 and b.py:2":                     "",
+		"--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n+# " + frame + ":1\n": "",
+		m.encode(): "", renderText(m, 0, false): "", renderMarkdown(m): "",
+	} {
+		for _, asked := range []inquiry{{text, ""}, {"Why?", text}} {
+			equal(t, text, strings.Join(asked.framePaths(), ","), want)
+		}
+	}
+}
+
+func TestDiffNoteNamesWhatIsNotInTheTree(t *testing.T) {
+	r := testRepo(t, map[string]string{"src/a.py": "import os\n\ndef f():\n    return 10\n"})
+	const header = "--- a/src/a.py\n+++ b/src/a.py\n@@ -1,2 +1,2 @@\n def f():\n"
+	for diff, want := range map[string]string{
+		header + "-    return 1\n+    return 10\n":                        "",
+		header + "-    return 10\n+    return 1\n":                        "src/a.py",
+		"--- /dev/null\n+++ b/new.py\n@@ -0,0 +1 @@\n+x = 1\n":            "new.py",
+		"--- a/old.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-x = 1\n":            "",
+		"--- a/top/src/a.py\n+++ b/top/src/a.py\n@@ -1 +1 @@\n+import os": "",
+		"ERROR no diff\n": "",
+	} {
+		_, files, _ := strings.Cut(inquiry{"Why?", diff}.diffNote(r), ", in: ")
+		equal(t, diff, strings.TrimSpace(files), want)
+	}
+}
+
+func TestLargeDiffLosesItsLargestFiles(t *testing.T) {
+	file := func(name string, lines int) string {
+		return fmt.Sprintf("diff --git a/%[1]s b/%[1]s\n--- a/%[1]s\n+++ b/%[1]s\n@@ -1 +1 @@\n", name) +
+			strings.Repeat("--- "+name+"\n", lines)
+	}
+	diff := file("middle", 300) + file("small", 20) + file("large", 900) + "What breaks?\n"
+	for limit, want := range map[int]string{len(diff): "", 5000: "large", 1000: "middle large"} {
+		reduced, omitted, ok := reduceDiff(diff, limit)
+		equal(t, "it fits", ok && len(reduced) <= limit, true)
+		equal(t, "omitted", strings.Join(omitted, " "), want)
+		equal(t, "notes", strings.Count(reduced, "left out"), len(omitted))
+		contains(t, reduced, file("small", 20), "+++ b/large\n", "\nWhat breaks?\n")
+	}
+	for _, text := range []string{diff, strings.Repeat("a log\n", 100)} {
+		_, _, ok := reduceDiff(text, 100)
+		equal(t, "it fits in 100 bytes", ok, false)
+	}
+}
+
+func TestFoundHasNoGuesses(t *testing.T) {
+	r := testRepo(t, map[string]string{"pay.py": "def pay_back(old_bill):\n    return 1\n"})
+	s := takeSurvey(t.Context(), r, inquiry{question: "Is it pay_back or pay_out?"})
+	contains(t, s.describe(surveyBudget), "pay_out")
+	contains(t, s.found(), "pay.py", "old_bill")
+	lacks(t, s.found(), "pay_out")
 }

@@ -26,7 +26,9 @@ var (
 	// askingProse reaches to the end of the last line that asks something.
 	askingProse = regexp.MustCompile(`(?im)\A(?s:.*)` +
 		`(?:\?(?: |$)|？|^(?:wh(?:o|at|en|ere|ich|y)|how|explain|list|find|trace|review)\b).*\n?`)
-	diffStart = regexp.MustCompile(`(?m)^(?:diff --git |\+\+\+ .*\n@@)`)
+	diffStart = regexp.MustCompile(`(?m)^(?:diff --git |--- .*\n\+\+\+ |@@+ -\d)`)
+	// oldMap knows a map in JSON, as text with excerpts, and in Markdown.
+	oldMap = regexp.MustCompile(`(?m)"nodes"\s*:\s*\[|^\S+:\d+: .*(?:\n    .*)*\n {4,}\d+  |^\[.+:[\d-]+\]\(.*#L\d`)
 )
 
 // separate returns what the user typed and what was pasted, even if they came as one stream.
@@ -52,7 +54,8 @@ func (asked inquiry) separate() (typed, pasted string) {
 	return text[:start] + text[end:], pasted
 }
 
-const placePath = `([\pL\pN_.~@+%$/\\\[\]-]*\pL\d?)`
+// placePath takes spaces only in an absolute path after a quote or a bracket, which it includes.
+const placePath = `((?:["(]/[^"():\n]*/)?[\pL\pN_.~@+%$!/\\\[\]-]*\pL\d?)`
 
 var (
 	// After the path comes a line as most tools, MSVC, Python, PHP, a code link or Erlang writes it.
@@ -60,6 +63,8 @@ var (
 		`(?::(?:\[| ?\(|L)?|\(|["'\x60]?[,:]?\pZ?(?:on |at )?\(?(?i:lines?):?\pZ|#(?:L|lines?-|n)?|&line=|"\},\{line,)` +
 		`(\d{1,7})(?:(?:C\d+)?-L?(\d{1,7}))?)?`)
 	lineOfFile = regexp.MustCompile(`(?i:lines?) (\d+(?:-\d+)?) (?:of|in) ["'\x60]?` + placePath)
+	// A location in another commit is no place in the working tree.
+	atRevision = regexp.MustCompile(`\b[\da-f]{7,40}:[^\s:][^:"\n]*:\d+`)
 	// A sentence in a script with no spaces may run into a path.
 	runIn = regexp.MustCompile(`([` + unspacedScripts + `\p{Hiragana}])(\w)`)
 )
@@ -67,10 +72,11 @@ var (
 // writtenPlaces returns whatever is written as a place, whether or not there is such a file, the
 // innermost frame first. With bare, a file's name needs no line.
 func writtenPlaces(text string, bare bool) (places []location) {
+	text = atRevision.ReplaceAllString(text, " ")
 	text = lineOfFile.ReplaceAllString(runIn.ReplaceAllString(text, "$1 $2"), "$2:$1")
 	for _, match := range writtenPlace.FindAllStringSubmatch(text, -1) {
 		unescaped, _ := url.PathUnescape(match[1])
-		file := cmp.Or(unescaped, match[1])
+		file := strings.TrimLeft(cmp.Or(unescaped, match[1]), `"(`)
 		first, _ := strconv.Atoi(match[2])
 		last, _ := strconv.Atoi(match[3])
 		if first > 0 || bare && path.Ext(file) != "" {
@@ -83,22 +89,51 @@ func writtenPlaces(text string, bare bool) (places []location) {
 	return places
 }
 
+// framePaths returns the absolute paths in the question and in a trace or a log. A diff or an old map may
+// hold anyone's text, so it gives none.
+func (asked inquiry) framePaths() (paths []string) {
+	for _, text := range []string{asked.question, asked.attachment} {
+		if diffStart.MatchString(text) || oldMap.MatchString(text) {
+			continue
+		}
+		for _, p := range writtenPlaces(text, true) {
+			// Two slashes start a host's name, and three a file URL's path.
+			if file := strings.TrimPrefix(p.path, "//"); path.IsAbs(file) {
+				paths = append(paths, file)
+			}
+		}
+	}
+	return paths
+}
+
 // pathKey writes a path for comparing. A space breaks it too, since
 // in a line of text no one can tell where a path with spaces starts.
 var pathKey = strings.NewReplacer(`\`, "/", " ", "/").Replace
 
 // inDependency captures a path from its package on.
-var inDependency = regexp.MustCompile(`^(?:.*(?:site-packages|dist-packages|node_modules|/(?:gems|pkg.mod|\.cargo` +
-	`|rustc|vendor|lib.python[\d.]+))|/usr/(?:local/)?(?:lib|include|go))(/.*)`)
+var inDependency = regexp.MustCompile(`^(?:.*(?:site-packages|dist-packages|node_modules|/(?:gems|\.cargo|rustc|vendor` +
+	`|libexec|lib/ruby|lib/python[\d.]+))|/usr/(?:local/)?(?:lib|include|go))(/.*)|(.*@v\d.*)`)
 
-// locate returns the files that a path may mean, outlined: those that end most like it, and among
-// those the one that has no other folders.
+// locate returns the files that a path may mean, outlined. One that may be read joins the survey even if
+// it is not listed, as a dependency's is not.
 func (s *survey) locate(ctx context.Context, written string) (files []*surveyFile) {
+	if _, name, err := s.repo.resolve(written); err != nil {
+		files = s.endingLike(ctx, written)
+	} else if files = filter(s.files, func(f *surveyFile) bool { return f.path == name }); files == nil {
+		files = append(files, &surveyFile{listed: listed{path: name}, kinds: vendoredFile})
+		s.files = append(s.files, files...)
+	}
+	s.outline(ctx, files...)
+	return files
+}
+
+// endingLike returns the files that end most like a path, and among those the one that has no other folders.
+func (s *survey) endingLike(ctx context.Context, written string) (files []*surveyFile) {
 	names := strings.Split(pathKey(written), "/")
 	needed := 1
 	// A library's models.py is not ours, but the project itself may be installed among the libraries.
 	if match := inDependency.FindStringSubmatch(pathKey(written)); match != nil {
-		needed = max(strings.Count(match[1], "/"), 2)
+		needed = max(strings.Count(match[1]+match[2], "/"), 2)
 	}
 	for n := 1; n <= len(names) && ctx.Err() == nil; n++ {
 		ending := "/" + strings.Join(names[len(names)-n:], "/")
@@ -116,7 +151,6 @@ func (s *survey) locate(ctx context.Context, written string) (files []*surveyFil
 	if len(files) > maxNamesakes {
 		return nil
 	}
-	s.outline(ctx, files...)
 	return files
 }
 
@@ -152,24 +186,103 @@ type hunk struct {
 }
 
 var (
-	diffHeader  = regexp.MustCompile(`(?m)^--- .*\n\+\+\+ `)
-	diffHunk    = regexp.MustCompile(`(?m)^@@+ [^+\n]*\+(\d+).*((?:\n[-+ \\].*)+)`)
+	diffHeader  = regexp.MustCompile(`\n--- (?:a/)?([^\t\n]*).*\n\+\+\+ (?:b/)?([^\t\n]*).*`)
+	diffHunk    = regexp.MustCompile(`\n@@+ [^+\n]*\+(\d+).*((?:\n[-+ \\].*)+)`)
 	goneFile    = regexp.MustCompile(`(?m)^rename from (.*)|^--- ([^\t\n]*).*\n\+\+\+ /dev/null`)
 	removedLine = regexp.MustCompile(`(?m)^-([^-\n].*)`)
 )
 
-func parseDiff(text string) (hunks []hunk) {
-	for _, part := range diffHeader.Split(text, -1) {
-		file := part[:strings.IndexAny(part+"\n", "\t\n")]
-		if unquoted, err := strconv.Unquote(file); err == nil {
-			file = unquoted
+// A fileDiff is the text from the end of one file's header to the next header.
+type fileDiff struct {
+	path       string
+	start, end int // in the diff
+}
+
+func splitDiff(diff string) (files []fileDiff) {
+	diff = "\n" + diff // which makes each index one too large
+	end := len(diff)
+	for _, at := range slices.Backward(diffHeader.FindAllStringSubmatchIndex(diff, -1)) {
+		file := diff[at[4]:at[5]]
+		if file == "/dev/null" {
+			file = diff[at[2]:at[3]]
 		}
-		for _, match := range diffHunk.FindAllStringSubmatch(part, -1) {
+		unquoted, _ := strconv.Unquote(file)
+		files = append(files, fileDiff{cmp.Or(unquoted, file), at[1] - 1, end - 1})
+		end = at[0]
+	}
+	slices.Reverse(files)
+	return files
+}
+
+func parseDiff(diff string) (hunks []hunk) {
+	for _, file := range splitDiff(diff) {
+		for _, match := range diffHunk.FindAllStringSubmatch(diff[file.start:file.end], -1) {
 			start, _ := strconv.Atoi(match[1])
-			hunks = append(hunks, hunk{file, start - 1, strings.Split(match[2][1:], "\n")})
+			hunks = append(hunks, hunk{file.path, start - 1, strings.Split(match[2][1:], "\n")})
 		}
 	}
 	return hunks
+}
+
+// reduceDiff leaves out the changes to a diff's largest files, until it fits. ok is false if that is not enough.
+func reduceDiff(text string, limit int) (reduced string, omitted []string, ok bool) {
+	const note = "\n[lmg left out the changes to this file, since the diff is too large]"
+	files := splitDiff(text)
+	for i, file := range files { // what follows the hunks stays: the next commit's message, or the question
+		files[i].end = file.start
+		for line := range strings.SplitSeq(text[min(file.start+1, file.end):file.end], "\n") {
+			if !startsWithAny(line, `@+- \`) {
+				break
+			}
+			files[i].end += 1 + len(line)
+		}
+	}
+	bestFirst(files, func(file fileDiff) float64 { return float64(file.end - file.start) })
+	n := 0
+	for size := len(text); size > limit; n++ {
+		if n == len(files) {
+			return "", nil, false
+		}
+		size += len(note) - (files[n].end - files[n].start)
+	}
+	bestFirst(files[:n], func(file fileDiff) float64 { return -float64(file.start) })
+	var kept []string
+	from := 0
+	for _, file := range files[:n] {
+		kept, from = append(kept, text[from:file.start]), file.end
+		omitted = append(omitted, file.path)
+	}
+	return strings.Join(append(kept, text[from:]), note), omitted, true
+}
+
+// diffNote tells the model of the files whose lines in an attached diff are not in the working tree, or is "".
+func (asked inquiry) diffNote(r *repo) string {
+	_, pasted := asked.separate()
+	texts := map[string]string{}
+	var unapplied []string
+	for _, h := range parseDiff(pasted) {
+		// The diff's paths may start at any folder above the file, and in any of the readable ones.
+		if texts[h.path] == "" {
+			for name := h.path; name != ""; _, name, _ = strings.Cut(name, "/") {
+				for _, folder := range r.folders {
+					text, _ := r.readText(folder+"/"+name, maxSurveyed)
+					texts[h.path] += "\n" + text + "\n"
+				}
+			}
+		}
+		after := "\n"
+		for _, line := range h.lines {
+			if startsWithAny(line, "+ ") {
+				after += line[1:] + "\n"
+			}
+		}
+		if !strings.Contains(texts[h.path], after) {
+			unapplied = append(unapplied, printable(h.path))
+		}
+	}
+	const label = "The attached diff's new lines are not in the working tree, so only a revision (REV:path:lines) " +
+		"can cite them, in:"
+	return listNote(label, slices.Compact(unapplied), 2*maxShownLine)
 }
 
 // walk follows the hunk through a file from line at. A changed line may be there or not, since the diff

@@ -34,7 +34,7 @@ const (
 )
 
 // fileKinds has a bit for each kind of file that seldom holds an answer: these, and then examples,
-// vendored code, migrations, markup and data.
+// migrations, markup and data.
 type fileKinds uint
 
 const (
@@ -42,6 +42,7 @@ const (
 	docFile
 	generatedFile
 	translationFile
+	vendoredFile
 )
 
 var (
@@ -52,8 +53,8 @@ var (
 		"doc docs documentation changelog changes readme website man .md .mdx .rst .txt .adoc .rdoc .1",
 		"LICENSE LICENCE COPYING NOTICE generated min pb pb2 .lock .sum .snap .map .golden .svg",
 		"locale locales i18n l10n translations lang .po .pot .xlf .xliff .resx .strings .arb .ftl",
-		"example examples sample samples demo demos seeds bench benches benchmark benchmarks .example .sample",
 		"vendor vendored third thirdparty deps dist legacy deprecated compat",
+		"example examples sample samples demo demos seeds bench benches benchmark benchmarks .example .sample",
 		"migration migrations migrate",
 		".html .htm .erb .haml .slim .hbs .ejs .twig .jinja .j2 .tmpl .css .scss .less",
 		"github LICENSE .json .jsonl .yaml .yml .toml .xml .ini .cfg .properties .csv .po .xlf .lock .svg",
@@ -64,8 +65,8 @@ var (
 		"doc docs documentation documented readme changelog",
 		"license licence generated",
 		"translation translations translated locale locales i18n",
-		"example examples sample demo benchmark benchmarks",
 		"vendor vendored legacy deprecated compat compatibility",
+		"example examples sample demo benchmark benchmarks",
 		"migration migrations migrate schema column table",
 		"template templates html css style styles button layout",
 		"license licence yaml toml ci workflow dependencies dependency",
@@ -83,7 +84,7 @@ func kindsByWord(lists ...string) map[string]fileKinds {
 }
 
 var pathBreaks = strings.NewReplacer("-lock.", " generated ", "Test.", " test ", "Tests.", " test ",
-	"/", " ", ".", " ", "-", " ", "_", " ")
+	"node_modules", " vendor ", "/", " ", ".", " ", "-", " ", "_", " ")
 
 func kindsOf(file string) fileKinds {
 	kinds := kindsByMark[path.Ext(file)]
