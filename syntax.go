@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -247,11 +248,12 @@ func (s *source) trimmed(i int) string { return strings.TrimSpace(s.lines[i]) }
 
 // firstWord returns the identifier that s starts with, if any.
 func firstWord(s string) string {
-	n := 0
-	for n < len(s) && (isWordByte(s[n]) || s[n] >= utf8.RuneSelf || s[n] == '$') {
-		n++
+	for i, c := range s {
+		if c < utf8.RuneSelf && !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' && c != '$' {
+			return s[:i]
+		}
 	}
-	return s[:n]
+	return s
 }
 
 func startsWithAny(s, marks string) bool { return s != "" && strings.ContainsAny(s[:1], marks) }

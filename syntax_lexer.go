@@ -68,11 +68,10 @@ func languageOf(file string) *language {
 	return unknownLanguage
 }
 
-// A scannedLine says what one line holds.
+// A scannedLine says whether a line is text for people, which the survey may shorten.
 type scannedLine struct {
-	code     string // trimmed, with no comment at either end; empty if the line does not start in code
-	prose    bool   // it is a comment, or lies inside a long string
-	endsText bool   // it closes a comment or string that an earlier line opened
+	prose    bool // it is a comment, or lies inside a long string
+	endsText bool // it closes a comment or string that an earlier line opened
 }
 
 // scan reads lines first to last. The first must not start inside a comment or string.
@@ -86,7 +85,7 @@ func (s *source) scan(first, last int) []scannedLine {
 		wasOpen := x.closer != ""
 		code := x.scan(i)
 		inMacro := s.isDirective(s.trimmed(i)) || strings.HasSuffix(s.lines[i], `\`)
-		lines[i-first] = scannedLine{code: code, prose: code == "" && !inMacro, endsText: wasOpen && x.closer == ""}
+		lines[i-first] = scannedLine{prose: code == "" && !inMacro, endsText: wasOpen && x.closer == ""}
 	}
 	return lines
 }

@@ -176,10 +176,6 @@ func fairShare(sizes []int, budget int) int {
 	return slices.Max(append(sizes, 0))
 }
 
-func isWordByte(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_'
-}
-
 // isWordAt reports whether a word starts at text[at], and not as part of a longer one.
 func isWordAt(text []byte, at int, word string) bool {
 	rest, found := bytes.CutPrefix(text[at:], []byte(word))
