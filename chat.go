@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"math/bits"
 	"net/http"
 	"net/url"
 	"slices"
@@ -28,8 +27,10 @@ type client struct {
 	provider   provider
 	transport  *http.Transport
 	maxSilence time.Duration
+	counts     tokenCounts
 
 	changed  fields // by repairs; a null removes the field
+	unsigned bool   // the model's thinking is no longer sent back
 	url      *url.URL
 	wholeURL *url.URL // to try if url does not exist, until a reply has come
 	noRoute  *failure // that led to trying it
@@ -118,20 +119,24 @@ func (c *client) attempt(ctx context.Context, req request) (*reply, *failure) {
 	switch {
 	case f == nil: // a connection that breaks after the last word has lost nothing
 		r.took = time.Since(began)
-		c.warnIfTruncated(r)
-		return r, nil
+		return c.checkTruncation(req, r)
 	case lost != nil && f.status == noStatus:
 		return nil, lost
 	}
 	return nil, f
 }
 
-// warnIfTruncated is for Ollama, which cuts a prompt to its context size, a power of two, without a word.
-func (c *client) warnIfTruncated(r *reply) {
-	if r.fromOllama && bits.OnesCount64(uint64(r.usage.Input)) == 1 {
-		c.con.warn("the server seems to have dropped part of the conversation: it read %d tokens\n  %s",
-			r.usage.Input, cureOverflow)
+// checkTruncation discards a reply to a request that the server read only a part of, and warns the first time.
+func (c *client) checkTruncation(req request, r *reply) (*reply, *failure) {
+	warned := c.counts.cutAt > 0
+	f := c.counts.truncation(req, r)
+	if f == nil {
+		return r, nil
 	}
+	if !warned {
+		c.con.warn("%s; trying with less\n  %s", f.cause, f.cure)
+	}
+	return nil, f
 }
 
 // explain corrects a failure that lmg itself brought about, by withholding a key or by trying a second URL.
@@ -150,6 +155,9 @@ func (c *client) explain(f *failure) *failure {
 func (c *client) settings(cacheKey string) fields {
 	settings := objectFields(`{"parallel_tool_calls": true, "stream": false}`)
 	maps.Copy(settings, objectFields(c.provider.body))
+	if c.cfg.extra["max_completion_tokens"] != nil { // its other name
+		delete(settings, "max_tokens")
+	}
 	if c.provider.sessionField != "" {
 		settings[c.provider.sessionField] = encodeJSON(cacheKey)
 	}
@@ -171,6 +179,9 @@ func (c *client) encode(req request) []byte {
 	}
 	parts := [][]byte{[]byte(`{"messages":[`)}
 	for _, m := range req.messages {
+		if c.unsigned {
+			m = withoutThinking(m)
+		}
 		parts = append(parts, m, []byte(","))
 	}
 	parts[len(parts)-1] = []byte("],")
@@ -185,6 +196,9 @@ func (c *client) repair(f *failure) (what string, ok bool) {
 		return "trying the URL as it was given", true
 	case f.kind == failureNeedsStream && c.change("stream", "true"):
 		return "asking for a stream", true
+	case f.kind == failureSignature && !c.unsigned:
+		c.unsigned = true
+		return "leaving out the model's thinking", true
 	case f.kind != failureRefused:
 		return "", false
 	case f.mentions("reasoning_effort") && f.mentions("none") && c.change("reasoning_effort", `"none"`):

@@ -33,7 +33,8 @@ const (
 		`(for OpenAI, "max_completion_tokens"); a local server may need a larger context`
 	cureResponses = "this model needs the Responses API, and lmg speaks only chat completions: " +
 		"choose another model with -m, or reach this one through a gateway that translates (LiteLLM, OpenRouter)"
-	cureEffort = `if you set "reasoning_effort" in LMG_EXTRA_JSON or "extra", take it out; otherwise ` + cureResponses
+	cureEffort = `if you set "reasoning_effort" in LMG_EXTRA_JSON or "extra", take it out or make it "none"; ` +
+		"otherwise " + cureResponses
 
 	cureCertificate = "if you trust the server or a proxy in between, set SSL_CERT_FILE to its authority's PEM file"
 	curePlainHTTP   = "the server speaks plain HTTP: write http:// in the endpoint"
@@ -62,6 +63,7 @@ var phrasebook = []struct {
 		"tool use failed", "(error parsing|failed to parse) tool call", "tool call validation failed",
 		"which was not in request tools", "malformed function call", "failed to parse input at pos",
 	}},
+	{anyStatus, failureSignature, cureRequest, []string{"invalid signature in (redacted )?thinking block"}},
 	{anyStatus, failureFinal, cureMemory, []string{"requires more system memory"}},
 	{anyStatus, failureFinal, cureAfford, []string{"can only afford", "or fewer max tokens"}},
 	{anyStatus, failureOverflow, cureOverflow, []string{

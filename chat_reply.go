@@ -181,6 +181,20 @@ func parseChoices(choices gjson.Result, tools json.RawMessage) (r *reply, conten
 	return r, content
 }
 
+// withoutThinking keeps only the text and the calls of the model's message, since each gateway has
+// its own place for thinking.
+func withoutThinking(wire json.RawMessage) json.RawMessage {
+	m := objectFields(wire)
+	if m.str("role") != "assistant" {
+		return wire
+	}
+	return encodeJSON(struct {
+		Role    string          `json:"role"`
+		Content string          `json:"content,omitempty"`
+		Calls   json.RawMessage `json:"tool_calls,omitempty"`
+	}{"assistant", contentText(m), m["tool_calls"]})
+}
+
 // objectFields returns the members that are not null; anything but an object has none.
 func objectFields[T ~string | ~[]byte](text T) fields {
 	var f fields
@@ -206,14 +220,15 @@ func contentText(message fields) string {
 
 const callIDLength = 9 // of letters and digits: the one form that every provider takes
 
-var validToolName = regexp.MustCompile(`^[\w.-]{1,64}$`)
+// toolName stops before a control token, which vLLM leaves on gpt-oss's calls: bash<|channel|>commentary.
+var toolName = regexp.MustCompile(`^[\w.-]{1,64}`)
 
 // repairCall reads a call, and repairs it in place for the echo.
 func repairCall(written fields, usedIDs map[string]bool) call {
 	function := objectFields(written["function"])
 	c := call{
 		id:        written.str("id"),
-		name:      cmp.Or(validToolName.FindString(function.str("name")), "unnamed"),
+		name:      cmp.Or(toolName.FindString(function.str("name")), "unnamed"),
 		arguments: repairArguments(string(function["arguments"])),
 	}
 	if c.id == "" || usedIDs[c.id] {

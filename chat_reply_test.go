@@ -1,4 +1,4 @@
-// Reading and echoing the model's message, whole or streamed.
+// Reading a response: the model's message, whole or streamed, and what errors mean.
 
 package main
 
@@ -7,10 +7,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/tidwall/gjson"
 )
 
@@ -71,6 +75,7 @@ var oddMessages = []struct{ name, message, want string }{
 	{"bad escape", withCalls(callJSON("a", "bash", `{"command": "grep a\.b f"}`)), "!"},
 	{"no arguments", withCalls(callJSON("a", "bash", "")), "bash{}"},
 	{"unknown tool", withCalls(callJSON("a", "load_agents_md", "{}")), "load_agents_md{}"},
+	{"a control token", withCalls(callJSON("a", "finish<|channel|>commentary", "{}")), "finish{}"},
 	{"not a call", withCalls("7"), "unnamed{}"},
 	{"finish beside bash", withCalls(callJSON("a", "finish", "{}"), callJSON("b", "bash", `{"command":"ls"}`)),
 		"finish{}|ls"},
@@ -406,4 +411,91 @@ func BenchmarkLongStream(b *testing.B) {
 			b.Fatal(f)
 		}
 	}
+}
+
+func openAIError(message string) string {
+	return fmt.Sprintf(`{"error":{"message":%s,"type":"invalid_request_error"}}`, encodeJSON(message))
+}
+
+var failureKinds = map[string]failureKind{
+	"refused": failureRefused, "template": failureTemplate, "transient": failureTransient,
+	"bad tool call": failureBadToolCall, "overflow": failureOverflow, "no route": failureNoRoute,
+	"needs stream": failureNeedsStream, "signature": failureSignature, "final": failureFinal,
+}
+
+func TestWhatErrorsMean(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/errors.txtar")
+	must(t, err)
+	equal(t, "sections", len(archive.Files), len(failureKinds))
+	form := regexp.MustCompile(`^(\d{3})[^:]*:(.*?)(?: => (.+))?\n$`)
+	for _, section := range archive.Files {
+		kind, known := failureKinds[section.Name]
+		equal(t, section.Name+" is a kind", known, true)
+		for line := range strings.Lines(string(section.Data)) {
+			parts := form.FindStringSubmatch(line)
+			status, _ := strconv.Atoi(parts[1])
+			body := strings.TrimSpace(parts[2])
+			if body != "" && !strings.ContainsAny(body[:1], "{[<") {
+				body = openAIError(body)
+			}
+			failsAs(t, status, body, kind, parts[3])
+		}
+	}
+	failsAs(t, 200, "\n\n\n", failureTransient, "HTTP 200 with an empty")
+	failsAs(t, 204, "", failureTransient, "HTTP 204 with an empty")
+	failsAs(t, 524, "<html>\n timeout </html>", failureTransient, "<html> timeout </html>")
+	failsAs(t, 200, strings.Repeat("[", 1_000_000), failureNoRoute, "not a chat completion")
+}
+
+func failsAs(t *testing.T, status int, body string, kind failureKind, says string) {
+	t.Helper()
+	f := failureOf(status, nil, body)
+	if f == nil || f.kind != kind || says != "" && !strings.Contains(f.Error(), says) {
+		t.Errorf("%d %s: got %#v, want kind %d and %q", status, clip(body, 300), f, kind, says)
+	}
+}
+
+func TestEchoedRequestIsNotTheError(t *testing.T) {
+	const question = "Where are the context window and requestsPerDay computed?"
+	sent := `{"messages":[` + said(strings.Repeat("The system prompt. ", 40)) + "," + said(question) + `],"stream":false}`
+	for _, body := range []string{
+		`{"detail":[{"input":"the context window","loc":["body","seed"],"msg":"Not permitted","type":"extra"}]}`,
+		`{"error":{"message":"bad seed","prompt":"the context window"}}`,
+		`{"complaint":"bad seed","request":` + sent + `}`,
+		openAIError("bad seed: " + sent),
+		"bad seed\n" + sent,
+	} {
+		f := failureOf(422, nil, body)
+		equal(t, body, f.kind, failureRefused)
+		equal(t, "names the seed", f.mentions("seed"), true)
+		equal(t, "names a field of the request", f.mentions("stream"), false)
+	}
+}
+
+func TestHeadersDecideRetries(t *testing.T) {
+	equal(t, "told not to", failureOf(500, http.Header{"X-Should-Retry": {"false"}}, "x").kind, failureRefused)
+	equal(t, "in spite of a phrase", failureOf(500, http.Header{"X-Should-Retry": {"false"}}, "rate limit").kind,
+		failureRefused)
+	equal(t, "told to", failureOf(400, http.Header{"X-Should-Retry": {"true"}}, "x").kind, failureTransient)
+	for _, c := range []struct {
+		header, value, body string
+		want                time.Duration
+	}{
+		{"Retry-After", "2.5", "", 2500 * time.Millisecond},
+		{"Retry-After-Ms", "1500", "", 1500 * time.Millisecond},
+		{"Retry-After", "-1", "", 0}, {"Retry-After", "NaN", "", 0}, {"Retry-After", "Inf", "", 0},
+		{"", "", `{"error":{"details":[{"links":[]},{"retryDelay": "3.5s"}]}}`, 3500 * time.Millisecond},
+	} {
+		equal(t, c.value+c.body, failureOf(429, http.Header{c.header: {c.value}}, c.body).retryAfter, c.want)
+	}
+	date := time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)
+	equal(t, date, failureOf(429, http.Header{"Retry-After": {date}}, "").retryAfter.Round(time.Hour), time.Hour)
+	contains(t, failureOf(429, http.Header{"Retry-After": {"86400"}}, "").retrying(maxRetryDelay), "it asked for 24h")
+	contains(t, failureOf(504, nil, "").retrying(maxRetryDelay), "a proxy may be cutting")
+}
+
+func TestRedirectNamesItsTarget(t *testing.T) {
+	header := http.Header{"Location": {"https://h/v1"}}
+	contains(t, failureOf(301, header, "<html>Moved</html>").cause, "HTTP 301: a redirect to https://h/v1")
+	contains(t, failureOf(401, header, "no key").cause, "HTTP 401: no key")
 }

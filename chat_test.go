@@ -16,15 +16,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/tidwall/gjson"
 )
 
@@ -222,7 +219,7 @@ func TestRefusalsThatStand(t *testing.T) {
 	}{
 		{"each repair once", []string{wantsNone}, nil, 3, "Responses API"},
 		{"the user's own effort", []string{"say Hm.", wantsNone}, fields{"reasoning_effort": []byte(`"high"`)}, 2,
-			"take it out"},
+			`make it "none"`},
 		{"the user's own field", []string{"say Hm.", "http 400 parallel_tool_calls"},
 			fields{"parallel_tool_calls": []byte("false")}, 2, "LMG_EXTRA_JSON"},
 		{"lmg's own effort", []string{"say Hm.", wantsNone, "http 400 'none' is not supported with this model"}, nil,
@@ -298,6 +295,7 @@ func TestCachingIsAskedOfSomeHostsOnly(t *testing.T) {
 		"api.openai.com": "prompt_cache_key", "api.mistral.ai": "prompt_cache_key",
 		"openrouter.ai": "cache_control max_tokens x-session-id",
 		"api.x.ai":      "x-grok-conv-id", "mine.openai.azure.com": "api-key", "api.groq.com": "",
+		"api.cerebras.ai":       "max_tokens",
 		"openrouter.ai.invalid": "",
 	} {
 		simulated(t, host, func(t *testing.T) {
@@ -424,89 +422,87 @@ func TestNetworkFailures(t *testing.T) {
 	equal(t, "under Codex", networkFailure(lookup).kind, failureFinal)
 }
 
-func openAIError(message string) string {
-	return fmt.Sprintf(`{"error":{"message":%s,"type":"invalid_request_error"}}`, encodeJSON(message))
+func TestUsersCapReplacesTheHosts(t *testing.T) {
+	for extra, want := range map[string]string{
+		`{}`: `{"max_tokens":8192}`, `{"max_tokens":9}`: `{"max_tokens":9}`,
+		`{"max_completion_tokens":9}`: `{"max_completion_tokens":9}`,
+	} {
+		client := clientOf(t, nil, &config{endpoint: "http://api.cerebras.ai", extra: objectFields(extra)})
+		equal(t, extra, gjson.GetBytes(client.encode(smallRequest), "{max_tokens,max_completion_tokens}").Raw, want)
+	}
 }
 
-var failureKinds = map[string]failureKind{
-	"refused": failureRefused, "template": failureTemplate, "transient": failureTransient,
-	"bad tool call": failureBadToolCall, "overflow": failureOverflow, "no route": failureNoRoute,
-	"needs stream": failureNeedsStream, "final": failureFinal,
+func TestSignedThinkingIsLeftOut(t *testing.T) {
+	const invalid = "http 400 messages.1.content.0: Invalid `signature` in `thinking` block."
+	signed := `message {"content":[{"type":"reasoning","signature":"sig-1"},{"type":"text","text":"Look."}],` +
+		`"thinking_blocks":[{"signature":"sig-2"}],"tool_calls":[` + callJSON("a", "bash", `{"command":"ls"}`) + `]}`
+	simulated(t, "once it is refused, and from then on", func(t *testing.T) {
+		c := scripted(signed, invalid, signed, "finish")
+		c.answers(t)
+		contains(t, c.requests[1], "sig-1", "sig-2")
+		lacks(t, c.last(), "sig-1", "sig-2")
+		equal(t, "what is kept", gjson.Get(c.last(), "messages.4.[content,tool_calls.0.id]").Raw, `["Look.","a"]`)
+	})
+	simulated(t, "and if that does not help, the run ends", func(t *testing.T) {
+		c := scripted(signed, invalid)
+		c.fails(t, exitRemote, "signature")
+		equal(t, "requests", len(c.requests), 3)
+	})
 }
 
-func TestWhatErrorsMean(t *testing.T) {
-	archive, err := txtar.ParseFile("testdata/errors.txtar")
-	must(t, err)
-	equal(t, "sections", len(archive.Files), len(failureKinds))
-	form := regexp.MustCompile(`^(\d{3})[^:]*:(.*?)(?: => (.+))?\n$`)
-	for _, section := range archive.Files {
-		kind, known := failureKinds[section.Name]
-		equal(t, section.Name+" is a kind", known, true)
-		for line := range strings.Lines(string(section.Data)) {
-			parts := form.FindStringSubmatch(line)
-			status, _ := strconv.Atoi(parts[1])
-			body := strings.TrimSpace(parts[2])
-			if body != "" && !strings.ContainsAny(body[:1], "{[<") {
-				body = openAIError(body)
-			}
-			failsAs(t, status, body, kind, parts[3])
+func TestTruncationByCounts(t *testing.T) {
+	type round struct {
+		text  string
+		usage usage
+	}
+	read := func(words int, tokens int64) round {
+		return round{strings.Repeat("word ", words), usage{Input: tokens}}
+	}
+	long := strings.Repeat("word ", 18000)
+	for name, c := range map[string]struct {
+		ollama bool
+		rounds []round
+		cut    bool // the last round; none before it is
+	}{
+		"a small part":          {false, []round{read(18000, 4095)}, true},
+		"a part of Chinese":     {false, []round{{strings.Repeat("会话过期", 9000), usage{Input: 4095}}}, true},
+		"all of it":             {false, []round{read(4000, 4096)}, false},
+		"cached tokens":         {false, []round{{long, usage{Input: 1200, CacheRead: 21000}}}, false},
+		"tokens being cached":   {false, []round{{long, usage{Input: 1200, CacheCreate: 21000}}}, false},
+		"a made-up count":       {false, []round{read(18000, 10)}, false},
+		"rulers and padding":    {false, []round{{strings.Repeat("=====     ", 9000), usage{Input: 1500}}}, false},
+		"a router's two counts": {false, []round{read(2000, 3000), read(2100, 2600)}, false},
+
+		"Ollama's context":     {true, []round{read(3000, 4096)}, true},
+		"less one":             {true, []round{read(3000, 4095)}, true},
+		"half of it and two":   {true, []round{read(3000, 2050)}, true},
+		"nothing but a cache":  {true, []round{read(3000, 4)}, false},
+		"a count that stalls":  {true, []round{read(2000, 3000), read(3000, 3100)}, true},
+		"a count that grows":   {true, []round{read(2000, 3000), read(3000, 4000)}, false},
+		"lmg's own shortening": {true, []round{read(3000, 6000), read(2000, 3000)}, false},
+	} {
+		var counts tokenCounts
+		for i, r := range c.rounds {
+			f := counts.truncation(request{messages: []json.RawMessage{[]byte(said(r.text))}},
+				&reply{usage: r.usage, fromOllama: c.ollama})
+			equal(t, name, f != nil, c.cut && i == len(c.rounds)-1)
 		}
 	}
-	failsAs(t, 200, "\n\n\n", failureTransient, "HTTP 200 with an empty")
-	failsAs(t, 204, "", failureTransient, "HTTP 204 with an empty")
-	failsAs(t, 524, "<html>\n timeout </html>", failureTransient, "<html> timeout </html>")
-	failsAs(t, 200, strings.Repeat("[", 1_000_000), failureNoRoute, "not a chat completion")
 }
 
-func failsAs(t *testing.T, status int, body string, kind failureKind, says string) {
-	t.Helper()
-	f := failureOf(status, nil, body)
-	if f == nil || f.kind != kind || says != "" && !strings.Contains(f.Error(), says) {
-		t.Errorf("%d %s: got %#v, want kind %d and %q", status, clip(body, 300), f, kind, says)
-	}
-}
-
-func TestEchoedRequestIsNotTheError(t *testing.T) {
-	const question = "Where are the context window and requestsPerDay computed?"
-	sent := `{"messages":[` + said(strings.Repeat("The system prompt. ", 40)) + "," + said(question) + `],"stream":false}`
-	for _, body := range []string{
-		`{"detail":[{"input":"the context window","loc":["body","seed"],"msg":"Not permitted","type":"extra"}]}`,
-		`{"error":{"message":"bad seed","prompt":"the context window"}}`,
-		`{"complaint":"bad seed","request":` + sent + `}`,
-		openAIError("bad seed: " + sent),
-		"bad seed\n" + sent,
-	} {
-		f := failureOf(422, nil, body)
-		equal(t, body, f.kind, failureRefused)
-		equal(t, "names the seed", f.mentions("seed"), true)
-		equal(t, "names a field of the request", f.mentions("stream"), false)
-	}
-}
-
-func TestHeadersDecideRetries(t *testing.T) {
-	equal(t, "told not to", failureOf(500, http.Header{"X-Should-Retry": {"false"}}, "x").kind, failureRefused)
-	equal(t, "in spite of a phrase", failureOf(500, http.Header{"X-Should-Retry": {"false"}}, "rate limit").kind,
-		failureRefused)
-	equal(t, "told to", failureOf(400, http.Header{"X-Should-Retry": {"true"}}, "x").kind, failureTransient)
-	for _, c := range []struct {
-		header, value, body string
-		want                time.Duration
-	}{
-		{"Retry-After", "2.5", "", 2500 * time.Millisecond},
-		{"Retry-After-Ms", "1500", "", 1500 * time.Millisecond},
-		{"Retry-After", "-1", "", 0}, {"Retry-After", "NaN", "", 0}, {"Retry-After", "Inf", "", 0},
-		{"", "", `{"error":{"details":[{"links":[]},{"retryDelay": "3.5s"}]}}`, 3500 * time.Millisecond},
-	} {
-		equal(t, c.value+c.body, failureOf(429, http.Header{c.header: {c.value}}, c.body).retryAfter, c.want)
-	}
-	date := time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)
-	equal(t, date, failureOf(429, http.Header{"Retry-After": {date}}, "").retryAfter.Round(time.Hour), time.Hour)
-	contains(t, failureOf(429, http.Header{"Retry-After": {"86400"}}, "").retrying(maxRetryDelay), "it asked for 24h")
-	contains(t, failureOf(504, nil, "").retrying(maxRetryDelay), "a proxy may be cutting")
-}
-
-func TestRedirectNamesItsTarget(t *testing.T) {
-	header := http.Header{"Location": {"https://h/v1"}}
-	contains(t, failureOf(301, header, "<html>Moved</html>").cause, "HTTP 301: a redirect to https://h/v1")
-	contains(t, failureOf(401, header, "no key").cause, "HTTP 401: no key")
+func TestTruncationIsAnOverflow(t *testing.T) {
+	const contextSize, bytesPerToken = 4000, 3
+	simulated(t, "until the server reads it all", func(t *testing.T) {
+		c := &conversation{attachment: strings.Repeat("a line of the session log\n", 3000)}
+		var paid int64
+		c.refuse = func(request string) string {
+			read := min(len(request)/bytesPerToken, contextSize)
+			paid += int64(read)
+			return fmt.Sprint("tokens ", read, " finish")
+		}
+		m := c.answers(t)
+		equal(t, "the last request fits", len(c.last())/bytesPerToken < contextSize, true)
+		equal(t, "warnings", strings.Count(c.stderr.String(), "only 4000 tokens"), 1)
+		equal(t, "input", m.Usage.Input, paid)
+	})
 }

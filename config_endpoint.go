@@ -65,9 +65,12 @@ var providers = []provider{
 	{host: "api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY"},
 	{host: "api.mistral.ai", keyVariable: "MISTRAL_API_KEY", sessionField: "prompt_cache_key"},
 	{host: "api.groq.com", keyVariable: "GROQ_API_KEY"},
-	{host: "api.cerebras.ai", keyVariable: "CEREBRAS_API_KEY"},
 	{host: "api.x.ai", keyVariable: "XAI_API_KEY", sessionHeader: "x-grok-conv-id"},
 	{host: "api.moonshot.ai", keyVariable: "MOONSHOT_API_KEY"},
+
+	// With no cap, Cerebras counts 16,384 tokens a request against a minute's allowance of as few as 30,000.
+	// Half of that lets two rounds through, and leaves room to think.
+	{host: "api.cerebras.ai", keyVariable: "CEREBRAS_API_KEY", body: `{"max_tokens": 8192}`},
 
 	// With no cap, OpenRouter reserves credit for the model's largest reply.
 	{host: "openrouter.ai", keyVariable: "OPENROUTER_API_KEY", sessionHeader: "x-session-id",

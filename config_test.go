@@ -143,7 +143,8 @@ func TestBadHeadersAreRefusedByName(t *testing.T) {
 }
 
 func TestOnlyCredentialsAreSecrets(t *testing.T) {
-	configAtHome(t, `{"headers": {"Authorization": "Bearer correct-horse-battery", "Cookie": "a=1; sid=cookie-0123456789abc",
+	configAtHome(t, `{"headers": {"Authorization": "Bearer correct-horse-battery",
+		"Cookie": "a=1; sid=cookie-0123456789abc",
 		"X-Upstream": "Basic Zq81kfPw03xmTb7Ra2", "X-Title": "payments-service-api", "X-Key": "short",
 		"HTTP-Referer": "https://example.com/acme/payments", "Content-Type": "application/json"}}`)
 	c, err := loadConfig("http://user:made%2Fup-0123456789@h", "")
