@@ -57,7 +57,11 @@ func (resp *response) read(tools json.RawMessage, secrets *redactor) (*reply, *f
 	case report.Exists() || resp.status/100 != 2:
 		f = resp.failure(report, text)
 	case doc.Get("choices").Exists() || text == "{}":
-		r, content := parseChoices(doc.Get("choices"), tools)
+		choices := doc.Get("choices")
+		if resp.alternatives {
+			choices = choices.Get("[0]")
+		}
+		r, content := parseChoices(choices, tools)
 		r.usage = spent
 		r.fromOllama = doc.Get("system_fingerprint").Str == "fp_ollama"
 		if f = stoppedEarly(doc, r, content); f == nil {

@@ -21,7 +21,7 @@ import (
 var testTools = []byte(`[{"function":{"name":"bash"}},{"function":{"name":"finish"}}]`)
 
 func readResponse(status int, header http.Header, body string) (*reply, *failure) {
-	return (&response{status, header, []byte(body)}).read(testTools, new(redactor))
+	return (&response{status: status, header: header, body: []byte(body)}).read(testTools, new(redactor))
 }
 
 func failureOf(status int, header http.Header, body string) *failure {
@@ -150,6 +150,13 @@ func TestChoicesAreOneMessage(t *testing.T) {
 	r := replyOf(t, body)
 	equal(t, "message", gjson.GetBytes(r.echo, "[content,reasoning_text,tool_calls.#.id]").Raw,
 		`["Look.","r",["a","b"]]`)
+
+	simulated(t, "unless the user asked for alternatives", func(t *testing.T) {
+		e := &endpoint{steps: []string{`http 200 {"choices":[` + choice("a") + "," + choice("b") + `]}`}}
+		r, err := clientOf(t, e, &config{extra: objectFields(`{"n":2}`)}).complete(t.Context(), smallRequest)
+		must(t, err)
+		equal(t, "calls", gjson.GetBytes(r.echo, "tool_calls.#.id").Raw, `["a"]`)
+	})
 }
 
 func TestRepliesThatAreNoFailure(t *testing.T) {

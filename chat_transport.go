@@ -16,6 +16,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -32,6 +34,8 @@ type response struct {
 	status int
 	header http.Header
 	body   []byte
+
+	alternatives bool // the user asked for several choices, so only the first counts
 }
 
 func newTransport(endpoint *url.URL) (*http.Transport, error) {
@@ -96,7 +100,7 @@ func (c *client) post(ctx context.Context, req request) (*response, *failure) {
 	defer resp.Body.Close()
 
 	body, err := readUpTo(io.TeeReader(resp.Body, silence), maxReply)
-	got := &response{resp.StatusCode, resp.Header, body}
+	got := &response{resp.StatusCode, resp.Header, body, gjson.ParseBytes(c.cfg.extra["n"]).Int() > 1}
 	switch {
 	case errors.Is(err, limitError(maxReply)):
 		return nil, newFailure(failureFinal, "the endpoint's reply is "+err.Error(), cureURL)
@@ -148,8 +152,8 @@ func (c *client) setHeaders(post *http.Request, cacheKey string) {
 	}
 	for name, value := range c.cfg.headers {
 		header[string(name)] = nil // which also keeps the transport from adding its own
-		if value := strings.TrimSpace(value); value != "" {
-			header.Set(string(name), value)
+		if value != nil {
+			header.Set(string(name), strings.TrimSpace(*value))
 		}
 	}
 	post.Host = header.Get("Host")

@@ -32,9 +32,9 @@ type config struct {
 	endpoint string // as the user wrote it
 	key      string
 	model    string
-	extra    fields                // merged into each request; a null removes the field
-	headers  map[headerName]string // an empty value removes the header
-	survey   json.RawMessage       // checked by surveyBudget
+	extra    fields                 // merged into each request; a null removes the field
+	headers  map[headerName]*string // a nil removes the header
+	survey   json.RawMessage        // checked by surveyBudget
 
 	url         *url.URL // where requests go
 	fileSecrets []string // still secret when they are overridden or withheld
@@ -167,7 +167,8 @@ func (c *config) check() error {
 	}
 	for header, value := range c.headers {
 		name := string(header)
-		if !validHeaderName.MatchString(name) || transportHeaders[name] || !validHeaderValue.MatchString(value) {
+		badValue := value != nil && !validHeaderValue.MatchString(*value)
+		if !validHeaderName.MatchString(name) || transportHeaders[name] || badValue {
 			name, _, _ = strings.Cut(name, ":") // of a header that was pasted whole as the name
 			return fmt.Errorf("the header %q has a bad name, is lmg's to set, or is not printable ASCII\n"+
 				`  correct it in LMG_HEADERS_JSON, or "headers" in ~/.lmg.json`, clip(name, maxQuotedName))
@@ -206,7 +207,10 @@ func (c *config) secrets() []string {
 		secrets = append(secrets, password)
 	}
 	for name, value := range c.headers {
-		for _, part := range append(headerPart.FindAllString(value, -1), strings.TrimSpace(value)) {
+		if value == nil {
+			continue
+		}
+		for _, part := range append(headerPart.FindAllString(*value, -1), strings.TrimSpace(*value)) {
 			if soundsSecret(string(name)) || looksRandom(part) {
 				secrets = append(secrets, part)
 			}

@@ -65,17 +65,19 @@ func TestConfigInUTF16WithNoBOM(t *testing.T) {
 // These are the forms that the releases took for each key.
 func TestReleasedConfigsOpenWhole(t *testing.T) {
 	for _, saved := range []struct{ file, want string }{
-		{" \n", "|||{}|map[]|77"},
+		{" \n", "|||{}|{}|77"},
 		{`{"endpoint": " http://h ", "API_KEY": " k\n", " model ": "m", "extra": {"seed": 9007199254740993, "n": null}}`,
-			`http://h|k|m|{"n":null,"seed":9007199254740993}|map[]|77`},
+			`http://h|k|m|{"n":null,"seed":9007199254740993}|{}|77`},
 		{`{"endpoint": null, "api_key": "", "extra": "", "headers": " ", "survey": null, "x": 1, "x": 2}`,
-			"|||{}|map[]|77"},
-		{`{"headers": {"x-key": "k\n", "Accept": null}, "survey": "9"}`, "|||{}|map[Accept: X-Key:k\n]|9"},
+			"|||{}|{}|77"},
+		{`{"headers": {"x-key": "k\n", "Accept": null, "B": ""}, "survey": "9"}`,
+			`|||{}|{"Accept":null,"B":"","X-Key":"k\n"}|9`},
 	} {
 		configAtHome(t, saved.file)
 		c, _ := loadConfig("", "")
 		budget, _ := c.surveyBudget(77)
-		got := fmt.Sprintf("%s|%s|%s|%s|%v|%d", c.endpoint, c.key, c.model, encodeJSON(c.extra), c.headers, budget)
+		got := fmt.Sprintf("%s|%s|%s|%s|%s|%d",
+			c.endpoint, c.key, c.model, encodeJSON(c.extra), encodeJSON(c.headers), budget)
 		equal(t, saved.file, got, saved.want)
 		_, err := loadConfig("http://h", "")
 		must(t, err)
@@ -120,7 +122,7 @@ func TestFilesKeyStaysWithItsEndpoint(t *testing.T) {
 	t.Setenv("LMG_HEADERS_JSON", `{"X-Tenant": "acme"}`)
 	cfg, err := loadConfig("https://api.openai.com/v1", "")
 	must(t, err)
-	equal(t, "what takes their place", fmt.Sprint(cfg.key, cfg.headers), "theirsmap[X-Tenant:acme]")
+	equal(t, "what takes their place", cfg.key+string(encodeJSON(cfg.headers)), `theirs{"X-Tenant":"acme"}`)
 }
 
 func TestBadHeadersAreRefusedByName(t *testing.T) {
