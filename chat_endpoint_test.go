@@ -299,9 +299,9 @@ var recordings = map[string]struct {
 		err: []string{"Invalid API Key", cureKey}, stderr: "HTTP 503: Loading model; retrying in 8s",
 	},
 	"llama-server-overflow": {
-		attached: 256 * KiB, err: []string{recordingEnds}, stderr: "Loading model", sent: "context window",
+		attached: 128 * KiB, err: []string{recordingEnds}, stderr: "Loading model", sent: "context window",
 	},
-	"llama-server-overflow-fatal": {attached: 256 * KiB, err: []string{recordingEnds}, sent: "context window"},
+	"llama-server-overflow-fatal": {attached: 8 * KiB, err: []string{recordingEnds}, sent: "context window"},
 	"llama-server-wrong-key":      {err: []string{"HTTP 401: Invalid API Key", cureKey}},
 	"llama-server-wrong-path":     {err: []string{"HTTP 404: File Not Found", cureURL}},
 
