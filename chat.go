@@ -108,7 +108,7 @@ func (c *client) complete(ctx context.Context, req request) (*reply, error) {
 	return nil, ctx.Err()
 }
 
-// attempt sends the request once.
+// attempt sends the request once. A reply that comes with a failure is not to be used.
 func (c *client) attempt(ctx context.Context, req request) (*reply, *failure) {
 	began := time.Now()
 	resp, lost := c.post(ctx, req)
@@ -119,22 +119,9 @@ func (c *client) attempt(ctx context.Context, req request) (*reply, *failure) {
 	switch {
 	case f == nil: // a connection that breaks after the last word has lost nothing
 		r.took = time.Since(began)
-		return c.checkTruncation(req, r)
+		return r, c.counts.truncation(req, r, c.con)
 	case lost != nil && f.status == noStatus:
 		return nil, lost
-	}
-	return nil, f
-}
-
-// checkTruncation discards a reply to a request that the server read only a part of, and warns the first time.
-func (c *client) checkTruncation(req request, r *reply) (*reply, *failure) {
-	warned := c.counts.cutAt > 0
-	f := c.counts.truncation(req, r)
-	if f == nil {
-		return r, nil
-	}
-	if !warned {
-		c.con.warn("%s; trying with less\n  %s", f.cause, f.cure)
 	}
 	return nil, f
 }

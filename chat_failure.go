@@ -182,7 +182,8 @@ type tokenCounts struct {
 }
 
 // truncation returns an overflow if the reply's count of tokens is too low for the request, and else nil.
-func (t *tokenCounts) truncation(req request, r *reply) *failure {
+// The user is warned the first time.
+func (t *tokenCounts) truncation(req request, r *reply, con *console) *failure {
 	input := r.usage.Input
 	read := input + r.usage.CacheRead + r.usage.CacheCreate // some gateways leave the cached ones out of the input
 
@@ -202,8 +203,11 @@ func (t *tokenCounts) truncation(req request, r *reply) *failure {
 	}
 	fewest := t.tokens + (words-t.words)*2/3 - countSlack
 	if filled || read < fewest || input > 0 && input == t.cutAt {
-		t.cutAt = input
 		cause := fmt.Sprintf("the conversation did not fit the server's context: it read only %d tokens", input)
+		if t.cutAt == 0 {
+			con.warn("%s; trying with less\n  %s", cause, cureOverflow)
+		}
+		t.cutAt = input
 		return &failure{kind: failureOverflow, cause: cause, cure: cureOverflow, usage: r.usage}
 	}
 	// Ollama also drops the oldest messages, so that its count stops growing. A router's counts

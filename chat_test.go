@@ -484,7 +484,7 @@ func TestTruncationByCounts(t *testing.T) {
 		var counts tokenCounts
 		for i, r := range c.rounds {
 			f := counts.truncation(request{messages: []json.RawMessage{[]byte(said(r.text))}},
-				&reply{usage: r.usage, fromOllama: c.ollama})
+				&reply{usage: r.usage, fromOllama: c.ollama}, quietConsole())
 			equal(t, name, f != nil, c.cut && i == len(c.rounds)-1)
 		}
 	}
