@@ -207,10 +207,10 @@ func enclosingTop(dir string) string {
 }
 
 type pathPattern struct {
-	globs             []string // one for each name of a path
-	plain             string   // its longest run with no wildcard, which any match has
-	pairs             uint64   // the letterPairs of that
-	anchored          bool     // it matches from the start of the path, and not at any depth
+	regexp            func() *regexp.Regexp // made when first needed, which for most is never; nil for a broken one
+	plain             string                // its longest run with no wildcard, which any match has
+	pairs             uint64                // the letterPairs of that
+	anchored          bool                  // it matches from the start of the path, and not at any depth
 	negated, onlyDirs bool
 }
 
@@ -230,7 +230,7 @@ func (list patternList) last(file string, isDir bool) *pathPattern {
 	for i := len(list) - 1; i >= 0; i-- {
 		p := &list[i]
 		mayMatch := p.pairs&^inName == 0 || p.anchored && p.pairs&^inPath == 0
-		if mayMatch && strings.Contains(file, p.plain) && p.matches(file, isDir) {
+		if mayMatch && p.matches(file, isDir) {
 			return p
 		}
 	}
@@ -238,38 +238,10 @@ func (list patternList) last(file string, isDir bool) *pathPattern {
 }
 
 func (p *pathPattern) matches(file string, isDir bool) bool {
-	switch {
-	case p.onlyDirs && !isDir:
-		return false
-	case !p.anchored:
-		return matchGlob(p.globs[0], path.Base(file))
+	if !p.anchored {
+		file = path.Base(file)
 	}
-	return matchGlobs(p.globs, strings.Split(file, "/"))
-}
-
-// matchGlobs backs up only to the latest **, which is enough and never exponential.
-func matchGlobs(globs, names []string) bool {
-	g, afterStars, resume := 0, -1, 0
-	for n := 0; n < len(names); {
-		switch {
-		case g < len(globs) && globs[g] == "**":
-			g++
-			afterStars, resume = g, n
-		case g < len(globs) && matchGlob(globs[g], names[n]):
-			g, n = g+1, n+1
-		case afterStars >= 0:
-			resume++
-			g, n = afterStars, resume
-		default:
-			return false
-		}
-	}
-	return g == len(globs)
-}
-
-func matchGlob(glob, name string) bool {
-	ok, _ := path.Match(glob, name)
-	return ok
+	return (isDir || !p.onlyDirs) && strings.Contains(file, p.plain) && p.regexp() != nil && p.regexp().MatchString(file)
 }
 
 func parsePatterns(text string) (list patternList) {
@@ -290,43 +262,48 @@ func parsePatterns(text string) (list patternList) {
 
 var (
 	globBraces   = regexp.MustCompile(`\{[^{}]*,([^{}]*[^{}\\])?\}`)
-	globWildcard = regexp.MustCompile(`\[(\\.|[^\]\\])*\]|\\.|[*?/]`)
-
-	// globClass also matches an escape, so that an escaped [ opens no class.
-	globClass        = regexp.MustCompile(`\\.|\[([!^]?)(\]?(?:\[:\w+:\]|\\.|[^\]\\])*)\]`)
-	globClassMember  = regexp.MustCompile(`(\\.|[^\]-])(-\\?.)?|.`)
-	globNamedClasses = strings.NewReplacer("[:digit:]", "0-9", "[:xdigit:]", "0-9a-fA-F", "[:alpha:]", "a-zA-Z",
-		"[:alnum:]", "a-zA-Z0-9", "[:upper:]", "A-Z", "[:lower:]", "a-z", "[:space:]", " \t", "[:blank:]", " \t")
+	globWildcard = regexp.MustCompile(`/(\*\*/)+|/\*\*$|\\.|\[[!^]?\]?(\[:\w+:\]|\\.|[^\]\\])*\]|\*+|[?[]`)
 )
 
 func parsePattern(line string) (p pathPattern) {
 	line, p.negated = strings.CutPrefix(line, "!")
 	line, p.onlyDirs = strings.CutSuffix(line, "/")
 	p.anchored = strings.Contains(line, "/")
-	line = globClass.ReplaceAllStringFunc(line, respellClass)
-	p.globs = strings.Split(strings.TrimPrefix(line, "/"), "/")
-	if p.anchored && p.globs[len(p.globs)-1] == "**" {
-		p.globs = append(p.globs, "*") // a/** is what a holds, and not a itself
+	line = "/" + strings.TrimPrefix(line, "/") // so that a ** at the start is like any other
+	wildcards := globWildcard.FindAllString(line, -1)
+	expression := ""
+	for i, plain := range globWildcard.Split(line, -1) {
+		expression += regexp.QuoteMeta(plain)
+		if i < len(wildcards) {
+			expression += wildcardExpression(wildcards[i])
+		}
+		if plain = strings.Trim(plain, "/"); len(plain) > len(p.plain) {
+			p.plain = plain
+		}
 	}
-	p.plain = slices.MaxFunc(globWildcard.Split(line+"/", -1), func(a, b string) int { return len(a) - len(b) })
 	p.pairs = letterPairs(p.plain)
+	p.regexp = sync.OnceValue(func() *regexp.Regexp {
+		compiled, _ := regexp.Compile(`(?s)^` + expression[1:] + `$`)
+		return compiled
+	})
 	return p
 }
 
-// respellClass writes one of git's classes for path.Match, which has no ! and no names, and takes no bare - or ].
-func respellClass(class string) string {
-	m := globClass.FindStringSubmatch(class)
-	negation, members := m[1], m[2]
-	if members == "" {
-		return class
+func wildcardExpression(wildcard string) string {
+	switch wildcard[0] {
+	case '*':
+		return `[^/]*`
+	case '?':
+		return `[^/]`
+	case '[':
+		return strings.Replace(wildcard, "[!", "[^", 1)
+	case '\\':
+		return regexp.QuoteMeta(wildcard[1:])
 	}
-	members = globClassMember.ReplaceAllStringFunc(globNamedClasses.Replace(members), func(member string) string {
-		if member == "-" || member == "]" {
-			return `\` + member
-		}
-		return member
-	})
-	return "[" + strings.ReplaceAll(negation, "!", "^") + members + "]"
+	if wildcard == "/**" { // what a folder holds, and not the folder
+		return `/.+`
+	}
+	return `/(.*/)?`
 }
 
 func expandBraces(line string) []string {

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func TestSecretNames(t *testing.T) {
@@ -241,35 +242,25 @@ const ignoreRules = "# c\n*.o\n!keep.o\n/top\nbuild/\ndoc/*.txt\n**/gen/x\na/**/
 	"space\\ \ntrail  \n[!a-c]?.tmp\n[[:digit:]].n\nv[_-]x\n[bad\n" +
 	"[]x].b\n[!]x].c\n[!-x].d\n[a-b-9].e\n[[]id[]].f\n\\{g,h\\}\n"
 
-// plainMatch tries every way to divide a path.
-func plainMatch(globs, names []string) bool {
-	switch {
-	case len(globs) == 0 || len(names) == 0:
-		return len(globs)+len(names) == 0
-	case globs[0] == "**":
-		return plainMatch(globs[1:], names) || plainMatch(globs, names[1:])
-	}
-	return matchGlob(globs[0], names[0]) && plainMatch(globs[1:], names[1:])
-}
-
+// FuzzIgnore holds the filters that spare most patterns against the expressions alone.
 func FuzzIgnore(f *testing.F) {
 	f.Add(ignoreRules, "a/b/c/z")
 	f.Add(ignoreRules, "all/kept")
 	f.Add("**/a/**/a/**/b", "a/a/a/a/b")
 	f.Add("ab[cde]fgh\n!x\\*yz*\n*.{js,map}", "d/abcfgh")
 	f.Fuzz(func(t *testing.T, rules, file string) {
-		names := strings.Split(file, "/")
-		if slices.Contains(names, "") || len(names) > 8 || strings.Count(rules, "/") > 20 {
+		if !utf8.ValidString(file) || slices.Contains(strings.Split(file, "/"), "") {
 			return
 		}
-		set := parsePatterns(rules)
+		list := parsePatterns(rules)
 		var want *pathPattern
-		for i, p := range set {
-			if p.anchored && plainMatch(p.globs, names) || !p.anchored && matchGlob(p.globs[0], names[len(names)-1]) {
-				want = &set[i]
+		for i, p := range list {
+			subject := map[bool]string{true: file, false: path.Base(file)}[p.anchored]
+			if p.regexp() != nil && p.regexp().MatchString(subject) {
+				want = &list[i]
 			}
 		}
-		equal(t, "the last match", set.last(file, true), want)
+		equal(t, "the last match", list.last(file, true), want)
 	})
 }
 
