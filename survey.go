@@ -189,7 +189,10 @@ func (s *survey) settleWorth() {
 		l.worth = max(l.worth, laterClues+0.7/float64(i+1))
 		s.confidence = 1
 	}
-	s.leads = filter(s.allLeads(), func(l *lead) bool { return l.worth > 0 })
+	for _, l := range distinct(s.allLeads(), 2) {
+		s.pointAtConstants(l)
+	}
+	s.leads = filter(s.allLeads(), func(l *lead) bool { return l.worth > 0 || l.marks != nil })
 }
 
 const gitLog = "git log --no-merges --no-color --no-show-signature --date=short --format='%x1e%h %ad %s | %b' "

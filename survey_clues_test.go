@@ -279,7 +279,8 @@ func TestFramesOutsideTheListing(t *testing.T) {
 		equal(t, written, firstLead(reportOn(t, r, "Why?", written+":402\n")), added+":401-402 step_100")
 	}
 	for _, elsewhere := range []string{
-		"/app/node_modules/q/index.js:2", "example.com/q@v1.2.0/index.js:2", `{"nodes": [{"location": "abc1234:index.js:2"}]}`,
+		"/app/node_modules/q/index.js:2", "example.com/q@v1.2.0/index.js:2",
+		`{"nodes": [{"location": "abc1234:index.js:2"}]}`,
 	} {
 		equal(t, elsewhere, len(takeSurvey(t.Context(), r, inquiry{"Why?", elsewhere}).clues), 0)
 	}

@@ -21,10 +21,11 @@ import (
 const (
 	maxShownLine    = 240 // bytes
 	maxShownTitle   = 80
-	maxShownComment = 5 // lines, for a lead that is worth 1
+	maxShownComment = 5 // lines
 
-	wholeLength  = 120 // lines, for a lead that is worth 1; it falls with the cube of the worth
-	minPartWorth = 0.6 // a lead that is worth less, and has no marks, is shown whole or only named
+	wholeLength   = 120 // lines, for a lead that is worth 1; it falls with the cube of the worth
+	minWholeWorth = 0.4 // for a lead with no marks to be shown at all
+	minPartWorth  = 0.6 // and to be shown in part
 
 	// Shares of the budget.
 	overviewShare     = 0.08
@@ -86,7 +87,8 @@ func (p *page) showDeserved(l *lead, limit int) {
 	if l.name == "" { // its statements stand each by itself
 		n /= 4
 	}
-	if p.used > limit || n <= l.last-l.first && l.worth < minPartWorth && l.marks == nil {
+	isOnlyNamed := l.worth < minWholeWorth || l.worth < minPartWorth && n <= l.last-l.first
+	if p.used > limit || isOnlyNamed && l.marks == nil {
 		return
 	}
 	lines := p.bestLines(l)
@@ -129,7 +131,7 @@ func (l *lead) codeLines() (lines []int) {
 			run = 0
 		}
 		// The line that closes a comment stays, so that what follows reads as code.
-		if float64(run) <= maxShownComment*l.worth || !scanned.prose || scanned.endsText {
+		if run <= maxShownComment || !scanned.prose || scanned.endsText {
 			lines = append(lines, l.first+offset)
 		}
 	}

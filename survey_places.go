@@ -111,8 +111,9 @@ func (asked inquiry) framePaths() (paths []string) {
 var pathKey = strings.NewReplacer(`\`, "/", " ", "/").Replace
 
 // inDependency captures a path from its package on.
-var inDependency = regexp.MustCompile(`^(?:.*(?:site-packages|dist-packages|node_modules|/(?:gems|\.cargo|rustc|vendor` +
-	`|libexec|lib/ruby|lib/python[\d.]+))|/usr/(?:local/)?(?:lib|include|go))(/.*)|(.*@v\d.*)`)
+var inDependency = regexp.MustCompile(`^(?:.*(?:site-packages|dist-packages|node_modules` +
+	`|/(?:gems|\.cargo|rustc|vendor|libexec|lib/ruby|lib/python[\d.]+))` +
+	`|/usr/(?:local/)?(?:lib|include|go))(/.*)|(.*@v\d.*)`)
 
 // locate returns the files that a path may mean, outlined. One that may be read joins the survey even if
 // it is not listed, as a dependency's is not.

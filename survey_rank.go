@@ -51,7 +51,7 @@ var (
 		`test tests testing testdata testutil testsuite spec specs fixture fixtures mock mocks e2e unittest conftest
 		fuzz gtest`,
 		"doc docs documentation changelog changes readme website man .md .mdx .rst .txt .adoc .rdoc .1",
-		"LICENSE LICENCE COPYING NOTICE generated min pb pb2 .lock .sum .snap .map .golden .svg",
+		"LICENSE LICENCE COPYING NOTICE generated min pb pb2 .lock .sum .snap .map .golden .svg .png .jpg .ico .woff2",
 		"locale locales i18n l10n translations lang .po .pot .xlf .xliff .resx .strings .arb .ftl",
 		"vendor vendored third thirdparty deps dist legacy deprecated compat",
 		"example examples sample samples demo demos seeds bench benches benchmark benchmarks .example .sample",
@@ -290,8 +290,7 @@ func (s *survey) scoreDefinitions(f *surveyFile) {
 	const usualSize = 1000 // bytes
 	best := math.SmallestNonzeroFloat64
 	for _, l := range f.leads {
-		lines := f.lines[l.first : l.last+1]
-		text := l.owner + " " + l.name + " " + strings.Join(slices.DeleteFunc(slices.Clone(lines), l.isImport), "\n")
+		text := l.owner + " " + l.name + " " + l.text()
 		l.match = bm25{s.weights, usualSize}.score(s.query.count([]byte(text))) + s.scoreName(l.name)
 		if l.name == "" {
 			l.match *= unnamedWeight
@@ -301,6 +300,11 @@ func (s *survey) scoreDefinitions(f *surveyFile) {
 	for _, l := range f.leads {
 		l.worth = (f.score + f.kinds.weight()*bestDefinitionWeight*best) * math.Sqrt(l.match/best)
 	}
+}
+
+// text returns a lead's lines, less any imports.
+func (l *lead) text() string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(l.file.lines[l.first:l.last+1]), l.isImport), "\n")
 }
 
 var importLine = regexp.MustCompile(`^\s*(?:(?:import|from|use|using|package|require|#include)\s[^(=]*\(?` +

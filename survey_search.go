@@ -112,6 +112,20 @@ func (s *survey) pointAtDefinition(ctx context.Context, name string, mentions []
 	s.pointAt(ctx, distinct(filter(declaring, mention.isEntry), 1))
 }
 
+var constantLine = regexp.MustCompile(`^\s*(?:#define (\w+)|(?:\w+ )*(\w{4,})(?:: \w+)? += [\d"'(\[])`)
+
+// pointAtConstants marks the constants of its own file that a lead uses, since an answer gives their values.
+func (s *survey) pointAtConstants(l *lead) {
+	text := l.text()
+	for i, line := range l.file.lines {
+		match := constantLine.FindStringSubmatch(line)
+		isUsed := l.name != "" && match != nil && strings.Contains(text, match[1]+match[2])
+		if isUsed && (mention{file: l.file, line: i}).isEntry() {
+			s.point(l.file, i)
+		}
+	}
+}
+
 // isEntry reports whether a line stands by itself, as a constant or a row of a table does.
 func (m mention) isEntry() bool {
 	l := m.lead()

@@ -149,6 +149,14 @@ func TestLongLeadShowsItsBestLines(t *testing.T) {
 	contains(t, text, " 53\t    expire(session);\n", " "+ellipsis+"\n")
 }
 
+func TestBestLeadBringsItsConstants(t *testing.T) {
+	r := testRepo(t, map[string]string{"a.py": "TOO_COLD = 4471\nTOO_WARM = 99\n\n\n" +
+		"def light_boiler(x):\n    return x < TOO_COLD\n"})
+	report := reportOn(t, r, "when is the boiler lit", "")
+	contains(t, report, "TOO_COLD = 4471")
+	lacks(t, report, "TOO_WARM")
+}
+
 func TestModelIsToldOfFoldersAndDependencies(t *testing.T) {
 	r := testRepo(t, map[string]string{
 		"app/shop/pay.py": "refund = 1\n", "app/shop/AGENTS.md": "Hello.\n",
