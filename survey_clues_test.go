@@ -154,8 +154,9 @@ func TestMessagesLeadToTheCodeThatRaisesThem(t *testing.T) {
 }
 
 func TestShiftedDiffIsFoundByItsText(t *testing.T) {
-	r := testRepo(t, map[string]string{"steps.py": stepsFile()})
-	const header = "--- a/steps.py\n+++ b/steps.py\n@@ -1,5 +1,5 @@\n \n def step_100(x):\n"
+	r := testRepo(t, map[string]string{"ci.yml": "on: push\n", "steps.py": stepsFile()})
+	const header = "--- a/ci.yml\n+++ b/ci.yml\n@@ -1 +1 @@\n+on: push\n" + // code comes first
+		"--- a/steps.py\n+++ b/steps.py\n@@ -1,5 +1,5 @@\n \n def step_100(x):\n"
 	for _, change := range []string{"-    return x\n+    return x + 1100\n", "-    return x + 1100\n+    return x\n"} {
 		report := reportOn(t, r, "What does this break?", header+change+" \n \n def step_101(x):\n")
 		equal(t, change, firstLead(report), "steps.py:401-402 step_100")

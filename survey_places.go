@@ -327,7 +327,9 @@ func (s *survey) followDiff(ctx context.Context, diff string) (names []string) {
 		name, _ := declaredName(strings.TrimSpace(match[1]), indentOf(match[1]) == 0 || endsWithAny(match[1], "{"))
 		names = append(names, name)
 	}
-	for _, h := range filter(parseDiff(diff), func(h hunk) bool { return kindsOf(h.path)&generatedFile == 0 }) {
+	hunks := filter(parseDiff(diff), func(h hunk) bool { return kindsOf(h.path)&generatedFile == 0 })
+	bestFirst(hunks, func(h hunk) float64 { return kindsOf(h.path).weight() })
+	for _, h := range hunks {
 		for _, f := range s.locate(ctx, h.path) {
 			for _, line := range h.align(f.lines) {
 				if l := s.point(f, line); l != nil && f.isCode() {
