@@ -38,6 +38,7 @@ type task struct {
 	timeout   time.Duration // the whole run's, which ctx enforces; or 0
 	traceFile string
 	excerpts  bool
+	forReader bool // a person reads the codemap, so it has excerpts, and long ones
 }
 
 // A stuckError says that the model will not finish.
@@ -47,7 +48,8 @@ type stuckError struct{ error }
 type timeoutError struct{ error }
 
 func outOfTime(timeout time.Duration, what string) error {
-	return timeoutError{fmt.Errorf("%s within the --timeout of %v\n  raise it, or ask a narrower question", what, timeout)}
+	return timeoutError{fmt.Errorf("%s within the --timeout of %v\n"+
+		"  raise it, or ask a narrower question", what, timeout)}
 }
 
 type agent struct {
@@ -56,10 +58,14 @@ type agent struct {
 	history *history
 	trace   *trace
 
-	usage    usage
-	rounds   int
-	finishes int      // that were schema-valid
+	began  time.Time
+	usage  usage
+	rounds int
+
+	finishes int // that were schema-valid
+	sentBack map[doubt]time.Time
 	salvaged *codemap // the true part of the latest finish that went back
+	doubts   []doubt  // about the codemap that would be printed
 
 	ran           []job
 	results       map[uint32]string // for each one's checksum, the command that last gave it
@@ -75,8 +81,12 @@ type agent struct {
 
 // newAgent finds whatever will fail on this machine before anything is paid for, and then writes the opening.
 func newAgent(ctx context.Context, t task) (*agent, error) {
-	never := time.Now().AddDate(100, 0, 0)
-	a := &agent{task: t, results: map[uint32]string{}, closeAt: never, stopAt: never}
+	now := time.Now()
+	never := now.AddDate(100, 0, 0)
+	a := &agent{
+		task: t, began: now, closeAt: never, stopAt: never,
+		sentBack: map[doubt]time.Time{}, results: map[uint32]string{},
+	}
 	budget, err := t.cfg.surveyBudget(surveyBudget)
 	if err != nil {
 		return nil, err
@@ -105,12 +115,18 @@ func (a *agent) answer(ctx context.Context) (*codemap, error) {
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = a.explainTimeout(err)
 	}
-	if err == nil || a.salvaged == nil || errors.Is(err, context.Canceled) {
-		return m, err
+	if err != nil {
+		if a.salvaged == nil || errors.Is(err, context.Canceled) {
+			return nil, err
+		}
+		a.con.warn("%v", err)
+		a.con.warn("the codemap is partial: it is what held of an answer that the model had yet to mend")
+		m = a.salvaged
 	}
-	a.con.warn("%v", err)
-	a.con.warn("the codemap is partial: it is what held of an answer that the model had yet to mend")
-	return a.salvaged, nil
+	for _, x := range a.doubts {
+		a.con.warn("the codemap is partial: %s", x.cause)
+	}
+	return m, nil
 }
 
 // explainTimeout blames the endpoint if that was failing, since a narrower question would not help.

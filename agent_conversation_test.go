@@ -19,6 +19,7 @@ type conversation struct {
 	url          string
 	instructions string // its AGENTS.md
 	hints        string // stand in for the survey's text
+	question     string
 	attachment   string
 	extra        fields
 	timeout      time.Duration
@@ -44,7 +45,7 @@ func (c *conversation) task(t *testing.T) task {
 	cfg.url, _ = completionsURL(cmp.Or(c.url, "http://endpoint.invalid"))
 	con := &console{out: &c.stderr, secrets: c.repo.secrets}
 	con.secrets.add(cfg.secrets()...)
-	asked := inquiry{question: "Where is expiry handled?", attachment: c.attachment}
+	asked := inquiry{question: cmp.Or(c.question, "Where is expiry handled?"), attachment: c.attachment}
 	return task{inquiry: asked, repo: c.repo, cfg: cfg, con: con, timeout: c.timeout}
 }
 

@@ -44,6 +44,7 @@ type history struct {
 	system       string
 	instructions string
 	setting      string // what the commands will find
+	facts        string // all that lmg found and told the model, without its remarks on the question
 	survey       func(budget int) string
 	surveyBudget int
 	secrets      *redactor

@@ -35,12 +35,14 @@ func (a *agent) newHistory(ctx context.Context, budget int) *history {
 		s := takeSurvey(ctx, a.repo, a.inquiry)
 		s.readCommits(ctx, a.box.read)
 		h.system += s.dependencyNote()
-		h.survey = s.describe
+		h.survey, h.facts = s.describe, s.found()
 	}
 	h.setting = a.box.describe() // after the survey, since it waits for git status
 	if a.repo.top != a.repo.root {
 		h.setting += partialRootNote
 	}
+	h.facts += h.setting + h.instructions
+	h.setting += a.diffNote(a.repo)
 	return h
 }
 

@@ -3,7 +3,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -40,14 +42,16 @@ func TestOverflow(t *testing.T) {
 	})
 	simulated(t, "the survey shrinks", func(t *testing.T) {
 		c := scripted("finish")
-		c.hints, c.instructions, c.refuse = strings.Repeat("lead ", 3000), "house rules", above(10_000)
-		c.answers(t)
+		c.hints, c.instructions, c.refuse = strings.Repeat("lead ", 3000), "house rules", above(12_000)
+		c.attachment = "a short log"
+		equal(t, "status", c.answers(t).Status, statusAnswered)
 		contains(t, c.last(), "lead lead", "house rules", "load_agents_md")
 	})
 	simulated(t, "a long attachment loses its middle before the survey goes", func(t *testing.T) {
 		c := scripted("finish")
 		c.hints, c.attachment, c.refuse = "some hints", "first "+strings.Repeat("é", 50_000)+" last", above(30_000)
-		c.answers(t)
+		equal(t, "status", c.answers(t).Status, statusPartial)
+		contains(t, c.stderr.String(), "attachment", "context")
 		contains(t, c.last(), "some hints", "first é", "é last", overflowNotice)
 		lacks(t, c.last(), "ufffd", "\uFFFD")
 	})
@@ -119,7 +123,8 @@ func TestLongRun(t *testing.T) {
 func TestLimitsOfATurn(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		c := scripted("bash echo small"+strings.Repeat(" ;; seq 9000", 10)+strings.Repeat(" ;; true", 55), "bash seq 99999",
+		c := scripted("bash echo small"+strings.Repeat(" ;; seq 9000", 10)+strings.Repeat(" ;; true", 55),
+			"bash seq 99999",
 			`http 200 {"choices":[{"message":{"content":"Long"},"finish_reason":"length"}]}`, "finish")
 		c.answers(t)
 		results := c.results(2)
@@ -301,4 +306,134 @@ func TestNamesakesAreSettledByWhatWasShown(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCallsThatDoNotRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := scripted("message "+withCalls(
+			callJSON("a", toolBash, `{"command":"echo \u0000"}`),
+			callJSON("b", toolBash, `{"command":"echo \ud800"}`),
+			callJSON("c", toolBash, `{"command":"echo `+strings.Repeat("x", maxCommand)+`"}`),
+			callJSON("d", toolBash, `{"command":["echo"]}`),
+			callJSON("e", toolFinish, goodMap),
+			callJSON("f", toolBash, `{"command":"echo ran"}`),
+		), "finish")
+		c.answers(t)
+		for i, want := range []string{"NUL", "broken character", "100 KiB", "one string", "finish alone", "ran\n"} {
+			contains(t, c.results(2)[i], want)
+		}
+	})
+}
+
+func TestGrepsFlagForRgIsPointedOut(t *testing.T) {
+	for command, want := range map[string]bool{
+		"rg -rn name src": true, "cd src && rg -i 'a|b' -nr .": true, "ls | xargs rg -r name": true,
+		"grep -rn name .": false, "rg -n name | sort -r": false, "rg -trust name": false, "rg 'rm -rf' .": false,
+		"rg --regexp name; ls -r": false,
+	} {
+		equal(t, command, rgReplace.MatchString(command), want)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		c := scripted("bash rg -rn expired .", "finish")
+		c.answers(t)
+		contains(t, c.results(2)[0], replaceNote)
+	})
+}
+
+func TestCodeNames(t *testing.T) {
+	for prose, want := range map[string]string{
+		"It lasts 15 minutes (SESSION_TTL in session_manager.go:40).": "SESSION_TTL session_manager session_manager.go",
+		"`Reaper.sweep(all)` calls isStale, reap() and JWTValidator.": "JWTValidator Reaper isStale reap",
+		"See ./lib/a.py/b.py, `jobs/` and ../client/api.ts":           "../client/api.ts ./lib/a.py jobs/",
+		"Since abc1234, it waits 1000000 ns for a defaced page.":      "abc1234",
+		"`purge(old)` 调用check_expiry后返回":                              "check_expiry purge",
+
+		"An iPhone or macOS app (e.g. over TCP/IP and/or WebSockets) uses OAuth, Node.js, GitHub and PostgreSQL.": "",
+		"GET /stories/1.json sends 2 MiB of URLs, or `null`, to example.com in v1.2, with the file(s).":           "",
+	} {
+		equal(t, prose, strings.Join(slices.Sorted(maps.Values(codeNames(prose))), " "), want)
+	}
+}
+
+func finishSaying(summary, more string) string {
+	return fmt.Sprintf(`finish {"summary":%q,"nodes":["session.c:8-15: Rejects."]%s}`, summary, more)
+}
+
+func TestProseNamesOnlyWhatExists(t *testing.T) {
+	t.Parallel()
+	for name, row := range map[string]struct {
+		question, attachment, command, summary string
+		holds                                  bool
+	}{
+		"in another file, as a plural": {summary: "It builds LedgerEntries.", holds: true},
+		"a file's name":                {summary: "See shop/ledger.py.", holds: true},
+		"in the attachment":            {attachment: "ERROR max_age", summary: "max_age is 0.", holds: true},
+		"pasted with the question": {
+			question: "Why?\n  File \"a.py\", line 3, in max_age\n", summary: "max_age fails.", holds: true,
+		},
+		"found in a dependency": {command: "grep -rn pool_size node_modules", summary: "pool_size is 4.", holds: true},
+
+		"in a dependency that was not read": {summary: "pool_size is 4."},
+		"in a hidden file":                  {summary: "admin_pin is set."},
+		"in another folder":                 {summary: "See lib/ledger.py."},
+		"the question's guess":              {question: "Is it max_age?", summary: "max_age is 0."},
+		"searched for in vain":              {command: "grep -r max_age . || echo no max_age", summary: "max_age is 0."},
+		"repeated by an error":              {command: "cat reaper.c | head", summary: "See reaper.c."},
+	} {
+		simulated(t, name, func(t *testing.T) {
+			c := scripted("bash "+cmp.Or(row.command, "true"), finishSaying(row.summary, ""))
+			c.question, c.attachment = row.question, row.attachment
+			c.repo = testRepo(t, map[string]string{
+				"session.c": sessionC, "shop/ledger.py": "class LedgerEntry: pass\n", ".env": "admin_pin=1\n",
+				".gitignore": "node_modules\n", "node_modules/db/index.js": "const pool_size = 4\n",
+			})
+			got := fmt.Sprint(c.answers(t).Status, len(c.requests), strings.Contains(c.stderr.String(), "names"))
+			want := map[bool]string{true: "answered2 false", false: "partial3 true"}[row.holds]
+			equal(t, "status, requests and warning", got, want)
+		})
+	}
+	simulated(t, "it goes back with the other faults, and can be mended", func(t *testing.T) {
+		c := scripted(`finish {"summary":"s","nodes":["session.c:8: Reads max_age.","ghost.c:1: Logs."]}`, "finish")
+		equal(t, "status", c.answers(t).Status, statusAnswered)
+		contains(t, c.results(2)[0], "max_age", "ghost.c")
+		equal(t, "stderr", c.stderr.String(), "")
+	})
+	simulated(t, "it is named if the run then fails", func(t *testing.T) {
+		c := scripted(finishSaying("max_age is 0.", ""), "http 402 Pay.")
+		equal(t, "status", c.answers(t).Status, statusPartial)
+		contains(t, c.stderr.String(), "max_age")
+	})
+	simulated(t, "not_found may name what is absent", func(t *testing.T) {
+		c := scripted(finishSaying("There is no max_age.", `,"status":"not_found"`))
+		equal(t, "status and requests", fmt.Sprint(c.answers(t).Status, len(c.requests)), "not_found1")
+	})
+}
+
+// In real time, which is the file system's.
+func TestFileThatChangedGoesBackOnce(t *testing.T) {
+	t.Parallel()
+	for edits, want := range []string{"answered1", "answered2", "partial2"} {
+		c := scripted("finish")
+		c.refuse = func(string) string {
+			if len(c.requests) <= edits {
+				time.Sleep(20 * time.Millisecond) // a file's times are coarse
+				writeFiles(t, c.repo.root, map[string]string{"session.c": sessionC + "\n"})
+			}
+			return ""
+		}
+		equal(t, "status and requests", fmt.Sprint(c.answers(t).Status, len(c.requests)), want)
+		equal(t, "sent back", strings.Contains(c.last(), "session.c changed"), edits > 0)
+		equal(t, "warned", strings.Contains(c.stderr.String(), "session.c changed"), edits > 1)
+	}
+}
+
+func TestNamesakeInAnAddedFolderIsSettledByItsAbsolutePath(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const view = "def refund():\n    pass\n"
+		both := testRepo(t, map[string]string{"server/shop/views.py": view, "client/shop/views.py": view}).root
+		c := scripted("bash grep -rn refund "+both+"/client", `finish {"summary":"s","nodes":["views.py:1-2: Refunds."]}`)
+		c.repo = repoAt(t, both+"/server")
+		must(t, c.repo.addFolder(both+"/client"))
+		equal(t, "location", c.answers(t).Nodes[0].Location, "../client/shop/views.py:1-2")
+	})
 }

@@ -1,4 +1,4 @@
-// The model's two tools, bash and finish, and what each of its calls gets in return.
+// The model's two tools, and what each of its calls gets in return.
 
 package main
 
@@ -24,11 +24,14 @@ const (
 	maxCommand    = 100 * KiB       // Linux takes no argument above 128 KiB
 	maxCallOutput = maxResult - KiB // which leaves room for lmg's notes
 	maxTurnOutput = 120 * KiB
-	maxFinishes   = 3 // with false citations, before lmg prints the rest
 
-	noTimeLeft = "there is no time left for commands."
-	repeatNote = "you ran this before and got the same output; try something else, or answer"
+	noTimeLeft  = "there is no time left for commands."
+	repeatNote  = "you ran this before and got the same output; try something else, or answer"
+	replaceNote = "rg's -r means --replace, so these matches are not the files' text; rg is recursive without it"
 )
+
+// rgReplace matches grep's -r, alone or among other letters, given to rg.
+var rgReplace = regexp.MustCompile(`\brg\b('[^']*'|"[^"]*"|[^'"|;&\n])* -[cilnsvwFHIPSU]*r`)
 
 // tools is the catalog, until the model has ignored a request to finish. A change costs the provider's cache.
 func (a *agent) tools() json.RawMessage {
@@ -142,6 +145,10 @@ func (a *agent) report(j job, limit int) string {
 		text = "(no output)"
 	}
 
+	if rgReplace.MatchString(j.command) {
+		j.note(replaceNote)
+	}
+
 	sum := unorderedChecksum(text + j.notes)
 	earlier, seen := a.results[sum]
 	a.results[sum] = j.command
@@ -165,64 +172,4 @@ func unorderedChecksum(text string) (sum uint32) {
 		sum += crc32.ChecksumIEEE([]byte(line))
 	}
 	return sum
-}
-
-// finish returns the codemap to print, or else every fault that the model has to mend.
-func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refusal string) {
-	a.con.doing("round %d: checking the citations", a.rounds)
-	evidence := newChecker(a.repo, a.con).withShown(a.wasShown)
-	d := parseDraft(arguments)
-	unverified := evidence.verify(ctx, d.Nodes)
-	if len(d.faults) == 0 {
-		a.finishes++
-	}
-	mayTryAgain := a.finishes < maxFinishes && !a.isStuck() && !a.isLate()
-	if len(d.faults) > 0 || len(unverified) > 0 && mayTryAgain {
-		if partial := d.salvage(unverified); partial != nil {
-			a.salvaged = a.complete(ctx, evidence, partial)
-		}
-		faults := d.faults
-		for _, n := range unverified {
-			faults = append(faults, d.describe(n))
-		}
-		refusal = "Invalid codemap:\n- " + strings.Join(firstFaults(faults), "\n- ")
-		a.con.debug("round %d: %s", a.rounds, refusal)
-		return nil, clip(refusal, maxCallOutput) + "\nMend these and call finish again with the whole codemap."
-	}
-	if len(unverified) > 0 {
-		a.con.warn(`%d of %d citations could not be verified: they are under "unverified", and the status is partial`,
-			len(unverified), len(d.Nodes))
-		d.setAside(unverified)
-	}
-	if a.closing {
-		d.Status = statusPartial
-	}
-	return a.complete(ctx, evidence, d.codemap), ""
-}
-
-// complete adds the fields that lmg fills in.
-func (a *agent) complete(ctx context.Context, evidence *checker, m *codemap) *codemap {
-	m.Usage = &a.usage
-	if a.excerpts {
-		m.Question = a.typed()
-		evidence.addExcerpts(ctx, m)
-	}
-	return m
-}
-
-// wasShown reports whether the opening, a command or its output has named the file.
-func (a *agent) wasShown(file string) bool {
-	const before, after = `(^|[^\pL\pN_./-])`, `($|[^\pL\pN_./])` // so that it is not part of a longer path
-	root := `(\./|` + regexp.QuoteMeta(a.repo.root) + `/)?`
-	named, err := regexp.Compile(before + root + regexp.QuoteMeta(file) + after)
-	if err != nil { // the path is not UTF-8
-		return false
-	}
-	names := func(text string) bool { return strings.Contains(text, file) && named.MatchString(text) }
-	for _, j := range a.ran {
-		if names(j.command) || names(j.output) {
-			return true
-		}
-	}
-	return names(a.history.user)
 }

@@ -60,7 +60,8 @@ func (c *console) write(lines string) {
 	defer c.mu.Unlock()
 	if !c.began.IsZero() {
 		// Wrapping is off around the status: a line that wrapped could not be erased.
-		lines = fmt.Sprintf(eraseLine+"%s\x1b[?7llmg: %.0fs, %s\x1b[?7h", lines, time.Since(c.began).Seconds(), c.activity)
+		lines = fmt.Sprintf(eraseLine+"%s\x1b[?7llmg: %.0fs, %s\x1b[?7h",
+			lines, time.Since(c.began).Seconds(), c.activity)
 	}
 	io.WriteString(c.out, lines)
 }
