@@ -283,7 +283,7 @@ func TestTimeoutNamesTheLastFailure(t *testing.T) {
 
 func TestRepliesThatFailedAreCounted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const thought = `http 200 {"choices":[{"message":{"reasoning":"Hm."},"finish_reason":"length"}],` +
+		const thought = `http 200 {"choices":[{"message":{"reasoning":"Hm."},"finish_reason":"error"}],` +
 			`"usage":{"completion_tokens":900}}`
 		equal(t, "output", scripted(thought, "finish").answers(t).Usage.Output, 905)
 	})
