@@ -149,9 +149,9 @@ func (a *agent) converse(ctx context.Context) (*codemap, error) {
 	if a.closing {
 		return nil, outOfTime(a.timeout, "the model did not finish")
 	}
-	return nil, stuckError{fmt.Errorf("the model is stuck: its last turns brought nothing new; the last: %s\n"+
+	return nil, stuckError{fmt.Errorf("the model is stuck: its last turns brought nothing new; the last: %.600s\n"+
 		"  choose a model that is better at calling tools with -m; --trace FILE records what it said",
-		clip(oneLine(a.setback), 600))}
+		oneLine(a.setback))}
 }
 
 func (a *agent) isStuck() bool { return a.idleTurns >= maxIdleTurns || a.staleTurns >= maxStaleTurns }

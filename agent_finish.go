@@ -143,7 +143,7 @@ func (a *agent) unknownNames(ctx context.Context, m *codemap) (doubts []doubt) {
 	names.dropThoseInTree(ctx, a.repo, min(nameSearchTime, time.Until(a.stopAt)))
 	for _, name := range slices.Sorted(maps.Values(names)) {
 		doubts = append(doubts, doubt{
-			fmt.Sprintf("the answer names %q, which was not found in the repository", clip(name, 100)),
+			fmt.Sprintf("the answer names %.100q, which was not found in the repository", name),
 			"use the code's own name, or leave it out",
 		})
 	}
@@ -155,7 +155,7 @@ func (a *agent) unknownNames(ctx context.Context, m *codemap) (doubts []doubt) {
 type nameSet map[string]string
 
 var (
-	pathInProse = regexp.MustCompile(`[\w~/.-]*?\w(\.(` + sourceExtensions + ")\\b|/[ `])")
+	pathInProse = regexp.MustCompile(`[\w~/.-]*?\w(\.(` + sourceExtensions + ")\\b\\(?|/[ `])")
 	wordInProse = regexp.MustCompile("`\\w+\\(|`?\\w+(\\(\\))?")
 	codeShape   = regexp.MustCompile(`[a-zA-Z]\d*_|_[a-zA-Z]` + // snake_case
 		`|[a-z]{2}[A-Z]|[A-Z]{3}[a-z]{3}` + // camelCase, PascalCase and JWTValidator, but not iPhone, MiB or OAuth
@@ -163,8 +163,8 @@ var (
 	hexadecimal  = regexp.MustCompile(`^[\da-f]{7,40}$`)
 	pluralEnding = regexp.MustCompile(`(ie|e)?s$`)
 
-	// A route or an example of a setting, and Node.js and its like.
-	noRepositoryPath = regexp.MustCompile(`^[/~]|^[A-Z]\w*\.js$`)
+	// A route or a path on the user's machine; Node.js and its like; a call such as reply.json().
+	notAFile = regexp.MustCompile(`^[/~]|^([A-Z]\w*|node)\.js$|\($`)
 
 	// They have the shape of code, and a true answer may use them of a tree that does not.
 	productNames = wordSet(`macos ipados watchos chromeos freebsd openbsd netbsd centos powershell javascript
@@ -184,7 +184,7 @@ const sourceExtensions = `c|h|cc|cpp|hpp|cs|go|rs|py|rb|php|java|kt|swift|scala|
 func codeNames(prose string) nameSet {
 	names := nameSet{}
 	for _, path := range pathInProse.FindAllString(prose+" ", -1) {
-		if path = strings.TrimRight(path, " `"); !noRepositoryPath.MatchString(path) {
+		if path = strings.TrimRight(path, " `"); !notAFile.MatchString(path) {
 			names[strings.ToLower(strings.TrimLeft(path, "./"))] = path
 		}
 	}
@@ -212,17 +212,22 @@ func (names nameSet) dropThoseIn(text []byte) {
 }
 
 var (
-	errorLine = regexp.MustCompile(`^(\S*/bin/)?[\w-]+: `) // as in "cat: x.c: No such file" and "fatal: …"
-	letters   = regexp.MustCompile(`[a-zA-Z]\w*`)
+	errorLine = regexp.MustCompile(`^(\S*/bin/)?[\w-]+: |No such file`) // as in "fatal: bad revision"
+	lettered  = regexp.MustCompile(`\w*[a-zA-Z]\w*`)
 )
 
-// dropThoseFoundBy passes over errors, and lines that only echo the command's own words.
+// dropThoseFoundBy does not count the command's own words in an error, or in a line that has no others.
 func (names nameSet) dropThoseFoundBy(j job) {
-	isNew := func(word string) bool { return !strings.Contains(j.command, word) }
+	isOwn := func(word string) bool { return strings.Contains(j.command, word) }
 	for line := range strings.Lines(j.output) {
-		if len(names) > 0 && !errorLine.MatchString(line) && slices.ContainsFunc(letters.FindAllString(line, -1), isNew) {
-			names.dropThoseIn([]byte(line))
+		if len(names) == 0 {
+			return
 		}
+		others := slices.DeleteFunc(lettered.FindAllString(line, -1), isOwn)
+		if len(others) == 0 || errorLine.MatchString(line) {
+			line = strings.Join(others, " ")
+		}
+		names.dropThoseIn([]byte(line))
 	}
 }
 

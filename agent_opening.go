@@ -107,7 +107,7 @@ func (doc *instructions) add(reader *repo, file string) error {
 			imported = path.Join(path.Dir(real), imported)
 		}
 		if err := doc.add(doc.repo, imported); err != nil { // as likely a person's name or a package's
-			doc.con.debug("%s: @%s is not imported: %v", file, clip(imported, 100), err)
+			doc.con.debug("%s: @%.100s is not imported: %v", file, imported, err)
 		}
 	}
 	return nil

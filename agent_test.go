@@ -349,7 +349,7 @@ func TestCodeNames(t *testing.T) {
 		"`purge(old)` 调用check_expiry后返回":                              "check_expiry purge",
 
 		"An iPhone or macOS app (e.g. over TCP/IP and/or WebSockets) uses OAuth, Node.js, GitHub and PostgreSQL.": "",
-		"GET /stories/1.json sends 2 MiB of URLs, or `null`, to example.com in v1.2, with the file(s).":           "",
+		"GET /stories/1.json sends 2 MiB of URLs, or `null`, to example.com in v1.2, by reply.toml(x).":           "",
 	} {
 		equal(t, prose, strings.Join(slices.Sorted(maps.Values(codeNames(prose))), " "), want)
 	}
@@ -372,6 +372,9 @@ func TestProseNamesOnlyWhatExists(t *testing.T) {
 			question: "Why?\n  File \"a.py\", line 3, in max_age\n", summary: "max_age fails.", holds: true,
 		},
 		"found in a dependency": {command: "grep -rn pool_size node_modules", summary: "pool_size is 4.", holds: true},
+		"found in a line like an error": {
+			command: "sed 's/const //; s/ =/:/' node_modules/db/index.js", summary: "pool_size is 4.", holds: true,
+		},
 
 		"in a dependency that was not read": {summary: "pool_size is 4."},
 		"in a hidden file":                  {summary: "admin_pin is set."},
