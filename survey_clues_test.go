@@ -93,6 +93,7 @@ func TestDiffsBringTheUsesOfWhatTheyChange(t *testing.T) {
 	for _, c := range [][2]string{
 		{"diff --git a/shop/pay.py b/shop/pay.py\nindex 1a..2b\n" + header + hunk, "refund(row)"},
 		{"--- old/pay.py\t2024-01-01 10:00\n+++ new/pay.py\t2024-01-02 10:00\n" + hunk, "refund(row)"},
+		{strings.ReplaceAll(header+hunk, "\n", " \n"), "refund(row)"},
 		{comment + header + hunk, "refund(row)"},
 		{header + "@@ -1 +1,2 @@\n def refund(bill):\n+    not_yet_applied()\n", "refund(row)"},
 		{header + "@@ -8 +8 @@\n-def pay_back(bill):\n+def refund(bill):\n", "pay_back(row)"},
@@ -317,6 +318,7 @@ func TestDiffNoteNamesWhatIsNotInTheTree(t *testing.T) {
 		"--- /dev/null\n+++ b/new.py\n@@ -0,0 +1 @@\n+x = 1\n":            "new.py",
 		"--- a/old.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-x = 1\n":            "",
 		"--- a/top/src/a.py\n+++ b/top/src/a.py\n@@ -1 +1 @@\n+import os": "",
+		strings.ReplaceAll(header+"+\treturn 10\n", "\n", " \n"):          "",
 		"ERROR no diff\n": "",
 	} {
 		_, files, _ := strings.Cut(inquiry{"Why?", diff}.diffNote(r), ", in: ")

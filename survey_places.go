@@ -167,7 +167,8 @@ func (s *survey) point(f *surveyFile, line int) *lead {
 
 // followPlaces points at each place. One with no line means its file's best definition.
 func (s *survey) followPlaces(ctx context.Context, places []location) {
-	for _, p := range places {
+	const maxPlaces = 400 // each is compared with every path
+	for _, p := range distinct(places, maxPlaces) {
 		for _, f := range s.locate(ctx, p.path) {
 			if p.first == 0 && f.leads != nil {
 				s.clues = append(s.clues, worthiest(f.leads))
@@ -187,7 +188,7 @@ type hunk struct {
 }
 
 var (
-	diffHeader  = regexp.MustCompile(`\n--- (?:a/)?([^\t\n]*).*\n\+\+\+ (?:b/)?([^\t\n]*).*`)
+	diffHeader  = regexp.MustCompile(`\n--- (?:a/)?([^\t\n]*\S).*\n\+\+\+ (?:b/)?([^\t\n]*\S).*`)
 	diffHunk    = regexp.MustCompile(`\n@@+ [^+\n]*\+(\d+).*((?:\n[-+ \\].*)+)`)
 	goneFile    = regexp.MustCompile(`(?m)^rename from (.*)|^--- ([^\t\n]*).*\n\+\+\+ /dev/null`)
 	removedLine = regexp.MustCompile(`(?m)^-([^-\n].*)`)
@@ -267,14 +268,14 @@ func (asked inquiry) diffNote(r *repo) string {
 			for name := h.path; name != ""; _, name, _ = strings.Cut(name, "/") {
 				for _, folder := range r.folders {
 					text, _ := r.readText(folder+"/"+name, maxSurveyed)
-					texts[h.path] += "\n" + text + "\n"
+					texts[h.path] += " " + oneLine(text) + " "
 				}
 			}
 		}
-		after := "\n"
+		after := " "
 		for _, line := range h.lines {
-			if startsWithAny(line, "+ ") {
-				after += line[1:] + "\n"
+			if words := oneLine(line[1:]); words != "" && startsWithAny(line, "+ ") {
+				after += words + " "
 			}
 		}
 		if !strings.Contains(texts[h.path], after) {
@@ -287,10 +288,11 @@ func (asked inquiry) diffNote(r *repo) string {
 }
 
 // walk follows the hunk through a file from line at. A changed line may be there or not, since the diff
-// may not have been applied. It returns how many lines it found, and where the changes lie.
+// may not have been applied, and a terminal may have changed its spaces.
+// It returns how many lines it found, and where the changes lie.
 func (h hunk) walk(file []string, at int) (found int, changed []int) {
 	for _, line := range h.lines {
-		isThere := at < len(file) && file[at] == line[1:]
+		isThere := at < len(file) && strings.TrimSpace(file[at]) == strings.TrimSpace(line[1:])
 		if line[0] != ' ' && isThere {
 			changed = append(changed, at)
 		} else if line[0] != ' ' {
