@@ -29,7 +29,7 @@ func inEachForm(t *testing.T, r *repo, question, attachment string, check func(r
 }
 
 func TestPlacesInEveryForm(t *testing.T) {
-	steps := stepsFile()
+	steps := strings.Repeat("\n", 400) + "def step_100(x):\n    return x + 1100\n"
 	r := testRepo(t, map[string]string{
 		"shop/steps.py": steps, "mall/steps.py": steps, "app/[id]/größe.tsx": steps, "bin/deploy": steps,
 		"src/com/shop/Till.java": steps, "src/com/mall/Cart.java": steps, "my docs/a b.py": steps,
