@@ -17,6 +17,7 @@ import (
 
 const (
 	maxQuestion = 256 * KiB // and an attachment as much again
+	maxPiped    = 32 * MiB  // before a diff is reduced
 	maxSavedMap = 16 * MiB
 )
 
@@ -24,7 +25,7 @@ const (
 func (v *invocation) readInquiry(ctx context.Context) (asked inquiry, err error) {
 	asked.question = plainText([]byte(v.operand))
 	if v.operand == "-" {
-		asked.question, err = readPiped(ctx)
+		asked.question, err = v.readPiped(ctx)
 	} else if len(v.operand) > maxQuestion {
 		err = limitError(maxQuestion)
 	}
@@ -38,7 +39,7 @@ func (v *invocation) readInquiry(ctx context.Context) (asked inquiry, err error)
 	if !v.attach {
 		return asked, nil
 	}
-	asked.attachment, err = readPiped(ctx)
+	asked.attachment, err = v.readPiped(ctx)
 	if err != nil {
 		return asked, fmt.Errorf("the attachment: %w\n  attach the part that matters, as with head or tail", err)
 	}
@@ -48,20 +49,38 @@ func (v *invocation) readInquiry(ctx context.Context) (asked inquiry, err error)
 	return asked, nil
 }
 
-var terminalStyle = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
+var (
+	terminalStyle = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
+	holeInLog     = regexp.MustCompile("\x00{4,}") // left by logrotate or a crash; binary data has shorter runs too
+)
 
 // plainText drops the colours that diffs and test runners add.
 func plainText(data []byte) string {
 	return strings.TrimSpace(string(terminalStyle.ReplaceAll(decodeText(data), nil)))
 }
 
-func readPiped(ctx context.Context) (string, error) {
-	data, err := readInput(ctx, "-", maxQuestion)
-	text := plainText(data)
-	if err == nil && strings.ContainsRune(text, 0) {
-		err = errNotText
+// readPiped reads a text from stdin. Of a diff that is too long, it reduces the largest files to their names.
+func (v *invocation) readPiped(ctx context.Context) (string, error) {
+	data, err := readInput(ctx, "-", maxPiped)
+	if err != nil {
+		return "", err
 	}
-	return text, err
+	text := plainText(data)
+	if strings.ContainsRune(text, 0) {
+		text = strings.TrimSpace(holeInLog.ReplaceAllString(text, "\n"))
+		if text == "" || strings.ContainsRune(text, 0) {
+			return "", errNotText
+		}
+	}
+	if len(text) <= maxQuestion {
+		return text, nil
+	}
+	reduced, omitted, ok := reduceDiff(text, maxQuestion)
+	if !ok {
+		return "", limitError(maxQuestion)
+	}
+	v.con.warn("the diff is too large to send whole, so the model gets only the name of %s", listFew(omitted))
+	return reduced, nil
 }
 
 // warnIfStdinUnread warns, once, of input that the user piped in and lmg will not read.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 )
 
 // An invocation is one run of the program.
@@ -70,6 +71,12 @@ func (v *invocation) prepare(ctx context.Context) (inquiry, *repo, error) {
 			"  run lmg in a project's folder, or name the folder with -C")
 	}
 	v.warnIfSubdir(r)
+	if absent := r.addPackages(asked.framePaths()); absent != "" {
+		v.con.warn("%s is not on this machine; if you have a copy of its package, name that with --add-dir", clip(absent, 300))
+	}
+	if r.packages != nil {
+		v.con.warn("also readable, since the question's frames lie there: %s", strings.Join(r.packages, ", "))
+	}
 	return asked, r, nil
 }
 
@@ -96,7 +103,7 @@ func (v *invocation) ask(ctx context.Context, cfg *config, cfgErr error) (*codem
 	v.warnOfLinks(box.view())
 	a, err := newAgent(ctx, task{
 		inquiry: asked, repo: box.view(), box: box, cfg: cfg, con: v.con, version: version(),
-		timeout: v.timeout, traceFile: v.trace, excerpts: v.excerpts || v.form != "",
+		timeout: v.timeout, traceFile: v.trace, excerpts: v.excerpts, forReader: v.form != "",
 	})
 	if err != nil {
 		return nil, err
@@ -138,14 +145,27 @@ func (v *invocation) check(ctx context.Context) (*codemap, error) {
 		return nil, err
 	}
 	evidence := newChecker(r, v.con)
+	if m.citesRevision() {
+		box, err := openSandbox(ctx, r, v.yolo, v.con)
+		if err != nil {
+			return nil, err
+		}
+		defer box.close()
+		evidence = evidence.withHistory(box.read, box.whyNoHistory())
+	}
 	err = evidence.recheck(ctx, m)
+	if err != nil || v.excerpts || v.form != "" { // lines from disk will be printed
+		r.learnEnvFiles(ctx)
+	}
 	if stale, ok := errors.AsType[*staleError](err); ok {
 		if stale.filesMissing {
 			v.warnIfSubdir(r)
 		}
-		return nil, fmt.Errorf("%w\n  %s", err, stale.refreshAdvice(v.root, v.operand))
+		return nil, fmt.Errorf("%w\n  %s", err, stale.refreshAdvice(v.root, v.operand, v.addDirs...))
 	}
-	if err == nil && v.excerpts {
+	if err == nil && v.form != "" {
+		evidence.addFullExcerpts(ctx, m)
+	} else if err == nil && v.excerpts {
 		evidence.addExcerpts(ctx, m)
 	}
 	return m, err

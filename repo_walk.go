@@ -72,6 +72,9 @@ func (r *repo) scanned(ctx context.Context, all bool) *repo {
 	return &view
 }
 
+// learnEnvFiles tells the redactor of their secrets, as any walk does.
+func (r *repo) learnEnvFiles(ctx context.Context) { r.scanned(ctx, false) }
+
 func (r *repo) list(ctx context.Context) listing {
 	if r.tree != nil {
 		return r.tree.listing

@@ -100,16 +100,6 @@ func eachBackend(t *testing.T, test func(t *testing.T, b backend)) {
 	}
 }
 
-// eachBackendAndNone is for what --yolo must not change.
-func eachBackendAndNone(t *testing.T, test func(t *testing.T, b backend)) {
-	eachBackend(t, func(t *testing.T, b backend) {
-		if !strings.HasSuffix(t.Name(), "landlock-1") { // which reads as the newest does
-			test(t, b)
-		}
-	})
-	t.Run("none", func(t *testing.T) { test(t, unconfined) })
-}
-
 // starts returns the reason that none of the back ends starts here.
 func starts(candidates func(*policy) []backend) error {
 	dir, _ := os.MkdirTemp("", "probe")
