@@ -255,10 +255,9 @@ var (
 	// Words may follow an edge's second node, as in "2 calls 3 on a 404".
 	shortEdge = regexp.MustCompile(`^#?(\w+)\W? (.+?) #?(\d+|\w+$)[.,;]?( \D*(?:\d{3}\D*)*)?$`)
 
-	shortPlace   = regexp.MustCompile(`(?s)^(.+?[:#]L?\d+(?: *(?:\p{Pd}|\.\.) *L?\d+)?(?::\d+)?)(?:\s+(.*))?$`)
-	spacedRange  = regexp.MustCompile(`^([^:]+): (L?\d+\p{Pd}L?\d+)\b`)
-	idParameters = regexp.MustCompile(`(\w)\(.*`)
-	idSeparator  = regexp.MustCompile(`[^\pL\pN_]+`)
+	shortPlace  = regexp.MustCompile(`(?s)^(.+?[:#]L?\d+(?: *(?:\p{Pd}|\.\.) *L?\d+)?(?::\d+)?)(?:\s+(.*))?$`)
+	spacedRange = regexp.MustCompile(`^([^:]+): (L?\d+\p{Pd}L?\d+)\b`)
+	idSeparator = regexp.MustCompile(`[^\pL\pN_]+`)
 )
 
 // parseShortNode returns the node with no id. Text that names no place is all location, and so fails the check.
@@ -283,7 +282,7 @@ func parseShortNode(text string) (n node) {
 // freshNodeID names a node after its symbol, or else its file.
 func freshNodeID(n node, taken map[string]string) string {
 	file, _, _ := strings.Cut(path.Base(n.Location), ":")
-	name := idParameters.ReplaceAllString(cmp.Or(n.Symbol, fileStem(file)), "$1")
+	name := cmp.Or(n.Symbol, fileStem(file))
 	base := cmp.Or(strings.Trim(prefix(idSeparator.ReplaceAllString(name, "_"), maxIDLength), "_"), "node")
 	id := base
 	for count := 2; taken[id] != ""; count++ {

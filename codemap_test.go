@@ -130,7 +130,7 @@ func TestShortNodes(t *testing.T) {
 		"a.c:1-2":                                     "a|a.c:1-2||(none)",
 		"a dir/x.cc:1-3 auth::Session::check: Is 1.":  "auth_Session_check|a dir/x.cc:1-3|auth::Session::check|Is 1.",
 		"app/(my shop)/[id].ts:2 load: Loads.":        "load|app/(my shop)/[id].ts:2|load|Loads.",
-		"a.py:1-2 wait(timeout: int = 1): Waits.":     "wait|a.py:1-2|wait(timeout: int = 1)|Waits.",
+		"a.py:1-2 wait(timeout: int = 1): Waits.":     "wait_timeout_int_1|a.py:1-2|wait(timeout: int = 1)|Waits.",
 		"a.go:3 (*Store).Get: Gets.":                  "Store_Get|a.go:3|(*Store).Get|Gets.",
 		"a.test.ts:1-3 creates a user: Tests it.":     "creates_a_user|a.test.ts:1-3|creates a user|Tests it.",
 		"a.rb:4 []=: Sets.":                           "node|a.rb:4|[]=|Sets.",
