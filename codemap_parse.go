@@ -44,8 +44,7 @@ func parseSaved(data []byte, stray func(key string)) (*codemap, error) {
 		return nil, fmt.Errorf("not a valid codemap:\n  %s", strings.Join(firstFaults(faults), "\n  "))
 	}
 	slices.Sort(tidier.strays)
-	strays := slices.Compact(tidier.strays)
-	for _, key := range strays[:min(len(strays), maxFaults)] {
+	for _, key := range slices.Compact(tidier.strays) {
 		stray(key)
 	}
 	return m, nil

@@ -6,7 +6,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +23,6 @@ const (
 	followSearchTime = 30 * time.Second // for the whole tree
 	maxCopiesTried   = 32               // of one passage; with more, it is too common to tell from its copies
 	minTellingLines  = 3                // fewer often have a copy by chance
-	binaryProbeLines = 8                // a NUL in these ends the search of a file
 	maxChangesShown  = 12               // old lines of each node, and new ones
 	maxChangeWidth   = 200              // bytes
 )
@@ -295,17 +293,13 @@ func (c *checker) searchTree(ctx context.Context, passages []passage) (found [][
 	tree := c.repo.list(ctx)
 	inParallel(ctx, len(tree.files), func(_, index int) {
 		file := tree.files[index]
-		visit := passageFinder(file.path, passages, func(i int, place location) {
+		c.repo.scanListed(ctx, file, passageFinder(file.path, passages, func(i int, place location) {
 			mu.Lock()
 			defer mu.Unlock()
 			if len(found[i]) < maxCopiesTried && couldMove(passages[i].saved.path, file.path) {
 				found[i] = append(found[i], place)
 			}
-		})
-		c.repo.scanListed(ctx, file, func(number int, line []byte) bool {
-			isBinary := number <= binaryProbeLines && bytes.IndexByte(line, 0) >= 0
-			return !isBinary && visit(number, line)
-		})
+		}))
 	})
 	return found, tree.complete && ctx.Err() == nil
 }
