@@ -60,7 +60,6 @@ func (a *agent) readInstructions() string {
 				continue
 			}
 			if len(doc.text) > maxInstructions {
-
 				return prefix(doc.text, maxInstructions) + "\n[truncated: read the file for the rest]"
 			}
 			return doc.text

@@ -152,7 +152,7 @@ func committedRepo(b *testing.B) string {
 func rounds(b *testing.B, root, backend string, steps ...string) (times []time.Duration) {
 	// The endpoint's checks are not lmg's time, so its replies are made beforehand.
 	var replies [][]byte
-	for _, step := range append(steps, "finish") {
+	for _, step := range append(steps, `finish {"summary": "None.", "status": "not_found"}`) {
 		w := httptest.NewRecorder()
 		body := strings.NewReader(`{"messages":[{"role":"system","content":"s"},{"role":"user","content":"q"}]}`)
 		(&endpoint{steps: []string{step}}).ServeHTTP(w, httptest.NewRequest("POST", "/", body))

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 )
 
 // An invocation is one run of the program.
@@ -75,7 +74,7 @@ func (v *invocation) prepare(ctx context.Context) (inquiry, *repo, error) {
 		v.con.warn("%s is not on this machine; if you have a copy of its package, name that with --add-dir", clip(absent, 300))
 	}
 	if r.packages != nil {
-		v.con.warn("also readable, since the question's frames lie there: %s", strings.Join(r.packages, ", "))
+		v.con.warn("also readable, since the question's frames lie there: %s", listFew(r.packages))
 	}
 	return asked, r, nil
 }

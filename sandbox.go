@@ -19,6 +19,7 @@ const (
 	commandTimeout = 30 * time.Second
 	probeTimeout   = 10 * time.Second
 	statusTimeout  = 2 * time.Second // git status only adds a hint, and the first request waits for it
+	maxDescribed   = 12              // paths of each kind that the model is told of
 	maxParallel    = 16              // commands that a caller may run at once
 )
 
@@ -191,12 +192,8 @@ func (s *sandbox) describe() string {
 	text += " Files that git ignores are unreadable, but for dependencies. " + s.describeHistory() + "\n"
 
 	line := func(format string, items []string) {
-		const most = 12
-		if len(items) > most {
-			items = append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
-		}
 		if len(items) > 0 {
-			text += fmt.Sprintf(format, printable(oneLine(strings.Join(items, ", ")))) + "\n"
+			text += fmt.Sprintf(format, printable(oneLine(strings.Join(firstFew(items, maxDescribed), ", ")))) + "\n"
 		}
 	}
 	if branch, changes, ok := strings.Cut(strings.TrimPrefix(s.status(), "## "), "\n"); ok {

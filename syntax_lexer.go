@@ -98,7 +98,6 @@ type lexer struct {
 	closer  string // ends the open string or comment
 	escapes bool   // a backslash in it takes the next character
 	resume  int    // the line after a here-document or a macro
-
 }
 
 const blockCommentEnd = "*/"
