@@ -70,8 +70,8 @@ func (v *invocation) prepare(ctx context.Context) (inquiry, *repo, error) {
 			"  run lmg in a project's folder, or name the folder with -C")
 	}
 	v.warnIfSubdir(r)
-	if absent := r.addPackages(asked.framePaths()); absent != "" {
-		v.con.warn("%s is not on this machine; if you have a copy of its package, name that with --add-dir", clip(absent, 300))
+	if frame := r.addPackages(asked.framePaths()); frame != "" {
+		v.con.warn("%.300s is not on this machine, or only behind a link; to read its package, give --add-dir a copy", frame)
 	}
 	if r.packages != nil {
 		v.con.warn("also readable, since the question's frames lie there: %s", listFew(r.packages))

@@ -93,22 +93,23 @@ func resolveFolder(dir string) (string, error) {
 	return folder, nil
 }
 
-// addPackages opens the installed packages that a trace's frames lie in. It also returns a frame that
-// lies in a package which is not on this machine, if there is one.
-func (r *repo) addPackages(frames []string) (absent string) {
+// addPackages opens the installed packages that a trace's frames lie in. If one lies in a package that is not
+// on this machine, or that a link in the repository leads to, it returns that frame.
+func (r *repo) addPackages(frames []string) (unopened string) {
 	for _, frame := range frames {
 		real := realPath(frame)
 		pkg := packageOf(real)
 		switch {
 		case real == "" && packageOf(frame) != "":
-			absent = frame
+			unopened = frame
 		case pkg == "" || isFolder(real) || slices.Contains(r.packages, pkg):
 		case r.isReachedThroughFolders(frame) && !withinAny(real, r.folders): // a repository's link opens nothing
+			unopened = frame
 		default:
 			r.packages = append(r.packages, pkg)
 		}
 	}
-	return absent
+	return unopened
 }
 
 // isReachedThroughFolders reports whether an absolute path leads into the folders, if only to leave by a symlink.

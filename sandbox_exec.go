@@ -197,14 +197,13 @@ func (p *policy) resultOf(out outcome) (r result) {
 	return r
 }
 
-var refusedRead = regexp.MustCompile(`^(?:.{1,40}: )?(?:failed to stat )?['‘]?(.+?)['’]?: ` +
-	`(?:Permission denied|Operation not permitted)(?: \(os error \d+\))?\n`)
+var (
+	refusedRead = regexp.MustCompile(`(?:Permission denied|Operation not permitted)(?: \(os error \d+\)|\))?\n`)
+	aroundName  = regexp.MustCompile(`: |can't read |[/'"‘’]`)
+)
 
 // isRefusal reports whether a line is a tool's complaint of a hidden path, from whatever folder it was run in.
 func (p *policy) isRefusal(line string) bool {
-	if len(line) > maxOutputLine || !strings.Contains(line, "ermi") { // which spares most lines the pattern
-		return false
-	}
-	m := refusedRead.FindStringSubmatch(line)
-	return m != nil && slices.ContainsFunc(strings.Split(m[1], "/"), func(name string) bool { return p.hiddenNames[name] })
+	return len(line) < maxOutputLine && strings.Contains(line, "ermi") && refusedRead.MatchString(line) &&
+		slices.ContainsFunc(aroundName.Split(line, -1), func(name string) bool { return p.hiddenNames[name] })
 }

@@ -216,7 +216,7 @@ func TestUsesNameTheFilesThatAreNotShown(t *testing.T) {
 	for i := range 30 {
 		contains(t, report, fmt.Sprintf("job%d.py:4-65 run\n", i), fmt.Sprintf("pay_back(%d)\n", 100+i))
 	}
-	contains(t, report, "pay_back as undo", "In no file: pay_out\n")
+	contains(t, report, "pay_back as undo", "In no file, but for ignored ones: pay_out\n")
 	contains(t, note(report), ": 35.", "spelling", " tests/a.py", " made.py", " wide.py")
 	lacks(t, note(report), "job")
 
@@ -243,7 +243,7 @@ func TestOnlyWhatNoFileHasIsAbsent(t *testing.T) {
 		"docs/plans.md": "Kindle, one day.\n", "cover.png": "\x00",
 	})
 	const question = "Does send_part or send_whole mail books and covers to a Kindle by SMTP, for maintenance?"
-	contains(t, reportOn(t, r, question, ""), "In no file: send_whole whole maintenance\n")
+	contains(t, reportOn(t, r, question, ""), "In no file, but for ignored ones: send_whole whole maintenance\n")
 }
 
 func FuzzInquiry(f *testing.F) {

@@ -170,7 +170,7 @@ func (s *survey) absentNote() string {
 			absent = append(absent, t.word)
 		}
 	}
-	return listNote("In no file:", absent, maxShownLine)
+	return listNote("In no file, but for ignored ones:", absent, maxShownLine)
 }
 
 // listNote writes a label and as many items as fit on a line. With no items, it writes nothing.
