@@ -229,7 +229,7 @@ func (s *sandbox) run(ctx context.Context, command string, limit time.Duration) 
 		r.note("the command did not run, because files were being deleted as it started; run it again")
 	case err != nil:
 		return r, fmt.Errorf("the %s sandbox stopped working: %w\n  run lmg again", s.backend.name, err)
-	case out.isEndless():
+	case len(out.output) >= maxOutput:
 		r.note("output truncated: the command was stopped after %d MiB", maxOutput/MiB)
 	case out.status != 0:
 		r.note("exit code %d", out.status)

@@ -4,7 +4,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -16,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -37,20 +37,16 @@ var (
 	errTreeChanging = errors.New("a file changed while it was being hidden")
 )
 
-// commandPrelude runs in the command's own bash. Its first byte of output proves that the sandbox
-// started, and what came on stderr before it is the sandbox's own complaint. The trap is for
-// timeout(1), which signals the whole group where it may not make one of its own.
-const commandPrelude = `ulimit -c 0; ulimit -d %d; ulimit -f %d; %s exec 2>&1; ` +
+// commandPrelude runs in the command's own bash. Its byte of output proves that the sandbox started. The trap
+// is for timeout(1), which signals the whole group where it may not make one of its own.
+const commandPrelude = `{ ulimit -c 0; ulimit -d %d; ulimit -f %d; %s } 2>/dev/null; ` +
 	`printf .; trap : TERM; eval "set --; $1"`
 
 // An outcome is what became of a command.
 type outcome struct {
-	started bool
-	output  []byte
-	status  int // as a shell would put it in $?
+	output []byte // stdout, and then stderr: in one pipe, a search's complaints would break into its matches
+	status int    // as a shell would put it in $?
 }
-
-func (o outcome) isEndless() bool { return len(o.output) >= maxOutput }
 
 // exec runs a command. With an error other than errTimedOut, it never ran.
 func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration) (out outcome, err error) {
@@ -73,63 +69,65 @@ func (s *sandbox) execOnce(ctx context.Context, command string) (out outcome, er
 		return out, err
 	}
 	defer removeScratch(tmp)
-	output, w, err := os.Pipe()
-	if err != nil {
-		return out, err
-	}
-	defer output.Close()
-	var complaint bytes.Buffer
 	prelude := fmt.Sprintf(commandPrelude, maxCommandData/KiB, maxScratch/KiB, processLimit())
 	cmd := exec.Command(p.programs["bash"], "--noprofile", "--norc", "-c", prelude, "bash", command)
 	cmd.Dir, cmd.Env = p.repo.root, p.environment(tmp)
-	cmd.Stdout, cmd.Stderr = w, &complaint
-	cmd.WaitDelay = time.Second
 	cmd.SysProcAttr = ownSession()
-
-	runtime.LockOSThread() // the signal for a parent's death follows the thread, not the process
-	defer runtime.UnlockOSThread()
-	err = s.backend.launch(ctx, p, cmd, tmp)
-	w.Close()
-	if err != nil {
-		return out, err
+	stdout, stderr, err := supervise(ctx, cmd, func() error { return s.backend.launch(ctx, p, cmd, tmp) })
+	if len(stdout) == 0 {
+		complaint := clip(oneLine(string(stderr)), maxComplaint)
+		if slices.ContainsFunc(p.repo.folders, func(dir string) bool { return strings.Contains(string(stderr), dir+"/") }) {
+			return out, fmt.Errorf("%w: %s", errTreeChanging, complaint)
+		}
+		return out, cmp.Or(err, errors.New(cmp.Or(complaint, cmd.ProcessState.String())))
 	}
-	out, inTime := supervise(ctx, cmd, output)
-	said := clip(oneLine(complaint.String()), maxComplaint)
-	namesFolder := func(folder string) bool { return strings.Contains(complaint.String(), folder+"/") }
-	switch {
-	case !inTime:
-		return out, errTimedOut
-	case !out.started && slices.ContainsFunc(p.repo.folders, namesFolder):
-		return out, fmt.Errorf("%w: %s", errTreeChanging, said)
-	case !out.started:
-		return out, errors.New(cmp.Or(said, cmd.ProcessState.String()))
-	}
-	out.status = cmd.ProcessState.ExitCode()
+	out = outcome{append(stdout[1:], stderr...), cmd.ProcessState.ExitCode()}
 	if wait := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
 		out.status = 128 + int(wait.Signal())
 	}
-	return out, nil
+	return out, err
 }
 
-// supervise waits for a started command, and kills its group when it ends, ctx does, or its output proves endless.
-func supervise(ctx context.Context, cmd *exec.Cmd, output *os.File) (out outcome, inTime bool) {
+// supervise starts a command and reads it. It kills its group when it ends, ctx does, or its output proves endless.
+func supervise(ctx context.Context, cmd *exec.Cmd, start func() error) (stdout, stderr []byte, err error) {
+	outReader, outWriter, outErr := os.Pipe()
+	errReader, errWriter, errErr := os.Pipe()
+	defer outReader.Close()
+	defer errReader.Close()
+	cmd.Stdout, cmd.Stderr = outWriter, errWriter
+
+	runtime.LockOSThread() // the signal for a parent's death follows the thread, not the process
+	defer runtime.UnlockOSThread()
+	if err = cmp.Or(outErr, errErr); err == nil {
+		err = start()
+	}
+	outWriter.Close()
+	errWriter.Close()
+	if err != nil {
+		return nil, nil, err
+	}
 	kill := func() { syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	stopWatching := context.AfterFunc(ctx, kill)
-	read := make(chan outcome)
-	go func() {
-		proof, _ := output.Read(make([]byte, 1))
-		out := outcome{started: proof > 0}
-		out.output, _ = readUpTo(output, maxOutput)
-		if out.isEndless() {
+	read := func(pipe *os.File) []byte {
+		data, err := readUpTo(pipe, maxOutput+1) // with the prelude's byte
+		if err != nil {
 			kill()
 		}
-		read <- out
-	}()
+		return data
+	}
+	var readers sync.WaitGroup
+	readers.Go(func() { stdout = read(outReader) })
+	readers.Go(func() { stderr = read(errReader) })
 	cmd.Wait()
-	inTime = stopWatching()
-	kill()                                              // whatever it left in the background
-	output.SetReadDeadline(time.Now().Add(time.Second)) // in case something left the group and holds the pipe
-	return <-read, inTime
+	if !stopWatching() {
+		err = errTimedOut
+	}
+	kill()                                  // whatever it left in the background
+	deadline := time.Now().Add(time.Second) // in case something left the group and holds a pipe
+	outReader.SetReadDeadline(deadline)
+	errReader.SetReadDeadline(deadline)
+	readers.Wait()
+	return stdout, stderr, err
 }
 
 // closeInheritedOnExec stops whatever descriptors lmg inherited from reaching a command.

@@ -347,13 +347,13 @@ func TestSearchesOfABuiltTree(t *testing.T) {
 			for f in .ci/a node_modules/b uploads/{1..40} log/{1..40}.log log/.keep .env; do echo word >$f; done`)
 		box := w.open(b, "repo/part")
 		for command, want := range map[string]string{
-			"rg -l word":                         ".ci/a log/.keep",
-			"rg -l word node_modules":            "node_modules/b",
-			"rg -uu -l word":                     ".ci/a log/.keep node_modules/b",
-			"grep -rl word *":                    "log/.keep node_modules/b",
-			"cd log; grep -rl word":              ".keep",
-			"cd log; head -q *.log; sed p 1.log": "",
-			"cat error.txt":                      "Permission denied open:",
+			"rg -l word":                          ".ci/a log/.keep",
+			"rg -l word node_modules":             "node_modules/b",
+			"rg -uu -l word":                      ".ci/a log/.keep node_modules/b",
+			"grep -rl word *":                     "log/.keep node_modules/b",
+			"cd log; grep -rl word":               ".keep",
+			"cd log; head ../.env; sed p ../.env": "",
+			"cat error.txt":                       "Permission denied open:",
 		} {
 			r, err := box.run(t.Context(), command, commandTimeout)
 			must(t, err)

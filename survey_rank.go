@@ -272,6 +272,7 @@ func (s *survey) outline(ctx context.Context, files ...*surveyFile) {
 	files = filter(files, func(f *surveyFile) bool { return f.lines == nil })
 	s.readEach(ctx, files, func(i int, text []byte) {
 		f := files[i]
+		f.held |= s.query.count(text).held // a frame's file has not been ranked
 		f.lines = strings.Split(s.repo.secrets.redact(string(text)), "\n")
 		for i, line := range f.lines {
 			if len(line) > maxSurveyedLine {
