@@ -238,7 +238,7 @@ func (names nameSet) dropThoseInTree(ctx context.Context, r *repo, limit time.Du
 	ctx, stop := context.WithTimeout(ctx, limit)
 	defer stop()
 	inParallel(ctx, len(files), func(_, i int) {
-		text := []byte(files[i].path)
+		text := []byte(files[i])
 		r.scanListed(ctx, files[i], func(_ int, line []byte) bool {
 			text = append(append(text, '\n'), line...)
 			return len(text) < maxSearchedFile && bytes.IndexByte(line, 0) < 0

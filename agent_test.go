@@ -210,7 +210,7 @@ func TestQueuedCommandsDoNotStartLate(t *testing.T) {
 	c.timeout = 3 * time.Second
 	c.answers(t)
 	contains(t, c.results(2)[0], "time ran out")
-	contains(t, c.results(2)[maxParallel], noTimeLeft)
+	contains(t, c.results(2)[maxParallel], "no time left")
 	equal(t, "it started", exists(c.repo.root+"/started"), false)
 }
 

@@ -25,7 +25,6 @@ const (
 	maxCallOutput = maxResult - KiB // which leaves room for lmg's notes
 	maxTurnOutput = 120 * KiB
 
-	noTimeLeft  = "there is no time left for commands."
 	repeatNote  = "you ran this before and got the same output; try something else, or answer"
 	replaceNote = "rg's -r means --replace, so these matches are not the files' text; rg is recursive without it"
 )
@@ -84,7 +83,7 @@ func (a *agent) command(c call, position int) (command, refusal string) {
 	case c.name == toolFinish:
 		return "", "finish was written before the results of the calls beside it. Read them, then call finish alone."
 	case a.closing || time.Until(a.stopAt) <= 0:
-		return "", noTimeLeft
+		return "", "there is no time left for commands."
 	case json.Unmarshal(c.arguments, &arguments) != nil || strings.TrimSpace(arguments.Command) == "":
 		return "", `bash needs one string, as in {"command": "ls"}.`
 	case len(arguments.Command) > maxCommand:

@@ -163,9 +163,9 @@ func (c *checker) namesakes(ctx context.Context, text string) (location, []strin
 // filesEndingIn matches whole names, however Unicode spells them.
 func (c *checker) filesEndingIn(ctx context.Context, ending string) (found []string) {
 	ending = "/" + decompose(path.Clean(ending))
-	for _, f := range c.listFiles(ctx).files {
-		if strings.HasSuffix("/"+decompose(f.path), ending) {
-			found = append(found, f.path)
+	for _, file := range c.listFiles(ctx).files {
+		if strings.HasSuffix("/"+decompose(file), ending) {
+			found = append(found, file)
 		}
 	}
 	return found
@@ -174,9 +174,9 @@ func (c *checker) filesEndingIn(ctx context.Context, ending string) (found []str
 // suggestPath ends the fault of a missing file with those that have its name, but for its case or extension.
 func (c *checker) suggestPath(ctx context.Context, missing string) string {
 	var similar []string
-	for _, f := range c.listFiles(ctx).files {
-		if strings.EqualFold(decompose(fileStem(f.path)), decompose(fileStem(missing))) {
-			similar = append(similar, f.path)
+	for _, file := range c.listFiles(ctx).files {
+		if strings.EqualFold(decompose(fileStem(file)), decompose(fileStem(missing))) {
+			similar = append(similar, file)
 		}
 	}
 	if similar == nil {

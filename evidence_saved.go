@@ -293,10 +293,10 @@ func (c *checker) searchTree(ctx context.Context, passages []passage) (found [][
 	tree := c.repo.list(ctx)
 	inParallel(ctx, len(tree.files), func(_, index int) {
 		file := tree.files[index]
-		c.repo.scanListed(ctx, file, passageFinder(file.path, passages, func(i int, place location) {
+		c.repo.scanListed(ctx, file, passageFinder(file, passages, func(i int, place location) {
 			mu.Lock()
 			defer mu.Unlock()
-			if len(found[i]) < maxCopiesTried && couldMove(passages[i].saved.path, file.path) {
+			if len(found[i]) < maxCopiesTried && couldMove(passages[i].saved.path, file) {
 				found[i] = append(found[i], place)
 			}
 		}))

@@ -71,7 +71,8 @@ func (v *invocation) prepare(ctx context.Context) (inquiry, *repo, error) {
 	}
 	v.warnIfSubdir(r)
 	if frame := r.addPackages(asked.framePaths()); frame != "" {
-		v.con.warn("%.300s is not on this machine, or only behind a link; to read its package, give --add-dir a copy", frame)
+		v.con.warn("%.300s is not on this machine, or only behind a link; "+
+			"to read its package, give --add-dir a copy", frame)
 	}
 	if r.packages != nil {
 		v.con.warn("also readable, since the question's frames lie there: %s", listFew(r.packages))
@@ -188,7 +189,8 @@ func (v *invocation) format(m *codemap) string {
 // warnIfSubdir warns when the root is below the repository's top, unless -C was given or the top was added.
 func (v *invocation) warnIfSubdir(r *repo) {
 	if v.root == "" && !withinAny(r.top, r.folders) {
-		v.con.warn("this folder is only a part of its repository; to cover it all, add -C %s", shellQuote(r.nameOf(r.top)))
+		v.con.warn("this folder is only a part of its repository; to cover it all, add -C %s",
+			shellQuote(r.nameOf(r.top)))
 	}
 }
 

@@ -207,44 +207,31 @@ func openRegular(path string) (*os.File, int64, error) {
 	return os.NewFile(uintptr(fd), path), stat.Size, nil
 }
 
-func (r *repo) open(path string) (*os.File, int64, error) {
-	_, real, err := r.resolve(path)
-	if err != nil {
-		return nil, 0, err
-	}
-	return openRegular(r.root + "/" + real)
-}
-
-// openListed opens a file that a listing found, which is not hidden and has no symlink on its way.
-func (r *repo) openListed(file listed) (f *os.File, size int64, err error) {
-	return openRegular(r.root + "/" + file.path)
+// openListed opens a file by a name from a listing or from resolve: one that is not hidden, and behind no symlink.
+func (r *repo) openListed(name string) (f *os.File, size int64, err error) {
+	return openRegular(r.root + "/" + name)
 }
 
 // scanLines gives visit each line, without its ending, until it returns false. The bytes are
 // valid only during the call. It returns the number of lines read.
 func (r *repo) scanLines(ctx context.Context, path string, visit func(number int, line []byte) bool) (int, error) {
-	f, size, err := r.open(path)
+	_, name, err := r.resolve(path)
 	if err != nil {
 		return 0, err
 	}
-	return scanFile(ctx, f, size, visit)
-}
-
-// scanListed is scanLines for a file that a listing found.
-func (r *repo) scanListed(ctx context.Context, file listed, visit func(number int, line []byte) bool) (int, error) {
-	f, size, err := r.openListed(file)
-	if err != nil {
-		return 0, err
-	}
-	return scanFile(ctx, f, size, visit)
+	return r.scanListed(ctx, name, visit)
 }
 
 var lineReaders = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, maxLine) }}
 
-// scanFile also closes the file.
-func scanFile(ctx context.Context, f *os.File, size int64, visit func(number int, line []byte) bool) (int, error) {
+// scanListed is scanLines for a name that openListed takes.
+func (r *repo) scanListed(ctx context.Context, name string, visit func(number int, line []byte) bool) (int, error) {
 	const utf8BOM = "\uFEFF"
 	const linesBetweenChecks = 1 << 16
+	f, size, err := r.openListed(name)
+	if err != nil {
+		return 0, err
+	}
 	defer f.Close()
 	if size > maxFile {
 		return 0, fmt.Errorf("it is %w", limitError(maxFile))
@@ -278,16 +265,19 @@ func scanFile(ctx context.Context, f *os.File, size int64, visit func(number int
 
 // readText returns the text in the first limit bytes of a file.
 func (r *repo) readText(path string, limit int) (string, error) {
-	f, _, err := r.open(path)
+	_, name, err := r.resolve(path)
+	if err != nil {
+		return "", err
+	}
+	return readPrefix(r.root+"/"+name, limit)
+}
+
+func readPrefix(path string, limit int) (string, error) {
+	f, _, err := openRegular(path)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
-	return readPrefix(f, limit)
-}
-
-// readPrefix returns the text in the first limit bytes of an open file.
-func readPrefix(f *os.File, limit int) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(f, int64(limit)))
 	return string(decodeText(data)), err
 }
@@ -295,16 +285,10 @@ func readPrefix(f *os.File, limit int) (string, error) {
 // readMetadata returns a file that lmg acts on and never sends, such as an ignore file; or "" if there is
 // no such regular file, or a symlink leads to it.
 func readMetadata(path string) string {
-	f, _, err := openRegular(path)
-	if err != nil {
-		return ""
+	if text, err := readPrefix(path, maxMetadata); err == nil && isReal(path) {
+		return text
 	}
-	defer f.Close()
-	if !isReal(path) {
-		return ""
-	}
-	text, _ := readPrefix(f, maxMetadata)
-	return text
+	return ""
 }
 
 // rootNames returns the names in the root, sorted.

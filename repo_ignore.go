@@ -179,7 +179,8 @@ func (r *repo) rulesAbove(target string) (s rules, top string) {
 		}
 		if by, ignored := s.deciding(byRgignore, byGitConfig, here, isDir); ignored {
 			// Whoever starts lmg in an ignored folder means to search it, so what would ignore all in it goes.
-			s = s.without(func(f ignoreFile, p pathPattern) bool { return p.matches(target[len(f.base):]+"/\x00", false) })
+			anyFile := target + "/\x00"
+			s = s.without(func(f ignoreFile, p pathPattern) bool { return p.matches(anyFile[len(f.base):], false) })
 			inProject = inProject && !(by.kind >= byGitignore && within(dir, top))
 		}
 		if here == marked {

@@ -45,12 +45,8 @@ func newHome(t *testing.T, files map[string]string) string {
 	return home
 }
 
-func listedPaths(t *testing.T, dir string) (paths []string) {
-	for _, f := range repoAt(t, dir).list(t.Context()).files {
-		paths = append(paths, f.path)
-	}
-	slices.Sort(paths)
-	return paths
+func listedPaths(t *testing.T, dir string) []string {
+	return slices.Sorted(slices.Values(repoAt(t, dir).list(t.Context()).files))
 }
 
 // toolPaths returns the sorted names that a program prints, each with a NUL after it.
@@ -273,7 +269,7 @@ func accessOf(t *testing.T, r *repo, names string) string {
 		for name := range strings.FieldsSeq(names) {
 			_, err := view.readText(name, KiB)
 			switch {
-			case slices.Contains(view.list(t.Context()).files, listed{name}):
+			case slices.Contains(view.list(t.Context()).files, name):
 				words = append(words, "searched")
 			case err == nil:
 				words = append(words, "readable")
@@ -387,9 +383,8 @@ func TestAddedFolders(t *testing.T) {
 	}
 
 	must(t, r.addFolder(home+"/w"))
-	files := r.list(t.Context()).files
-	equal(t, "where folders overlap", fmt.Sprint(slices.DeleteFunc(files, func(f listed) bool { return path.Base(f.path) != "a" })),
-		"[{a} {../c/a} {../other/a}]")
+	namesakes := filter(r.list(t.Context()).files, func(name string) bool { return path.Base(name) == "a" })
+	equal(t, "where folders overlap", fmt.Sprint(namesakes), "[a ../c/a ../other/a]")
 }
 
 func TestFramesOpenPackages(t *testing.T) {
@@ -412,5 +407,5 @@ func TestFramesOpenPackages(t *testing.T) {
 	equal(t, "closed", accessOf(t, r, `../v/site-packages/p/.env ../v/site-packages/q/a.py ../n/node_modules/@s/q/a.js
 		../notes/a ../gems/mine/a.rb .tox/log api@v1.0/local`), "hidden")
 	equal(t, "the project's own", accessOf(t, r, "api@v1.0/a"), "searched")
-	contains(t, fmt.Sprint(r.list(t.Context()).packages), "{../v/site-packages/p/b.py}", "{.tox/site-packages/t/a.py}")
+	contains(t, fmt.Sprint(r.list(t.Context()).packages), "../v/site-packages/p/b.py", ".tox/site-packages/t/a.py")
 }

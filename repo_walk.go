@@ -32,14 +32,10 @@ const (
 	scanTime  = 10 * time.Second
 )
 
-// A listed file is a regular one, with no symlink on its way.
-type listed struct {
-	path string // its name, from the root
-}
-
+// A listing has the names of regular files, with no symlink on their way.
 type listing struct {
-	files        []listed // those that are searched
-	packages     []listed // those of the packages that a trace opened
+	files        []string // those that are searched
+	packages     []string // those of the packages that a trace opened
 	dependencies []string // the ignored folders of other people's code, shallow ones first
 	complete     bool     // neither time nor maxListed cut it short
 }
@@ -156,7 +152,7 @@ func (r *repo) walk(ctx context.Context, all bool) *tree {
 	}
 	w.timedOut = len(w.queue) > 0
 	w.complete = !w.timedOut && len(w.files) < maxListed
-	w.files = slices.DeleteFunc(w.files, func(f listed) bool { return withinAny(f.path, w.linked) })
+	w.files = slices.DeleteFunc(w.files, func(name string) bool { return withinAny(name, w.linked) })
 	return w.tree
 }
 
@@ -333,9 +329,9 @@ func (w *walker) recordEntry(dir *folder, e entry) {
 		}
 	case !e.mode.IsRegular() || !isShowable(e.name):
 	case e.inPackage:
-		w.packages = append(w.packages, listed{e.name})
+		w.packages = append(w.packages, e.name)
 	case isSearched && len(w.files) < maxListed:
-		w.files = append(w.files, listed{e.name})
+		w.files = append(w.files, e.name)
 	case !e.dependency:
 		w.spared = append(w.spared, e.path)
 	}

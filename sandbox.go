@@ -65,7 +65,8 @@ func openSandbox(ctx context.Context, r *repo, yolo bool, con *console) (*sandbo
 	for _, barred := range s.view().tree.barred {
 		if barred.path != "" && !yolo {
 			con.warn("the model gets no git history, since git tracks %s, which %s bars; "+
-				"to keep a file only out of searches, move its rule to .ignore", r.nameOf(barred.path), r.nameOf(barred.by))
+				"to keep a file only out of searches, move its rule to .ignore",
+				r.nameOf(barred.path), r.nameOf(barred.by))
 		}
 	}
 	return s, nil
@@ -131,7 +132,7 @@ func (s *sandbox) probe(ctx context.Context) error {
 	out, err := s.exec(ctx, script, probeTimeout)
 	said := wordSet(string(out.output))
 	if !said["ok"] || ctx.Err() != nil { // once it has said ok, only git can have hung
-		return cmp.Or(err, errors.New(clip("bash cannot read the repository in it: "+oneLine(string(out.output)), maxComplaint)))
+		return cmp.Or(err, fmt.Errorf("bash cannot read the repository in it: %.300s", oneLine(string(out.output))))
 	}
 	s.hasRg, s.hasGit, s.oldBash = said["rg"], said["git"], said["bash3"]
 	s.hasHistory = said["history"] || !s.isConfined() && s.hasGit && readIndex(s.view().top).known

@@ -76,10 +76,14 @@ func (s *sandbox) execOnce(ctx context.Context, command string) (out outcome, er
 	stdout, stderr, err := supervise(ctx, cmd, func() error { return s.backend.launch(ctx, p, cmd, tmp) })
 	if len(stdout) == 0 {
 		complaint := clip(oneLine(string(stderr)), maxComplaint)
-		if slices.ContainsFunc(p.repo.folders, func(dir string) bool { return strings.Contains(string(stderr), dir+"/") }) {
+		isNamed := func(folder string) bool { return strings.Contains(string(stderr), folder+"/") }
+		if slices.ContainsFunc(p.repo.folders, isNamed) {
 			return out, fmt.Errorf("%w: %s", errTreeChanging, complaint)
 		}
 		return out, cmp.Or(err, errors.New(cmp.Or(complaint, cmd.ProcessState.String())))
+	}
+	if len(stdout) > 1 && len(stderr) > 0 && stdout[len(stdout)-1] != '\n' {
+		stdout = append(stdout, '\n')
 	}
 	out = outcome{append(stdout[1:], stderr...), cmd.ProcessState.ExitCode()}
 	if wait := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
@@ -182,7 +186,8 @@ func (p *policy) resultOf(out outcome) (r result) {
 		case p.isRefusal(line):
 			refusals++
 		case len(line) > maxOutputLine+len("\n"):
-			head := prefix(secrets.redact(prefix(line, 2*maxOutputLine)), maxOutputLine) // a secret may lie across the cut
+			// A secret may lie across the cut.
+			head := prefix(secrets.redact(prefix(line, 2*maxOutputLine)), maxOutputLine)
 			fmt.Fprintf(&shown, "%s [line truncated: %d more bytes; use rg -o or cut -c]\n", head, len(line)-len(head))
 		default:
 			shown.WriteString(line)

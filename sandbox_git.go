@@ -64,18 +64,18 @@ func findGitData(r *repo) gitData {
 	return g
 }
 
-var gitWorktreeSetting = regexp.MustCompile(`(?im)^\s*worktree\s*=(.*)$`)
-
 // pointsBack reports whether the git folder names the checkout as its own: as a submodule's does, or a worktree's.
 func pointsBack(own, common, checkout string) bool {
 	if common == "" || !exists(common+"/objects") {
 		return false
 	}
 	if own == common {
-		worktree := gitWorktreeSetting.FindStringSubmatch(readMetadata(own+"/config") + readMetadata(own+"/config.worktree"))
-		return worktree != nil && resolvePointer(own, worktree[1]) == checkout
+		return slices.ContainsFunc(checkoutSettings(checkout), func(s gitSetting) bool {
+			return s.key == "core.worktree" && resolvePointer(own, s.value) == checkout
+		})
 	}
-	return filepath.Dir(own) == common+"/worktrees" && resolvePointer(own, readMetadata(own+"/gitdir")) == checkout+"/.git"
+	pointer := resolvePointer(own, readMetadata(own+"/gitdir"))
+	return filepath.Dir(own) == common+"/worktrees" && pointer == checkout+"/.git"
 }
 
 // admit makes a checkout's git folder readable. If that holds the checkout, it may hold others too.
@@ -183,7 +183,8 @@ func (p *policy) useShadows() error {
 	for i, checkout := range p.repo.tree.checkouts {
 		own, common := gitFolders(checkout)
 		isCleaned := func(c cleanedConfig) bool { return filepath.Dir(c.path) == own || filepath.Dir(c.path) == common }
-		if !within(own, common) || !withinAny(common+"/HEAD", p.readable()) || !slices.ContainsFunc(p.git.configs, isCleaned) {
+		isReadable := within(own, common) && withinAny(common+"/HEAD", p.readable())
+		if !isReadable || !slices.ContainsFunc(p.git.configs, isCleaned) {
 			continue
 		}
 		shadow := p.support(fmt.Sprint("shadow", i))

@@ -84,7 +84,7 @@ func (p *policy) sampleFile() string {
 	for _, file := range p.repo.tree.files {
 		if f, _, err := p.repo.openListed(file); err == nil {
 			f.Close()
-			return file.path
+			return file
 		}
 	}
 	return ""

@@ -118,7 +118,7 @@ func groupByEnding(r *repo, folder string, denied []string) []*endingGroup {
 	}
 	readable := slices.Clone(r.tree.spared)
 	for _, file := range r.tree.files {
-		readable = append(readable, path.Join(r.root, file.path))
+		readable = append(readable, path.Join(r.root, file))
 	}
 	seen := map[string]bool{folder: true}
 	for _, file := range readable {

@@ -89,7 +89,7 @@ func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 
 	s := &survey{repo: r, tree: r.list(ranking)}
 	for _, file := range s.tree.files {
-		s.files = append(s.files, &surveyFile{listed: file, key: pathKey("/" + file.path)})
+		s.files = append(s.files, &surveyFile{path: file, key: pathKey("/" + file)})
 	}
 	s.findLeads(ctx, ranking, asked)
 	if !s.tree.complete || ranking.Err() != nil {

@@ -244,13 +244,13 @@ func (l *lead) write(lines []int) string {
 }
 
 // overview lists the folders with the most code of their own, and their files' names where there are few.
-func overview(files []listed, budget int) string {
+func overview(files []string, budget int) string {
 	names := map[string][]string{}
 	worth := map[string]float64{}
-	for _, f := range files {
-		dir, name := path.Split(f.path)
+	for _, file := range files {
+		dir, name := path.Split(file)
 		names[dir] = append(names[dir], name)
-		worth[dir] += math.Pow(kindsOf(f.path).weight(), 3) / float64(1+strings.Count(dir, "/"))
+		worth[dir] += math.Pow(kindsOf(file).weight(), 3) / float64(1+strings.Count(dir, "/"))
 	}
 	text := fmt.Sprintf("%d files in %d folders, the main ones first:\n", len(files), len(names))
 	dirs := slices.Sorted(maps.Keys(names))

@@ -121,7 +121,7 @@ func (s *survey) locate(ctx context.Context, written string) (files []*surveyFil
 	if _, name, err := s.repo.resolve(written); err != nil {
 		files = s.endingLike(ctx, written)
 	} else if files = filter(s.files, func(f *surveyFile) bool { return f.path == name }); files == nil {
-		files = append(files, &surveyFile{listed: listed{path: name}, kinds: vendoredFile})
+		files = append(files, &surveyFile{path: name, kinds: vendoredFile})
 		s.files = append(s.files, files...)
 	}
 	s.outline(ctx, files...)

@@ -101,8 +101,8 @@ func (kinds fileKinds) weight() float64 {
 
 // A surveyFile is a listed file, and what the survey has learnt of it.
 type surveyFile struct {
-	listed
 	termCounts
+	path    string
 	key     string    // its path, as places are compared with it
 	kinds   fileKinds // less those that the question asks for
 	readAll bool
@@ -117,7 +117,7 @@ func (s *survey) readEach(ctx context.Context, files []*surveyFile, visit func(i
 	const sniffed = 32 * KiB
 	buffers := make([]bytes.Buffer, workers())
 	inParallel(ctx, len(files), func(worker, i int) {
-		file, size, err := s.repo.openListed(files[i].listed)
+		file, size, err := s.repo.openListed(files[i].path)
 		if err != nil {
 			return
 		}
