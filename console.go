@@ -63,7 +63,9 @@ func (c *console) write(lines string) {
 		lines = fmt.Sprintf(eraseLine+"%s\x1b[?7llmg: %.0fs, %s\x1b[?7h",
 			lines, time.Since(c.began).Seconds(), c.activity)
 	}
-	io.WriteString(c.out, lines)
+	if lines != "" {
+		io.WriteString(c.out, lines)
+	}
 }
 
 // showStatus keeps the status line up to date until erase is called.
