@@ -144,6 +144,7 @@ func TestLimitsOfATurn(t *testing.T) {
 }
 
 func TestDeadline(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		round  string
 		toldIn int
@@ -206,6 +207,7 @@ func TestRandomConversations(t *testing.T) {
 }
 
 func TestQueuedCommandsDoNotStartLate(t *testing.T) {
+	t.Parallel()
 	c := scripted("bash sleep 60"+strings.Repeat(" ;; sleep 60", maxParallel-1)+" ;; touch started", "finish")
 	c.timeout = 3 * time.Second
 	c.answers(t)
@@ -239,6 +241,7 @@ func TestTurnsThatBringNothingNew(t *testing.T) {
 }
 
 func TestFinishThatWentBackIsKept(t *testing.T) {
+	t.Parallel()
 	const faulty = `finish {"summary":"s",` +
 		`"nodes":["session.c:8-15 validate_session: Rejects.","ghost.c:1: Logs.","nowhere"],` +
 		`"edges":["1 calls 2","1 calls 9"]}`
@@ -290,6 +293,7 @@ func TestRepliesThatFailedAreCounted(t *testing.T) {
 }
 
 func TestNamesakesAreSettledByWhatWasShown(t *testing.T) {
+	t.Parallel()
 	const view = "def refund():\n    pass\n"
 	for command, want := range map[string]string{
 		"cat ./shop/views.py": "shop/views.py:1-2", "grep -rl refund old": "old/shop/views.py:1-2",
@@ -341,6 +345,7 @@ func TestGrepsFlagForRgIsPointedOut(t *testing.T) {
 }
 
 func TestCodeNames(t *testing.T) {
+	t.Parallel()
 	for prose, want := range map[string]string{
 		"It lasts 15 minutes (SESSION_TTL in session_manager.go:40).": "SESSION_TTL session_manager session_manager.go",
 		"`Reaper.sweep(all)` calls isStale, reap() and JWTValidator.": "JWTValidator Reaper isStale reap",

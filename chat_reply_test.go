@@ -109,6 +109,7 @@ var oddMessages = []struct{ name, message, want string }{
 }
 
 func TestOddMessages(t *testing.T) {
+	t.Parallel()
 	for _, c := range oddMessages {
 		r := replyOf(t, completion(c.message))
 		var calls []string
@@ -125,6 +126,7 @@ func TestOddMessages(t *testing.T) {
 }
 
 func TestEchoIsFaithful(t *testing.T) {
+	t.Parallel()
 	kept := `"reasoning":"r","reasoning_content":"<c>","reasoning_details":[{"z":1,"a":null}],` +
 		`"role":"assistant","tool_calls":[{"extra_content":{"google":{"thought_signature":"sig"}},` +
 		`"function":{"arguments":"{ \"command\" : \"ls\" }","name":"bash"},` +
@@ -140,11 +142,13 @@ func TestEchoIsFaithful(t *testing.T) {
 }
 
 func TestModelsOwnURLIsNotRedacted(t *testing.T) {
+	t.Parallel()
 	const text = "As in https://user:invented-password@host/."
 	equal(t, "content", gjson.GetBytes(replyOf(t, completion(said(text))).echo, "content").Str, text)
 }
 
 func TestChoicesAreOneMessage(t *testing.T) {
+	t.Parallel()
 	choice := func(id string) string { return `{"message":` + withCalls(callJSON(id, "bash", "{}")) + `}` }
 	body := `{"choices":[{"message":{"content":"Look.","reasoning_text":"r"}},` + choice("a") + "," + choice("b") + `]}`
 	r := replyOf(t, body)
@@ -160,6 +164,7 @@ func TestChoicesAreOneMessage(t *testing.T) {
 }
 
 func TestRepliesThatAreNoFailure(t *testing.T) {
+	t.Parallel()
 	for _, body := range []string{
 		"\n\n" + `{"error":null,"choices":[{"message":{"content":"maximum context length, insufficient_quota"}}]}`,
 		`{"choices":[{"message":{"tool_calls":[{}]},"finish_reason":"content_filter"}]}`,
@@ -172,6 +177,7 @@ func TestRepliesThatAreNoFailure(t *testing.T) {
 }
 
 func TestUsageDialects(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]usage{
 		`{"prompt_tokens":9,"completion_tokens":4,
 			"prompt_tokens_details":{"cached_tokens":5,"cache_write_tokens":2}}`: {9, 4, 5, 2},
@@ -268,6 +274,7 @@ func eventsOf(message string, size int) string {
 }
 
 func TestStreamedCalls(t *testing.T) {
+	t.Parallel()
 	// A piece is written as INDEX|ID|NAME|ARGUMENTS.
 	piece := func(text string) string {
 		f := strings.Split(text, "|")
@@ -298,6 +305,7 @@ func TestStreamedCalls(t *testing.T) {
 }
 
 func TestStreamKeepsProvidersFields(t *testing.T) {
+	t.Parallel()
 	for want, deltas := range map[string][]string{
 		`{"channel":"a","content":"aa😀","reasoning_content":"hm hm ","role":"assistant"}`: {
 			`{"role":"assistant","channel":"a","content":null,"reasoning_content":"hm "}`,
@@ -337,6 +345,7 @@ func TestStreamKeepsProvidersFields(t *testing.T) {
 }
 
 func TestStreamFraming(t *testing.T) {
+	t.Parallel()
 	message := messageOfStep("bash", "ls")
 	plain := eventsOf(message, 5)
 	for name, body := range map[string]string{
@@ -357,6 +366,7 @@ func TestStreamFraming(t *testing.T) {
 }
 
 func TestErrorsInsideAStream(t *testing.T) {
+	t.Parallel()
 	call := strings.TrimSuffix(eventsOf(messageOfStep("bash", "ls"), 99), finishedEvent+endEvent)
 	for rest, want := range map[string]failureKind{
 		`data: {"error":{"message":"m","code":502}}`:                          failureTransient,
@@ -378,6 +388,7 @@ func TestErrorsInsideAStream(t *testing.T) {
 }
 
 func TestCutStreamIsRetried(t *testing.T) {
+	t.Parallel()
 	whole := eventsOf(messageOfStep("bash", "echo ran-$((1+1))"), 9)
 	unfinished := strings.TrimSuffix(whole, finishedEvent+endEvent)
 	for end := len("data:"); end < len(unfinished+finishedEvent)-len("\n\n"); end++ {
@@ -431,6 +442,7 @@ var failureKinds = map[string]failureKind{
 }
 
 func TestWhatErrorsMean(t *testing.T) {
+	t.Parallel()
 	archive, err := txtar.ParseFile("testdata/errors.txtar")
 	must(t, err)
 	equal(t, "sections", len(archive.Files), len(failureKinds))
@@ -463,6 +475,7 @@ func failsAs(t *testing.T, status int, body string, kind failureKind, says strin
 }
 
 func TestEchoedRequestIsNotTheError(t *testing.T) {
+	t.Parallel()
 	const question = "Where are the context window and requestsPerDay computed?"
 	sent := `{"messages":[` + said(strings.Repeat("The system prompt. ", 40)) + "," + said(question) + `],"stream":false}`
 	for _, body := range []string{
@@ -480,6 +493,7 @@ func TestEchoedRequestIsNotTheError(t *testing.T) {
 }
 
 func TestHeadersDecideRetries(t *testing.T) {
+	t.Parallel()
 	equal(t, "told not to", failureOf(500, http.Header{"X-Should-Retry": {"false"}}, "x").kind, failureRefused)
 	equal(t, "in spite of a phrase", failureOf(500, http.Header{"X-Should-Retry": {"false"}}, "rate limit").kind,
 		failureRefused)
@@ -502,6 +516,7 @@ func TestHeadersDecideRetries(t *testing.T) {
 }
 
 func TestRedirectNamesItsTarget(t *testing.T) {
+	t.Parallel()
 	header := http.Header{"Location": {"https://h/v1"}}
 	contains(t, failureOf(301, header, "<html>Moved</html>").cause, "HTTP 301: a redirect to https://h/v1")
 	contains(t, failureOf(401, header, "no key").cause, "HTTP 401: no key")

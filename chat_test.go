@@ -88,6 +88,7 @@ func TestRetries(t *testing.T) {
 }
 
 func TestSilence(t *testing.T) {
+	t.Parallel()
 	finish := eventsOf(messageOfStep("finish", ""), 40)
 	for name, c := range map[string]struct {
 		steps []string
@@ -110,6 +111,7 @@ func TestSilence(t *testing.T) {
 }
 
 func TestTimeoutKeepsTheLastFailure(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		steps []string
 		want  string
@@ -134,6 +136,7 @@ func TestTimeoutKeepsTheLastFailure(t *testing.T) {
 }
 
 func TestStaleConnection(t *testing.T) {
+	t.Parallel()
 	simulated(t, "costs no warning and no wait", func(t *testing.T) {
 		c := scripted("say Hm.", "drop", "finish")
 		c.answers(t)
@@ -144,6 +147,7 @@ func TestStaleConnection(t *testing.T) {
 }
 
 func TestFailedRepliesAreCounted(t *testing.T) {
+	t.Parallel()
 	ending := func(reason string) string {
 		return `http 200 {"choices":[{"finish_reason":"` + reason + `"}],` +
 			`"usage":{"prompt_tokens":100,"completion_tokens":20}}`
@@ -209,6 +213,7 @@ func TestRefusalsAreRepaired(t *testing.T) {
 }
 
 func TestRefusalsThatStand(t *testing.T) {
+	t.Parallel()
 	const wantsNone = "http 400 set reasoning_effort to 'none'"
 	for _, c := range []struct {
 		name     string
@@ -242,6 +247,7 @@ func TestRefusalsThatStand(t *testing.T) {
 }
 
 func TestWholeURL(t *testing.T) {
+	t.Parallel()
 	const given, completed = "h/m/invocations", "h/m/invocations/chat/completions"
 	for name, c := range map[string]struct {
 		steps []string
@@ -291,6 +297,7 @@ func TestUsersHeaders(t *testing.T) {
 }
 
 func TestCachingIsAskedOfSomeHostsOnly(t *testing.T) {
+	t.Parallel()
 	for host, want := range map[string]string{
 		"api.openai.com": "prompt_cache_key", "api.mistral.ai": "prompt_cache_key",
 		"openrouter.ai": "cache_control max_tokens x-session-id",
@@ -312,6 +319,7 @@ func TestCachingIsAskedOfSomeHostsOnly(t *testing.T) {
 }
 
 func TestStreamIsAskedForOnlyByTheUser(t *testing.T) {
+	t.Parallel()
 	for extra, want := range map[string]string{
 		`{}`: `[false]`, `{"stream":null}`: `[]`, `{"stream":true}`: `[true,{"include_usage":true}]`,
 	} {
@@ -423,6 +431,7 @@ func TestNetworkFailures(t *testing.T) {
 }
 
 func TestUsersCapReplacesTheHosts(t *testing.T) {
+	t.Parallel()
 	for extra, want := range map[string]string{
 		`{}`: `{"max_tokens":8192}`, `{"max_tokens":9}`: `{"max_tokens":9}`,
 		`{"max_completion_tokens":9}`: `{"max_completion_tokens":9}`,
@@ -433,6 +442,7 @@ func TestUsersCapReplacesTheHosts(t *testing.T) {
 }
 
 func TestSignedThinkingIsLeftOut(t *testing.T) {
+	t.Parallel()
 	const invalid = "http 400 messages.1.content.0: Invalid `signature` in `thinking` block."
 	signed := `message {"content":[{"type":"reasoning","signature":"sig-1"},{"type":"text","text":"Look."}],` +
 		`"thinking_blocks":[{"signature":"sig-2"}],"tool_calls":[` + callJSON("a", "bash", `{"command":"ls"}`) + `]}`
@@ -451,6 +461,7 @@ func TestSignedThinkingIsLeftOut(t *testing.T) {
 }
 
 func TestTruncationByCounts(t *testing.T) {
+	t.Parallel()
 	type round struct {
 		text  string
 		usage usage
@@ -491,6 +502,7 @@ func TestTruncationByCounts(t *testing.T) {
 }
 
 func TestTruncationIsAnOverflow(t *testing.T) {
+	t.Parallel()
 	const contextSize, bytesPerToken = 4000, 3
 	simulated(t, "until the server reads it all", func(t *testing.T) {
 		c := &conversation{attachment: strings.Repeat("a line of the session log\n", 3000)}

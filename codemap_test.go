@@ -15,6 +15,7 @@ import (
 )
 
 func TestLooseFinishCostsNoRound(t *testing.T) {
+	t.Parallel()
 	quoted := func(s string) string { return string(encodeJSON(s)) }
 	want, _ := parseFinish([]byte(goodMap))
 	for _, arguments := range []string{
@@ -35,6 +36,7 @@ func TestLooseFinishCostsNoRound(t *testing.T) {
 
 // A misspelt keyword compiles silently, so each of the schema's constraints fails once here.
 func TestEveryConstraint(t *testing.T) {
+	t.Parallel()
 	const whole = `{"question":"q","summary":"s","status":"answered",` +
 		`"nodes":[{"id":"a","location":"l","symbol":"y","description":"d","excerpt":"e",` +
 		`"truncated":true,"hash":"h","copies":7,"copied_elsewhere":false}],` +
@@ -93,11 +95,13 @@ func TestEveryConstraint(t *testing.T) {
 }
 
 func TestFaultsAreBounded(t *testing.T) {
+	t.Parallel()
 	_, err := parseSaved([]byte(`{"summary":"s","nodes":[`+strings.Repeat("1,", 499)+`1]}`), nil)
 	contains(t, err.Error(), "and 400 more")
 }
 
 func TestToolSchemaIsPortable(t *testing.T) {
+	t.Parallel()
 	catalog := string(toolCatalog)
 	lacks(t, catalog, "$", "pattern", "additionalProperties", "readOnly", "minimum")
 	lacks(t, catalog, `"excerpt"`, `"usage"`, `"unverified"`)
@@ -109,6 +113,7 @@ func TestToolSchemaIsPortable(t *testing.T) {
 }
 
 func TestEncodedMapStaysText(t *testing.T) {
+	t.Parallel()
 	contains(t, (&codemap{Summary: "<a> & \x1b \u009b \u202e"}).encode(), `"<a> & \u001b \u009b \u202e"`)
 }
 
@@ -122,6 +127,7 @@ func shortMap(nodes, edges []string) []byte {
 }
 
 func TestShortNodes(t *testing.T) {
+	t.Parallel()
 	for written, want := range map[string]string{ // id|location|symbol|description
 		"a.c:8-15 check: Rejects: with 401.":          "check|a.c:8-15|check|Rejects: with 401.",
 		"src/a.c:1: The header.":                      "a|src/a.c:1||The header.",
@@ -150,6 +156,7 @@ func TestShortNodes(t *testing.T) {
 }
 
 func TestShortEdgesAndMixedForms(t *testing.T) {
+	t.Parallel()
 	m, faults := parseFinish([]byte(`{"summary":"s",
 		"nodes":["a.c:1 f: One.", {"id":"f","location":"b.c:1","description":"Two."}, "a.c:9 f: Three."],
 		"edges":["1 calls 2", "3 is called by 1.", "2 calls 3 on a 404", "f feeds 1", "1 gives 401 to 2", "#1 wakes f_3", "3 ends 1 early",
@@ -161,6 +168,7 @@ func TestShortEdgesAndMixedForms(t *testing.T) {
 }
 
 func TestFaultsSpeakInTheFormThatWasWritten(t *testing.T) {
+	t.Parallel()
 	d := parseDraft(shortMap([]string{"a.c:1 f: One.", "It is in a.c"}, []string{"1 calls 7", "1 2", "1 calls 2"}))
 	equal(t, "faults", len(d.faults), 2)
 	contains(t, strings.Join(d.faults, "\n"), `edge 1, "1 calls 7"`, `edge 2, "1 2"`)
@@ -190,6 +198,7 @@ func FuzzShortNotation(f *testing.F) {
 }
 
 func TestTextOnATerminal(t *testing.T) {
+	t.Parallel()
 	m, _ := parseFinish([]byte(goodMap))
 	equal(t, "narrow", renderText(m, 32, false),
 		"Expired sessions get a 401.\n\nsession.c:8: validate_session:\n    Rejects expired sessions.\n")
@@ -197,6 +206,7 @@ func TestTextOnATerminal(t *testing.T) {
 }
 
 func TestALongMapOnATerminal(t *testing.T) {
+	t.Parallel()
 	m := &codemap{Summary: "The answer.", Status: statusAnswered}
 	m.Nodes = []node{{Location: "a.c:9-10", Excerpt: "\treturn expired(s, now) ? 401 : 0;\n"}}
 	equal(t, "a long line", renderText(m, 30, false),
@@ -207,6 +217,7 @@ func TestALongMapOnATerminal(t *testing.T) {
 }
 
 func TestSummaryKeepsItsParagraphsAndLists(t *testing.T) {
+	t.Parallel()
 	m := &codemap{Status: statusAnswered}
 	m.Summary = "In two steps:\r\n1. `read` takes the line\n   - or <b>fails\n2. # stops\nSo it ends.\n\na.c:1: no node\n"
 	equal(t, "text", renderText(m, 20, false),
@@ -216,12 +227,14 @@ func TestSummaryKeepsItsParagraphsAndLists(t *testing.T) {
 }
 
 func TestAnEmptyDescriptionIsNotShown(t *testing.T) {
+	t.Parallel()
 	m, _ := parseFinish(shortMap([]string{"a.c:1 f", "a.c:2", "a.c:3 g: g"}, nil))
 	equal(t, "text", renderText(m, 0, false), "s\n\na.c:1: f\n\na.c:2:\n\na.c:3: g\n")
 	equal(t, "Markdown", renderMarkdown(m), "s\n\n[a.c:1](a.c#L1) `f`\n\n[a.c:2](a.c#L2)\n\n[a.c:3](a.c#L3) `g`\n")
 }
 
 func TestCutIsVisibleInEachForm(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		node
 		cut bool
@@ -238,6 +251,7 @@ func TestCutIsVisibleInEachForm(t *testing.T) {
 }
 
 func TestRedactComesBeforeEscapes(t *testing.T) {
+	t.Parallel()
 	const key = "_hidden*key*0123456789"
 	n := node{ID: key, Location: key + ":1", Symbol: key, Description: key, Excerpt: key, Reason: key}
 	m := &codemap{Question: key, Summary: key, Nodes: []node{n}, Unverified: []node{n}, Edges: []edge{{key, key, key}}}
@@ -250,6 +264,7 @@ func TestRedactComesBeforeEscapes(t *testing.T) {
 }
 
 func TestMarkdownText(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]string{
 		"Plain snake_case (and more), 3 - 2!": "Plain snake_case (and more), 3 - 2!",
 		"__init__ *a* `b` ~c~ $d$ \\":         "\\_\\_init\\_\\_ \\*a\\* `b` \\~c\\~ \\$d\\$ \\\\",
@@ -267,6 +282,7 @@ func TestMarkdownText(t *testing.T) {
 }
 
 func TestMarkdownLink(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]string{
 		"src/a.c:8":                "[src/a.c:8](src/a.c#L8)",
 		"(my shop)/[id]/+é.py:1-3": `[(my shop)/\[id\]/+é.py:1-3](%28my%20shop%29/%5Bid%5D/%2B%C3%A9.py#L1-L3)`,
@@ -284,12 +300,14 @@ func TestMarkdownLink(t *testing.T) {
 }
 
 func TestMarkdownCodeCannotBeClosed(t *testing.T) {
+	t.Parallel()
 	m := &codemap{Nodes: []node{{Location: "a.mermaid:1-2", Symbol: "`a b`", Description: "d", Excerpt: "````\n<b>"}}}
 	contains(t, renderMarkdown(m), " `` `a b` ``: ", "\n`````\n````\n<b>\n`````\n")
 	lacks(t, renderMarkdown(m), "flowchart")
 }
 
 func TestMermaidText(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]string{
 		"calls validate_session(), in src/a-b.c": "calls validate_session(), in src/a-b.c",
 		`"a" <b> &lt; #1; %%`:                    "#34;a#34; #60;b#62; #38;lt#59; #35;1#59; #37;#37;",
@@ -306,6 +324,7 @@ func TestMermaidText(t *testing.T) {
 
 // The hash is saved, so its value is part of the format.
 func TestHashNeverChanges(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"a": "a\r\n\n123456789"})
 	equal(t, "the length and CRC-32C of one line", savedAt(t, r, "a:3", "").Hash, "0000000ae3069283")
 	equal(t, "three lines", savedAt(t, r, "a:1-3", "").Hash, "ba3fe882df62d033")
@@ -313,6 +332,7 @@ func TestHashNeverChanges(t *testing.T) {
 
 // The releases of the two formats wrote the maps in testdata/maps, of these files.
 func TestReleasedMapsOpenWhole(t *testing.T) {
+	t.Parallel()
 	files := map[string]string{
 		"latin1.py":  "def gr\xf6\xdfe():\n    # \x93caf\xe9\x94 \x80 \x81 and é\n    pass\n",
 		"crlf.py":    "def a():\r\n    pass\r\n",

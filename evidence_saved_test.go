@@ -62,6 +62,7 @@ func (h savedCase) recite(t *testing.T) string {
 }
 
 func TestMovesAreFollowed(t *testing.T) {
+	t.Parallel()
 	type files = map[string]string
 	for name, h := range map[string]savedCase{
 		"to another file":  {after: files{"b/c.ts": "\n" + chargePy}, want: "b/c.ts:2-7"},
@@ -105,6 +106,7 @@ func TestMovesAreFollowed(t *testing.T) {
 }
 
 func TestStaleNodesAreExplained(t *testing.T) {
+	t.Parallel()
 	type files = map[string]string
 	const changed, missing = "its lines have changed", "no such file"
 	free := files{"a.py": plan("Free", 10)}
@@ -174,6 +176,7 @@ func TestStaleNodesAreExplained(t *testing.T) {
 }
 
 func TestNothingMovesIntoAPageOrABackup(t *testing.T) {
+	t.Parallel()
 	for _, file := range []string{
 		"map.md", "docs/a.rst", "a.html", "a.py~", "#a.py#", "a.py.orig", "a.py.1", "a.py.save", "a.bak.py", "a_old.py",
 		"a copy.py", "a - Copy.py", "a (2).py", "backup/a.py", ".history/a_20260101.py", "build/lib/a.py", "vendor/a.py",
@@ -186,6 +189,7 @@ func TestNothingMovesIntoAPageOrABackup(t *testing.T) {
 }
 
 func TestAnEmptyFileIsSavedAndChecked(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"__init__.py": ""})
 	n := savedAt(t, r, "__init__.py:1", "")
 	equal(t, "cut", n.isCut(), false)
@@ -196,6 +200,7 @@ func TestAnEmptyFileIsSavedAndChecked(t *testing.T) {
 
 // A map that was saved on a Mac may spell a file's name otherwise than the clone that checks it.
 func TestASavedPathMayBeSpeltEitherWay(t *testing.T) {
+	t.Parallel()
 	const composed, decomposed = "caf\u00E9.py", "cafe\u0301.py"
 	r := testRepo(t, map[string]string{composed: chargePy, "copy.py": chargePy})
 	n := savedAt(t, r, composed+":1-6", "charge")
@@ -204,6 +209,7 @@ func TestASavedPathMayBeSpeltEitherWay(t *testing.T) {
 }
 
 func TestAnExcerptMayBeRespeltButNotItsLines(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"a": "caf\u00E9\n"})
 	n := savedAt(t, r, "a:1", "")
 	n.Excerpt = "cafe\u0301"
@@ -213,6 +219,7 @@ func TestAnExcerptMayBeRespeltButNotItsLines(t *testing.T) {
 }
 
 func TestLongReportIsCut(t *testing.T) {
+	t.Parallel()
 	m := &codemap{Nodes: slices.Repeat([]node{{Location: "gone:1"}}, maxFaults+2)}
 	report := newChecker(testRepo(t, nil), quietConsole()).recheck(t.Context(), m).Error()
 	equal(t, "nodes listed", strings.Count(report, "no such file"), maxFaults)
@@ -220,6 +227,7 @@ func TestLongReportIsCut(t *testing.T) {
 }
 
 func TestNodeEditedByHand(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"a.py": chargePy})
 	n := savedAt(t, r, "a.py:1-6", "charge")
 	contains(t, recite(t, r, node{Location: n.Location, Hash: n.Hash, Excerpt: "made up"}), "excerpt is not a copy")
@@ -232,6 +240,7 @@ func TestNodeEditedByHand(t *testing.T) {
 }
 
 func TestNodeWithNoHash(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"old": "\ncaf\xe9 au lait\n" + testKey})
 	equal(t, "a cut line", recite(t, r, node{Location: "old:1", Excerpt: "café" + ellipsis}), "old:2")
 
@@ -245,6 +254,7 @@ func TestNodeWithNoHash(t *testing.T) {
 }
 
 func TestACopyThatAMapRecordedIsNoMove(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"a.py": chargePy, "b.py": chargePy})
 	n := savedAt(t, r, "a.py:1-6", "charge")
 	n.CopiedElsewhere = true
@@ -253,6 +263,7 @@ func TestACopyThatAMapRecordedIsNoMove(t *testing.T) {
 }
 
 func TestRefreshAdvice(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ question, root, file, want string }{
 		{"Why's it $0?", ".", "map.json", `attached:` + "\n" + `  lmg --excerpts 'Why'\''s it $0?' - < map.json`},
 		{"-v does what?", "my repo", "a b.json", `lmg --excerpts -C 'my repo' -- '-v does what?' - < 'a b.json'`},
@@ -264,6 +275,7 @@ func TestRefreshAdvice(t *testing.T) {
 }
 
 func TestStaleMapTellsOfMissingFiles(t *testing.T) {
+	t.Parallel()
 	c := newChecker(testRepo(t, map[string]string{"a": "x\n"}), quietConsole())
 	for second, want := range map[string]bool{"c:1": true, "a:1": true, "a:9": false} {
 		err := c.recheck(t.Context(), &codemap{Nodes: []node{{Location: "b:1"}, {Location: second}}})
@@ -272,6 +284,7 @@ func TestStaleMapTellsOfMissingFiles(t *testing.T) {
 }
 
 func TestExcerptFollowsItsOwnCopy(t *testing.T) {
+	t.Parallel()
 	twin := func(name string) string {
 		return "def " + name + "():\n" + strings.Repeat("    pass\n", 5) + "    return 1\n"
 	}
@@ -522,6 +535,7 @@ func TestRecipesForAStaleMap(t *testing.T) {
 }
 
 func TestRecipeForAnOldMap(t *testing.T) {
+	t.Parallel()
 	k := newRecipeRepo(t)
 	old := `{"summary": "s", "nodes": [{"id": "a", "location": "session.c:9-15", "description": "d", "excerpt": "{"}]}`
 	must(t, os.WriteFile(k.root+"/map.json", []byte(old), 0o644))

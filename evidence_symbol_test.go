@@ -23,6 +23,7 @@ func declarations(t *testing.T) (*repo, []txtar.File) {
 }
 
 func TestEnclosingDeclarations(t *testing.T) {
+	t.Parallel()
 	r, files := declarations(t)
 	for _, f := range files {
 		marks := 0
@@ -45,6 +46,7 @@ func holdsAsCited(t *testing.T, r *repo, location, symbol string) bool {
 
 // In each spelling only NAME decides, though the file has all the other words.
 func TestOnlyTheNameOfASignatureCounts(t *testing.T) {
+	t.Parallel()
 	for _, spelling := range []string{
 		"NAME()", "NAME(...)", "NAME(…)", "NAME (a, b)", "NAME(a, b", "NAME(timeout=1.0)",
 		`NAME(sep=")", end="a b c")`, `NAME("hello world")`, "NAME(a)(b)", "NAME<...>", "NAME[T any](s []T) []T",
@@ -70,6 +72,7 @@ func TestOnlyTheNameOfASignatureCounts(t *testing.T) {
 }
 
 func TestOperators(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"a.rb": "class Table; def []=(k, v)\ndef <=>(other)\noperator==(a)\n"})
 	for symbol, want := range map[string]bool{
 		"Table#[]=": true, "Table#[]=(k, v)": true, "[]=": true, "<=>": true, "def <=>(other)": true,
@@ -94,6 +97,7 @@ const titledTests = `describe("UserService", () => {
 `
 
 func TestEveryWordOfATitleCounts(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		"a.ts": titledTests,
 		"A.kt": "class UserTest {\n  fun `creates a user`() {\n    make(user)\n  }\n  fun size() = 1\n}\n",
@@ -131,6 +135,7 @@ func TestEveryWordOfATitleCounts(t *testing.T) {
 }
 
 func TestANamesakeIsNotTheSymbol(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		"a.py": "class Free:\n  def limit(self):\n    return 1\nclass Pro(Free):\n  def limit(self):\n    return 2\n" +
 			"def use(plan):\n  plan.limit(\n    3)\nclass Trial(Pro):\n  pass\n",
@@ -151,6 +156,7 @@ func TestANamesakeIsNotTheSymbol(t *testing.T) {
 }
 
 func TestASymbolWithNoLinesIsItsDeclaration(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		"a.py": "# limit is below\nMAX = 3\n" + plan("Free", 10) + plan("Pro", 99) + "print(MAX)\n",
 		"a.ts": titledTests,
@@ -165,6 +171,7 @@ func TestASymbolWithNoLinesIsItsDeclaration(t *testing.T) {
 }
 
 func TestAFileNamesItsComponent(t *testing.T) {
+	t.Parallel()
 	const gap = "\n\n\n\n\n"
 	for _, c := range []struct {
 		file, text, symbol string
@@ -199,6 +206,7 @@ var unicodeTwins = [][2]string{
 }
 
 func TestNamesInAnyEncoding(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"a.py": "def gr\xF6\xDFe(x):\n  a\n  b\n  c\n  d\n  caf\xE9s\n# 调用wait函数\n"})
 	for symbol, want := range map[string]bool{"größe": true, "grüße": false, "café": false} {
 		equal(t, symbol, holdsAsCited(t, r, "a.py:6", symbol), want)

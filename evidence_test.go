@@ -163,6 +163,7 @@ func settled(t *testing.T, c *checker, location, symbol, shown string) string {
 }
 
 func TestPathsAreCompleted(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		"src/session.c": sessionC, "shop/views.py": refundView, "old/shop/views.py": refundView,
 		"blog/views.py": postView,
@@ -203,6 +204,7 @@ func TestPathsAreCompleted(t *testing.T) {
 }
 
 func TestACutListingSettlesOnlyWhatWasShown(t *testing.T) {
+	t.Parallel()
 	c := newChecker(testRepo(t, map[string]string{"shop/views.py": refundView}), quietConsole())
 	c.listFiles(t.Context()).complete = false
 	contains(t, settled(t, c, "views.py:1", "refund", ""), "!", "shop/views.py")
@@ -210,6 +212,7 @@ func TestACutListingSettlesOnlyWhatWasShown(t *testing.T) {
 }
 
 func TestAnOpenedPackageHasShortNames(t *testing.T) {
+	t.Parallel()
 	home := testRepo(t, map[string]string{"r/a.py": "\n", "site-packages/p/views.py": refundView}).root
 	r := repoAt(t, home+"/r")
 	r.addPackages([]string{home + "/site-packages/p/views.py"})
@@ -218,6 +221,7 @@ func TestAnOpenedPackageHasShortNames(t *testing.T) {
 }
 
 func TestManyNamesakes(t *testing.T) {
+	t.Parallel()
 	files := map[string]string{}
 	for i := range maxNamesakesTried + 2 {
 		files[fmt.Sprintf("p%d/views.py", i)] = postView
@@ -228,6 +232,7 @@ func TestManyNamesakes(t *testing.T) {
 }
 
 func TestAWholePathThatWasShownNeedsNoListing(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"shop/views.py": refundView})
 	c := newChecker(r, quietConsole()).withShown(func(string) bool { return true })
 	equal(t, "false nodes", len(c.verify(t.Context(), []node{{Location: "shop/views.py:1"}})), 0)
@@ -235,6 +240,7 @@ func TestAWholePathThatWasShownNeedsNoListing(t *testing.T) {
 }
 
 func TestExcerpts(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		"big":  strings.Repeat(strings.Repeat("x", 59)+"\r\n", 500),
 		"wide": strings.Repeat("é", 9000) + "\nb\n",
@@ -252,6 +258,7 @@ func TestExcerpts(t *testing.T) {
 }
 
 func TestExcerptGoesOnPastASecret(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"a.py": secretPy})
 	r.secrets.add(testKey)
 	n := savedAt(t, r, "a.py:1-2", "")
@@ -262,6 +269,7 @@ func TestExcerptGoesOnPastASecret(t *testing.T) {
 }
 
 func TestExcerptMayBeginInsideAPrivateKey(t *testing.T) {
+	t.Parallel()
 	body := strings.Repeat("MIIEmadeUpKeyBodyLine0123456789abcdefghijklmnopqrstuvwxyzABCDEFG\n", 5)
 	key := "-----BEGIN RSA " + "PRIVATE KEY-----\n" + body + "-----END RSA PRIVATE KEY-----\nsign()\n"
 	r := testRepo(t, map[string]string{"a.txt": key})
@@ -274,6 +282,7 @@ func TestExcerptMayBeginInsideAPrivateKey(t *testing.T) {
 }
 
 func TestOrdinaryLinesStayWhole(t *testing.T) {
+	t.Parallel()
 	line := strings.Repeat("x", 150)
 	r := testRepo(t, map[string]string{"a": strings.Repeat(line+"\n", 500)})
 	m := &codemap{Nodes: slices.Repeat([]node{{Location: "a:1-30"}}, 60)}
@@ -354,6 +363,7 @@ func TestARevisionIsSavedAndNeverMoves(t *testing.T) {
 }
 
 func TestWordyMapGetsShorterExcerpts(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"a": strings.Repeat("\t\t\t\"x\"\n", 2000)})
 	for _, question := range []int{0, 3000, 200_000} {
 		m := &codemap{Question: strings.Repeat("q", question), Summary: strings.Repeat("s", 3000)}
@@ -366,6 +376,7 @@ func TestWordyMapGetsShorterExcerpts(t *testing.T) {
 }
 
 func TestLatin1GetsOneWarning(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"sjis.c": "a\n\x97L\x8c\xf8\n", "utf8.c": "有効\n"})
 	var stderr strings.Builder
 	m := &codemap{Nodes: []node{{Location: "sjis.c:1-2"}, {Location: "sjis.c:2"}, {Location: "utf8.c:1"}}}

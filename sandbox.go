@@ -45,7 +45,8 @@ type sandbox struct {
 
 	hasRg, hasGit, hasHistory, oldBash bool
 
-	status func() string // git's, in its short form; it is read while the survey runs
+	status        string // git's, in its short form
+	readingStatus sync.WaitGroup
 }
 
 // openSandbox probes with the real arguments, so that nothing is paid for before a failure shows.
@@ -58,6 +59,7 @@ func openSandbox(ctx context.Context, r *repo, yolo bool, con *console) (*sandbo
 	if err != nil {
 		return nil, err
 	}
+	s.readingStatus.Go(func() { s.readStatus(ctx) }) // while the survey runs
 	if s.view().tree.timedOut {
 		con.warn("the tree is too large to search whole for private files, so its deepest folders are hidden\n" +
 			"  give a smaller folder with -C")
@@ -86,8 +88,6 @@ func openSandboxWith(ctx context.Context, r *repo, candidates func(*policy) []ba
 		err := s.try(ctx, b)
 		if err == nil {
 			s.proven = true
-			s.status = sync.OnceValue(func() string { return s.readStatus(ctx) })
-			go s.status()
 			return s, nil
 		}
 		causes = append(causes, b.name+": "+err.Error())
@@ -139,17 +139,16 @@ func (s *sandbox) probe(ctx context.Context) error {
 	return nil
 }
 
-func (s *sandbox) readStatus(ctx context.Context) string {
-	if !s.hasHistory {
-		return ""
-	}
+func (s *sandbox) readStatus(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	return s.read(ctx, "git status --short --branch --no-ahead-behind .")
+	if s.hasHistory {
+		s.status = s.read(ctx, "git status --short --branch --no-ahead-behind .")
+	}
 }
 
 func (s *sandbox) close() {
-	s.status() // so that its command is over
+	s.readingStatus.Wait()
 	removeScratch(s.policy.scratch)
 }
 
@@ -197,7 +196,8 @@ func (s *sandbox) describe() string {
 			text += fmt.Sprintf(format, printable(oneLine(strings.Join(firstFew(items, maxDescribed), ", ")))) + "\n"
 		}
 	}
-	if branch, changes, ok := strings.Cut(strings.TrimPrefix(s.status(), "## "), "\n"); ok {
+	s.readingStatus.Wait()
+	if branch, changes, ok := strings.Cut(strings.TrimPrefix(s.status, "## "), "\n"); ok {
 		line("Branch: %s.", []string{branch})
 		line("Uncommitted: %s", strings.Split(cmp.Or(strings.TrimSpace(changes), "nothing."), "\n"))
 	}

@@ -2,6 +2,9 @@
 
 package main
 
-var systemPromises []promise
+var (
+	systemPromises []promise
+	oldBackends    map[string]backend
+)
 
 func testBackends() map[string]backend { return map[string]backend{"seatbelt": backends(nil)[0]} }

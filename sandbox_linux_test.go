@@ -11,16 +11,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// testBackends has older kernels too: their Landlock is this one's, asked for fewer rights.
 func testBackends() map[string]backend {
 	bwrap, _ := exec.LookPath("bwrap")
-	abi := landlockABI()
-	return map[string]backend{
-		"bwrap":      bubblewrap{path: bwrap}.backend(),
-		"landlock":   landlockBackend(abi),
-		"landlock-1": landlockBackend(min(abi, 1)),
-	}
+	return map[string]backend{"bwrap": bubblewrap{path: bwrap}.backend(), "landlock": landlockBackend(landlockABI())}
 }
+
+// oldBackends are those of older kernels: their Landlock is this one's, asked for fewer rights.
+var oldBackends = map[string]backend{"landlock-1": landlockBackend(min(landlockABI(), 1))}
 
 func needLandlock(t *testing.T) {
 	if landlockABI() == 0 {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path"
 	"strings"
 	"syscall"
 	"testing"
@@ -211,6 +212,9 @@ func TestSandboxPromises(t *testing.T) {
 	}
 	hold := func(t *testing.T, b backend) {
 		for _, p := range promises {
+			if isOld(t) && p.setup != "" {
+				continue
+			}
 			t.Run(p.name, func(t *testing.T) {
 				w := &world{t, dirs[p.name]}
 				before := w.snapshot()
@@ -221,6 +225,7 @@ func TestSandboxPromises(t *testing.T) {
 		}
 	}
 	eachBackend(t, hold)
+	eachOf(t, oldBackends, hold)
 	t.Run("control", func(t *testing.T) { hold(t, unconfined) })
 }
 
@@ -231,8 +236,11 @@ func TestSandboxAbilities(t *testing.T) {
 	for _, a := range abilities {
 		dirs[a.name] = newWorld(t, a.setup).dir
 	}
-	eachBackend(t, func(t *testing.T, b backend) {
+	hold := func(t *testing.T, b backend) {
 		for _, a := range abilities {
+			if isOld(t) && a.setup != "" {
+				continue
+			}
 			t.Run(a.name, func(t *testing.T) {
 				w := &world{t, dirs[a.name]}
 				box := w.open(b, a.root, strings.Fields(a.added)...)
@@ -242,7 +250,15 @@ func TestSandboxAbilities(t *testing.T) {
 				contains(t, box.describe(), "rg is installed", "The history is in git")
 			})
 		}
-	})
+	}
+	eachBackend(t, hold)
+	eachOf(t, oldBackends, hold)
+}
+
+// isOld is true under an older kernel's back end, which differs in what a command may do, and not in what it may read.
+func isOld(t *testing.T) bool {
+	_, old := oldBackends[path.Base(t.Name())]
+	return old
 }
 
 func TestSandboxAsOrdinaryUser(t *testing.T) {

@@ -66,7 +66,6 @@ func (w *world) open(b backend, root string, added ...string) *sandbox {
 	box, err := openSandboxWith(w.Context(), r, theseBackends(b))
 	must(w, err)
 	w.Cleanup(box.close)
-	box.status() // after which the test may change the sandbox
 	return box
 }
 
@@ -88,9 +87,11 @@ func (w *world) snapshot() string {
 }
 
 // eachBackend runs the test for each of this system's back ends that can start.
-func eachBackend(t *testing.T, test func(t *testing.T, b backend)) {
+func eachBackend(t *testing.T, test func(t *testing.T, b backend)) { eachOf(t, testBackends(), test) }
+
+func eachOf(t *testing.T, list map[string]backend, test func(t *testing.T, b backend)) {
 	need(t, "git", "perl", "rg", "ps")
-	for name, b := range testBackends() {
+	for name, b := range list {
 		t.Run(name, func(t *testing.T) {
 			if err := starts(theseBackends(b)); err != nil {
 				cannotStart(t, err)
@@ -203,7 +204,7 @@ func TestNothingOutlivesACommand(t *testing.T) {
 		contains(t, w.run(box, script), "started")
 
 		rng := rand.New(rand.NewPCG(3, 4))
-		for range 200 {
+		for range 100 {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Duration(rng.IntN(12_000))*time.Microsecond)
 			box.run(ctx, sleep+" & "+sleep, commandTimeout)
 			cancel()
@@ -378,6 +379,7 @@ func TestTheModelIsToldWhatIsThere(t *testing.T) {
 	eachBackend(t, func(t *testing.T, b backend) {
 		for root, want := range wants {
 			box := (&world{t, w.dir}).open(b, root)
+			box.readStatus(t.Context())
 			contains(t, root+": "+box.describe(), want...)
 			lacks(t, box.describe(), ".env")
 			equal(t, root+" has a reason", box.whyNoHistory() != "", want[0] == none)

@@ -29,6 +29,7 @@ func inEachForm(t *testing.T, r *repo, question, attachment string, check func(r
 }
 
 func TestPlacesInEveryForm(t *testing.T) {
+	t.Parallel()
 	steps := strings.Repeat("\n", 400) + "def step_100(x):\n    return x + 1100\n"
 	r := testRepo(t, map[string]string{
 		"shop/steps.py": steps, "mall/steps.py": steps, "app/[id]/größe.tsx": steps, "bin/deploy": steps,
@@ -70,6 +71,7 @@ func TestPlacesInEveryForm(t *testing.T) {
 }
 
 func TestInnermostFrameComesFirst(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"steps.py": stepsFile()})
 	python := "Traceback (most recent call last):\n  File \"steps.py\", line 2\n" +
 		"  File \"steps.py\", line 402\nKeyError: 1\n"
@@ -81,6 +83,7 @@ func TestInnermostFrameComesFirst(t *testing.T) {
 }
 
 func TestDiffsBringTheUsesOfWhatTheyChange(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		"shop/pay.py": "import os\n\n\ndef other():\n    pass\n\n\n" +
 			"def refund(bill):\n    bill.open = False\n    return 1\n",
@@ -106,6 +109,7 @@ func TestDiffsBringTheUsesOfWhatTheyChange(t *testing.T) {
 }
 
 func TestOldMapPointsAndTheQuestionRanks(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		"steps.py": stepsFile(), "pay.py": "def refund(bill):\n    return bill\n",
 		"noise.py": "def summary(status, location, symbol):\n    return cookie + header\n",
@@ -123,6 +127,7 @@ func TestOldMapPointsAndTheQuestionRanks(t *testing.T) {
 }
 
 func TestTypedQuestionStaysWhole(t *testing.T) {
+	t.Parallel()
 	for _, question := range []string{
 		"Why is a.py:12 needed?", "Two things:\n- the cache\n- the queue\nWhere are they?",
 		"In a.py:12 it waits.\nWhy?\n",
@@ -133,6 +138,7 @@ func TestTypedQuestionStaysWhole(t *testing.T) {
 }
 
 func TestMessagesLeadToTheCodeThatRaisesThem(t *testing.T) {
+	t.Parallel()
 	const said = "Your card was declined. Try again in 30 minutes."
 	const stored = "Your card was declined. Try again in %d minutes."
 	raise := func(what string) string { return "def admit(user):\n    if user.broke:\n        raise " + what + "\n" }
@@ -155,6 +161,7 @@ func TestMessagesLeadToTheCodeThatRaisesThem(t *testing.T) {
 }
 
 func TestShiftedDiffIsFoundByItsText(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"ci.yml": "on: push\n", "steps.py": stepsFile()})
 	const header = "--- a/ci.yml\n+++ b/ci.yml\n@@ -1 +1 @@\n+on: push\n" + // code comes first
 		"--- a/steps.py\n+++ b/steps.py\n@@ -1,5 +1,5 @@\n \n def step_100(x):\n"
@@ -166,6 +173,7 @@ func TestShiftedDiffIsFoundByItsText(t *testing.T) {
 }
 
 func TestNamedDefinitionIsShownAmongItsUsers(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ name, ext, definition, use string }{
 		{"MAX_AGE", "js", "const MAX_AGE = 5;", "f(MAX_AGE);"},
 		{"MaxAge", "go", "const (\n\tMaxAge = 5\n)", "f(MaxAge)"},
@@ -185,6 +193,7 @@ func TestNamedDefinitionIsShownAmongItsUsers(t *testing.T) {
 }
 
 func TestNamedFunctionIsWholeBeforeItsDocstringAndNamesakes(t *testing.T) {
+	t.Parallel()
 	files := map[string]string{"pay.py": "import pay_kit\n\n\ndef pay_back(bill):\n    \"\"\"Pays.\n" +
 		strings.Repeat("    More words.\n", 40) + "    Last words.\n    \"\"\"\n" +
 		strings.Repeat("    step(bill)\n", 150) + "    return 4471\n"}
@@ -198,6 +207,7 @@ func TestNamedFunctionIsWholeBeforeItsDocstringAndNamesakes(t *testing.T) {
 }
 
 func TestUsesNameTheFilesThatAreNotShown(t *testing.T) {
+	t.Parallel()
 	files := map[string]string{
 		"pay.py": "def pay_back(bill):\n    return 1\n", "tests/a.py": "pay_back(0)\n",
 		"made.py":  "# DO NOT EDIT\npay_back(1)\n",
@@ -230,6 +240,7 @@ func TestUsesNameTheFilesThatAreNotShown(t *testing.T) {
 }
 
 func TestUsesOfAClassIncludeItsMembers(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		"hasher.py": "class Hasher:\n    def compute_sum(self):\n" + strings.Repeat("        mix()\n", 40),
 		"scan.py":   "def scan(tool):\n" + strings.Repeat("    wait()\n", 40) + "    tool.compute_sum()\n",
@@ -238,6 +249,7 @@ func TestUsesOfAClassIncludeItsMembers(t *testing.T) {
 }
 
 func TestOnlyWhatNoFileHasIsAbsent(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		"main.py":       "import aiosmtpd\ndef _send_part_now(book):\n    return mail(book)\n",
 		"docs/plans.md": "Kindle, one day.\n", "cover.png": "\x00",
@@ -266,6 +278,7 @@ func FuzzInquiry(f *testing.F) {
 }
 
 func TestFramesOutsideTheListing(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		".gitignore": "node_modules\n", "index.js": "function ours() {\n  return 1\n}\n",
 		"node_modules/p/index.js": "function parse() {\n  throw 4471\n}\n", "node_modules/p/more.js": "parse(1)\n",
@@ -289,6 +302,7 @@ func TestFramesOutsideTheListing(t *testing.T) {
 }
 
 func TestFramePaths(t *testing.T) {
+	t.Parallel()
 	const frame = "/env/site-packages/p/a.py"
 	m := &codemap{Summary: "It is so.", Status: statusAnswered, Nodes: []node{
 		{ID: "a", Location: "a.py:1", Description: "Reads it.", Excerpt: "# " + frame + ":1"},
@@ -310,6 +324,7 @@ func TestFramePaths(t *testing.T) {
 }
 
 func TestDiffNoteNamesWhatIsNotInTheTree(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"src/a.py": "import os\n\ndef f():\n    return 10\n"})
 	const header = "--- a/src/a.py\n+++ b/src/a.py\n@@ -1,2 +1,2 @@\n def f():\n"
 	for diff, want := range map[string]string{
@@ -327,6 +342,7 @@ func TestDiffNoteNamesWhatIsNotInTheTree(t *testing.T) {
 }
 
 func TestLargeDiffLosesItsLargestFiles(t *testing.T) {
+	t.Parallel()
 	file := func(name string, lines int) string {
 		return fmt.Sprintf("diff --git a/%[1]s b/%[1]s\n--- a/%[1]s\n+++ b/%[1]s\n@@ -1 +1 @@\n", name) +
 			strings.Repeat("--- "+name+"\n", lines)
@@ -346,6 +362,7 @@ func TestLargeDiffLosesItsLargestFiles(t *testing.T) {
 }
 
 func TestFoundHasNoGuesses(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"pay.py": "def pay_back(old_bill):\n    return 1\n"})
 	s := takeSurvey(t.Context(), r, inquiry{question: "Is it pay_back or pay_out?"})
 	contains(t, s.describe(surveyBudget), "pay_out")

@@ -36,6 +36,7 @@ func queryFor(question string) *query {
 }
 
 func TestWordsAreMatchedAsCodeWritesThem(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		word, text string
 		want       float64
@@ -57,6 +58,7 @@ func TestWordsAreMatchedAsCodeWritesThem(t *testing.T) {
 }
 
 func TestLongQuestionKeepsItsEndsAndItsNames(t *testing.T) {
+	t.Parallel()
 	var words string
 	for i := range 1000 {
 		words += fmt.Sprintf("word%d ", i)
@@ -69,6 +71,7 @@ func TestLongQuestionKeepsItsEndsAndItsNames(t *testing.T) {
 }
 
 func TestKindsOfFile(t *testing.T) {
+	t.Parallel()
 	for file, isMain := range map[string]bool{
 		"LICENSE": false, "src/license.go": true, "locale/de/app.json": false, "messages/inbox.py": true,
 		"api/v1.pb.go": false, "src/CartTest.java": false, "src/latest.go": true, "../client/api.py": true,
@@ -85,6 +88,7 @@ func TestKindsOfFile(t *testing.T) {
 }
 
 func TestRanking(t *testing.T) {
+	t.Parallel()
 	archive, err := txtar.ParseFile("testdata/ranking.txtar")
 	must(t, err)
 	files := map[string]string{}
@@ -101,6 +105,7 @@ func TestRanking(t *testing.T) {
 }
 
 func TestNextBestAreNamedAndAWeakMatchIsCheap(t *testing.T) {
+	t.Parallel()
 	files := map[string]string{}
 	for i := range 60 {
 		body := "() {\n" + strings.Repeat("\tretry(budget)\n", 100) + "}\n"
@@ -120,11 +125,13 @@ func TestNextBestAreNamedAndAWeakMatchIsCheap(t *testing.T) {
 }
 
 func TestPartsSayThatTheyAreParts(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"a.go": "func Long() {\n" + strings.Repeat("\tstep()\n", 130) + "}\n"})
 	contains(t, reportOn(t, r, "Long", ""), "a.go:1-50 Long (part)\n", "a.go:101-132 Long (part)\n")
 }
 
 func TestSurveyKeepsItsBudget(t *testing.T) {
+	t.Parallel()
 	wide := strings.Repeat("\twide("+strings.Repeat("x", 300)+")\n", 110)
 	files := map[string]string{"wide.go": "func Wide() {\n" + wide + "}\n"}
 	for i := range 300 {
@@ -143,6 +150,7 @@ func TestSurveyKeepsItsBudget(t *testing.T) {
 }
 
 func TestLongLeadShowsItsBestLines(t *testing.T) {
+	t.Parallel()
 	filler := strings.Repeat("    tick(a, b, c, d, e, f, g, h);\n", 50)
 	r := testRepo(t, map[string]string{"a.c": "int run(void)\n{\n" + filler + "    expire(session);\n" + filler + "}\n"})
 	text := takeSurvey(t.Context(), r, inquiry{question: "Where does a session expire?"}).describe(2048)
@@ -150,6 +158,7 @@ func TestLongLeadShowsItsBestLines(t *testing.T) {
 }
 
 func TestBestLeadBringsItsConstants(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{"a.py": "TOO_COLD = 4471\nTOO_WARM = 99\n\n\n" +
 		"def light_boiler(x):\n    return x < TOO_COLD\n"})
 	report := reportOn(t, r, "when is the boiler lit", "")
@@ -158,6 +167,7 @@ func TestBestLeadBringsItsConstants(t *testing.T) {
 }
 
 func TestModelIsToldOfFoldersAndDependencies(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		"app/shop/pay.py": "refund = 1\n", "app/shop/AGENTS.md": "Hello.\n",
 		".gitignore": "node_modules\n", "node_modules/p/index.js": "refund\n",
@@ -170,6 +180,7 @@ func TestModelIsToldOfFoldersAndDependencies(t *testing.T) {
 }
 
 func TestTourGetsTheReadme(t *testing.T) {
+	t.Parallel()
 	r := testRepo(t, map[string]string{
 		"README.md": "# Tollgate\n\nIt keeps track of who may pass.\n", "gate.py": "def project(tollgate):\n    pass\n",
 	})
@@ -182,6 +193,7 @@ func TestTourGetsTheReadme(t *testing.T) {
 }
 
 func TestLongLineCostsOnlyItself(t *testing.T) {
+	t.Parallel()
 	picture := strings.Repeat("A", 3*maxSurveyedLine)
 	r := testRepo(t, map[string]string{
 		"a.js": "x = '" + picture + "'\nfunction plot() {}\n", "plot.js": "plot" + picture,
@@ -192,6 +204,7 @@ func TestLongLineCostsOnlyItself(t *testing.T) {
 }
 
 func TestSurveySaysWhenItIsCutShort(t *testing.T) {
+	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	s := takeSurvey(ctx, testRepo(t, map[string]string{"a": "word"}), inquiry{question: "word"})
@@ -199,6 +212,7 @@ func TestSurveySaysWhenItIsCutShort(t *testing.T) {
 }
 
 func TestCommitsThatMayExplain(t *testing.T) {
+	t.Parallel()
 	need(t, "git")
 	r := testRepo(t, map[string]string{"it's $(touch ran).py": "def refund(bill):\n    return bill\n"})
 	run := func(ctx context.Context, command string) string {

@@ -12,6 +12,7 @@ import (
 )
 
 func TestDeclaredNames(t *testing.T) {
+	t.Parallel()
 	for line, want := range map[string]string{
 		"func (s *Server) Serve(l Listener) error {":       "Serve",
 		"type Conn struct {":                               "Conn",
@@ -56,6 +57,7 @@ func outlineOf(file, text string) (parts []string) {
 }
 
 func TestOutline(t *testing.T) {
+	t.Parallel()
 	body := func(indent string, n int) string { return strings.Repeat(indent+"step()\n", n) }
 	for _, c := range [][3]string{
 		{"a.c", sessionC, "1-1|3-6 expired|8-15 validate_session|17-23 drop"},

@@ -37,6 +37,7 @@ func checkRedaction(t *testing.T, marked string) {
 }
 
 func TestURLCredentials(t *testing.T) {
+	t.Parallel()
 	for line := range strings.Lines(urls) {
 		checkRedaction(t, line)
 	}
@@ -66,6 +67,7 @@ const tokens = `«ghp_{36}» «ghs_{36}» «github_pat_{22}_{59}» «glpat-{20}�
 	«AGE-SECRET-KEY-1{58A}» «MIIEvQIBAD{900}==» «LS0tLS1CRUdJTiBSU0EgUFJJ{900}=»`
 
 func TestTokens(t *testing.T) {
+	t.Parallel()
 	rng := rand.New(rand.NewPCG(1, 2))
 	letters := map[string]string{"": alphanumerics, "A": alphanumerics[:26] + "234567", "x": "0123456789abcdef"}
 	gap := regexp.MustCompile(`\{(\d+)(\w?)\}`)
@@ -113,6 +115,7 @@ func TestPrivateKeys(t *testing.T) {
 }
 
 func TestCodeThatIsNoSecretStays(t *testing.T) {
+	t.Parallel()
 	checkRedaction(t, `if pem.startswith("-----BEGIN RSA PRIVATE KEY-----"):
 	return parse_key(pem, "RSA/ECB/OAEPWithSHA1AndMGF1Padding", PKCS8EncodedKeySpec)
 commit 0f006d6cf3b85448c71e1025058c8e0fd711e653
@@ -160,6 +163,7 @@ func TestRedactionKeepsJSONAndSettles(t *testing.T) {
 }
 
 func TestSecretIsRedactedAsJSONSpellsIt(t *testing.T) {
+	t.Parallel()
 	const secret = `pass"word\0123456789`
 	r := new(redactor)
 	r.add(secret)
@@ -167,6 +171,7 @@ func TestSecretIsRedactedAsJSONSpellsIt(t *testing.T) {
 }
 
 func TestLooksRandom(t *testing.T) {
+	t.Parallel()
 	for value := range strings.FieldsSeq(`Kq7canary41Zx9madeUp 0123456789abcdef Tr0ub4dor&3 SuperSecret123! xKqPzRtYwLmN
 		3f2b8c1e-9a4d-4e7b-b1c2-7d5e6f8a9b0c /k3Jd8+Qw/Zp1xYv7Lm2Nb5Rt9Hs= qwhdkzlxmvnbprty insecure-x#7(k@2m!p9`) {
 		equal(t, value, looksRandom(value), true)
@@ -196,6 +201,7 @@ func TestGeneratedSecretsLookRandom(t *testing.T) {
 }
 
 func TestEnvFile(t *testing.T) {
+	t.Parallel()
 	const file = `# Keys
 export API_KEY=«a1b2c3d4e5f6»
   DB_PASSWORD = "«b1#2c3d4e5f6»" # the database's
@@ -226,6 +232,7 @@ func markedSecrets(marked string) (text, redacted string) {
 }
 
 func TestDecodeText(t *testing.T) {
+	t.Parallel()
 	const text = "naïve 𝄞 €\n"
 	var high []byte
 	for b := range byte(0x22) {
