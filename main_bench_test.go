@@ -236,9 +236,9 @@ func BenchmarkBuiltTree(b *testing.B) {
 
 func BenchmarkManyHidden(b *testing.B) {
 	crowded, plain := packagesRepo(b, "key.pem"), packagesRepo(b, "key.txt")
-	steps := slices.Repeat([]string{"bash cat session.c"}, 20)
+	steps := slices.Repeat([]string{"bash cat session.c"}, 5)
 	var hidden, none, noneOnLandlock []time.Duration
-	for range 5 {
+	for range 3 {
 		hidden = append(hidden, rounds(b, crowded, "", steps...)...)
 		none = append(none, rounds(b, plain, "", steps...)...)
 		noneOnLandlock = append(noneOnLandlock, rounds(b, plain, "landlock", steps...)...)
