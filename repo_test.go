@@ -226,6 +226,7 @@ func TestIgnoreFileAsEditorsSaveIt(t *testing.T) {
 	const rules = "tab\t\r\nno-break\u00A0\r\ncafé"
 	for form, text := range map[string]string{
 		"UTF-8":   rules,
+		"CR":      strings.ReplaceAll(rules, "\n", ""),
 		"Latin-1": strings.NewReplacer("\u00A0", "\xA0", "é", "\xE9").Replace(rules),
 		"UTF-16":  string(inUTF16("\uFEFF"+rules, binary.LittleEndian)),
 	} {
