@@ -74,7 +74,11 @@ func (c *checker) copyRange(ctx context.Context, l location, limit int) string {
 	var text strings.Builder
 	from, size := max(l.first-secretReach, 1), 0
 	c.scanRange(ctx, location{l.path, from, l.last}, func(number int, raw []byte) bool {
-		text.WriteString(clip(string(decodeLine(raw)), 2*limit) + "\n") // a line may be a megabyte
+		line := string(decodeLine(raw))
+		if len(line) > 2*limit { // it may be a megabyte
+			line = clip(c.repo.secrets.redact(line), 2*limit)
+		}
+		text.WriteString(line + "\n")
 		if number < l.first {
 			return true
 		}

@@ -101,6 +101,7 @@ func (v *invocation) ask(ctx context.Context, cfg *config, cfgErr error) (*codem
 	}
 	defer box.close()
 	v.warnOfLinks(box.view())
+	asked = asked.redacted(v.con.secrets) // after the walk, which learns the env files' values
 	a, err := newAgent(ctx, task{
 		inquiry: asked, repo: box.view(), box: box, cfg: cfg, con: v.con, version: version(),
 		timeout: v.timeout, traceFile: v.trace, excerpts: v.excerpts, forReader: v.form != "",
@@ -126,7 +127,7 @@ func (v *invocation) leads(ctx context.Context, cfg *config) (string, error) {
 	r = r.scanned(ctx, false)
 	v.warnOfLinks(r)
 	// A budget of 0 spares the model; whoever types --leads wants some.
-	leads, warning := takeSurvey(ctx, r, asked).report(cmp.Or(budget, surveyBudget))
+	leads, warning := takeSurvey(ctx, r, asked.redacted(v.con.secrets)).report(cmp.Or(budget, surveyBudget))
 	if warning != "" && ctx.Err() == nil {
 		v.con.warn("%s", warning)
 	}

@@ -166,14 +166,13 @@ func (r *result) note(format string, args ...any) {
 }
 
 func (p *policy) resultOf(out outcome) (r result) {
-	secrets := p.repo.secrets
 	// Some servers end a text at a NUL. Where every other byte is one, it is UTF-16; elsewhere it parts names.
 	text := string(decodeText(out.output))
 	nul := "\n"
 	if 3*strings.Count(text, "\x00") > len(text) {
 		nul = ""
 	}
-	text = strings.ReplaceAll(text, "\x00", nul)
+	text = p.repo.secrets.redact(strings.ReplaceAll(text, "\x00", nul)) // before a cut can divide a secret
 	r.missing = len(text)
 	var shown strings.Builder
 	refusals := 0
@@ -186,14 +185,13 @@ func (p *policy) resultOf(out outcome) (r result) {
 		case p.isRefusal(line):
 			refusals++
 		case len(line) > maxOutputLine+len("\n"):
-			// A secret may lie across the cut.
-			head := prefix(secrets.redact(prefix(line, 2*maxOutputLine)), maxOutputLine)
+			head := prefix(line, maxOutputLine)
 			fmt.Fprintf(&shown, "%s [line truncated: %d more bytes; use rg -o or cut -c]\n", head, len(line)-len(head))
 		default:
 			shown.WriteString(line)
 		}
 	}
-	r.output = secrets.redact(shown.String()) // whole, since a key spans lines
+	r.output = shown.String()
 	if refusals > 0 {
 		r.note("%d path(s) could not be read: ignored, barred and secret files are hidden", refusals)
 	}

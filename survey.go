@@ -29,6 +29,11 @@ const (
 // An inquiry is what the user asked, and what came with it.
 type inquiry struct{ question, attachment string }
 
+// redacted must come before anything splits or clips the text, since no redactor knows a piece of a secret.
+func (asked inquiry) redacted(secrets *redactor) inquiry {
+	return inquiry{secrets.redact(asked.question), secrets.redact(asked.attachment)}
+}
+
 // typed returns the question, without any map, diff or trace that came in the same stream.
 func (asked inquiry) typed() string {
 	typed, _ := asked.separate()

@@ -66,18 +66,24 @@ const tokens = `«ghp_{36}» «ghs_{36}» «github_pat_{22}_{59}» «glpat-{20}�
 	«SG.{22}.{43}» «shpat_{32x}» «dop_v1_{64x}» «hvs.{90}» «eyJ{17}.eyJ{30}.{20}_{22}» Bearer␣«{32x}»
 	«AGE-SECRET-KEY-1{58A}» «MIIEvQIBAD{900}==» «LS0tLS1CRUdJTiBSU0EgUFJJ{900}=»`
 
-func TestTokens(t *testing.T) {
-	t.Parallel()
-	rng := rand.New(rand.NewPCG(1, 2))
+// fillForms returns a sample of each of the forms.
+func fillForms(rng *rand.Rand, forms string) (samples []string) {
 	letters := map[string]string{"": alphanumerics, "A": alphanumerics[:26] + "234567", "x": "0123456789abcdef"}
 	gap := regexp.MustCompile(`\{(\d+)(\w?)\}`)
-	var all string
-	for form := range strings.FieldsSeq(tokens) {
-		token := gap.ReplaceAllStringFunc(strings.ReplaceAll(form, "␣", " "), func(g string) string {
+	for form := range strings.FieldsSeq(forms) {
+		samples = append(samples, gap.ReplaceAllStringFunc(strings.ReplaceAll(form, "␣", " "), func(g string) string {
 			m := gap.FindStringSubmatch(g)
 			n, _ := strconv.Atoi(m[1])
 			return madeUp(rng, letters[m[2]], n)
-		})
+		}))
+	}
+	return samples
+}
+
+func TestTokens(t *testing.T) {
+	t.Parallel()
+	var all string
+	for _, token := range fillForms(rand.New(rand.NewPCG(1, 2)), tokens) {
 		checkRedaction(t, strings.ReplaceAll("@\n@\t@ key='@', 3:+@ \x1b[32m@ ", "@", token))
 		all += token + "\n"
 	}
