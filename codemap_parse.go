@@ -173,17 +173,6 @@ func schemaFaults(e *jsonschema.ValidationError) (faults []string) {
 
 func firstFaults(faults []string) []string { return firstFew(faults, maxFaults) }
 
-// firstFew writes out the first items, and counts the rest.
-func firstFew[T any](items []T, most int) (list []string) {
-	for i, item := range items {
-		if i == most {
-			return append(list, fmt.Sprintf("and %d more", len(items)-most))
-		}
-		list = append(list, fmt.Sprint(item))
-	}
-	return list
-}
-
 // A draft is what the model wrote in a finish call. It may use a short notation, which spares it a third
 // of its writing, and mix that with the long form:
 //

@@ -112,12 +112,13 @@ func TestSkillIsAnAgentSkill(t *testing.T) {
 }
 
 var floors = map[string]int{
-	"main":  5,
-	"agent": 4,
-	"chat":  3, "sandbox": 3, "survey": 3, "evidence": 3,
-	"codemap": 2, "repo": 2, "syntax": 2,
-	"config": 1, "console": 1,
-	"text": 0, "embed": 0,
+	"main":  6,
+	"agent": 5,
+	"chat":  4, "sandbox": 4, "survey": 4, "evidence": 4,
+	"codemap": 3, "repo": 3, "syntax": 3,
+	"config": 2, "console": 2,
+	"text": 1,
+	"list": 0, "embed": 0,
 }
 
 func roomOf(file string) string {

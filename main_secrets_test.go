@@ -42,7 +42,7 @@ func TestNoPieceOfASecretLeaves(t *testing.T) {
 	need(t, "git")
 	rng := rand.New(rand.NewPCG(9, 10))
 	key, envValue := madeUp(rng, alphanumerics, 24), madeUp(rng, alphanumerics, 24)
-	samples := append(fillForms(rng, tokens+" "+otherSecrets), "«"+key+"»", "«"+envValue+"»")
+	samples := append(fillForms(rng, tokens+" "+logins+" "+otherSecrets), "«"+key+"»", "«"+envValue+"»")
 	// The survey takes only so many words of a text, so each run has a few of the secrets.
 	const perRun = 12
 	for way, place := range waysIn {

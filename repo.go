@@ -54,7 +54,6 @@ type repo struct {
 	readsIgnored bool
 }
 
-// openRepo also tells the redactor of the credentials in git's settings.
 func openRepo(dir string, secrets *redactor) (*repo, error) {
 	root, err := resolveFolder(cmp.Or(dir, "."))
 	if err != nil {
@@ -62,7 +61,6 @@ func openRepo(dir string, secrets *redactor) (*repo, error) {
 	}
 	r := &repo{root: root, folders: []string{root}, secrets: secrets}
 	_, r.top = r.rulesAbove(root)
-	r.learnCredentials(checkoutSettings(enclosingTop(root)))
 	return r, nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -206,29 +205,4 @@ func userSettings() []gitSetting {
 	}
 	system := cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig")
 	return append(settings, readGitConfigs(os.Getenv("GIT_CONFIG_GLOBAL"), system)...)
-}
-
-var (
-	gitSecretKey = regexp.MustCompile(`(token|\.(smtp)?pass|password|secret|\.extraheader)$`)
-
-	// Anything shorter or plainer might be anywhere in the code.
-	gitSecretValue = regexp.MustCompile(`^[^\s"\\$!]{12,}$`)
-)
-
-// learnCredentials tells the redactor of the logins in URLs, and of the values of secret settings.
-func (r *repo) learnCredentials(settings []gitSetting) {
-	for _, s := range settings {
-		secret := ""
-		if remote, err := url.Parse(s.value); err == nil && remote.User != nil {
-			secret, _ = remote.User.Password()
-			if name := remote.User.Username(); looksRandom(name) { // a token, beside a filler or nothing
-				r.secrets.add(name)
-			}
-		} else if gitSecretKey.MatchString(s.key) {
-			secret = s.value[strings.LastIndexByte(s.value, ' ')+1:] // after "Authorization: Bearer"
-		}
-		if gitSecretValue.MatchString(secret) && secret != "x-oauth-basic" {
-			r.secrets.add(secret)
-		}
-	}
 }

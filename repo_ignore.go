@@ -139,11 +139,10 @@ func (r *repo) enter(s rules, dir string, names []string) rules {
 	return s
 }
 
-// enterCheckout puts a repository's own rules in place of those around it, and learns its credentials.
+// enterCheckout puts a repository's own rules in place of those around it.
 func (r *repo) enterCheckout(s rules, dir string) rules {
 	checkout := filepath.Clean(dir)
 	settings := checkoutSettings(checkout)
-	r.learnCredentials(settings)
 	s = s.outsideGit()
 	s.checkout = checkout
 	s.index = sync.OnceValue(func() gitIndex { return readIndex(checkout) })
@@ -162,7 +161,6 @@ func (r *repo) enterCheckout(s rules, dir string) rules {
 // It also returns the top of the repository that the path is a part of, or else the path.
 func (r *repo) rulesAbove(target string) (s rules, top string) {
 	settings := userSettings()
-	r.learnCredentials(settings)
 	s = rules{user: excludesFiles(settings, r.root)}.outsideGit()
 	marked := enclosingTop(target)
 	top = cmp.Or(marked, target)

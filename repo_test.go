@@ -209,19 +209,6 @@ func TestReaderRefusesVersionControl(t *testing.T) {
 	}
 }
 
-func TestGitCredentialsReachTheRedactor(t *testing.T) {
-	home := newHome(t, map[string]string{
-		".gitconfig": "[url \"https://canary0x1x2x3x4x5@h/\"]\ninsteadOf = gh:\n[github]\ntoken = canary-of-github\n" +
-			"[core]\naskPass = git-gui--askpass\n",
-		"r/.git/config": "[remote \"o\"]\nurl = https://u:canary-password@h/r\nurl = https://some-organisation@h/r\n" +
-			"url = https://u:short@h/r\n[http \"https://h/\"]\nextraheader = \"AUTHORIZATION: basic canary-header\"\n",
-		"r/web/a": "",
-	})
-	const text = "canary0x1x2x3x4x5 canary-of-github canary-password canary-header some-organisation short git-gui--askpass"
-	equal(t, "text", repoAt(t, home+"/r/web").secrets.redact(text),
-		strings.Repeat(redactedMark+" ", 4)+"some-organisation short git-gui--askpass")
-}
-
 func TestIgnoreFileAsEditorsSaveIt(t *testing.T) {
 	const rules = "tab\t\r\nno-break\u00A0\r\ncafé"
 	for form, text := range map[string]string{

@@ -18,11 +18,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 	"unicode/utf8"
 )
@@ -77,23 +74,6 @@ func (r *repo) list(ctx context.Context) listing {
 	}
 	return r.walk(ctx, false).listing
 }
-
-// inParallel calls work(worker, i) for each i below n, unless ctx ends first.
-func inParallel(ctx context.Context, n int, work func(worker, i int)) {
-	var next atomic.Int64
-	var wg sync.WaitGroup
-	for worker := range min(workers(), n) {
-		wg.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				work(worker, i)
-			}
-		})
-	}
-	wg.Wait()
-}
-
-// workers is bounded because each holds a buffer.
-func workers() int { return min(runtime.GOMAXPROCS(0), 16) }
 
 // An entry is a file or a folder, and what the rule says of it.
 type entry struct {
@@ -289,7 +269,6 @@ func judgeByProducts(dir *folder) {
 func (w *walker) record(dir *folder) {
 	if dir.isGitFolder {
 		w.gitFolders = append(w.gitFolders, dir.path)
-		w.repo.learnCredentials(readGitConfigs(dir.path + "/config"))
 	}
 	if dir.rules.checkout == dir.path {
 		w.checkouts = append(w.checkouts, dir.path)

@@ -115,16 +115,6 @@ func (s *survey) setQuery(subject string, messages []string) (names []string) {
 	return names
 }
 
-// distinct returns the first n different items.
-func distinct[T comparable](items []T, n int) (kept []T) {
-	for _, item := range items {
-		if len(kept) < n && !slices.Contains(kept, item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
 const wordEndings = `izations ization ications ication ations ation ating ated ates ate ator ators
 	ments ment ities ity ions ion ings ing izers izer izes ized ize ies ied ers er ors or ed es ly al e s y`
 

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
 	"math"
@@ -210,11 +209,6 @@ func (s *survey) scoreName(name string) float64 {
 	return nameWeight * s.share(terms) * (1 + 2*math.Pow(min(ofName, 1), 2))
 }
 
-// bestFirst sorts by a score, and leaves equals in their order.
-func bestFirst[T any](items []T, score func(T) float64) {
-	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(score(b), score(a)) })
-}
-
 // rankFiles reads and sorts all the files.
 func (s *survey) rankFiles(ctx context.Context) {
 	texts := make([]termCounts, len(s.files))
@@ -236,16 +230,6 @@ func (s *survey) rankFiles(ctx context.Context) {
 		}
 	}
 	bestFirst(s.files, func(f *surveyFile) float64 { return f.score })
-}
-
-// filter returns the items that satisfy keep, in a new slice.
-func filter[T any](items []T, keep func(T) bool) (kept []T) {
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
 }
 
 // A lead is a definition, with the reasons to show it.

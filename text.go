@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -165,17 +164,6 @@ func wholeLines(s string, n int) string {
 	return s[:strings.LastIndexByte(s[:max(n, 0)], '\n')+1]
 }
 
-// fairShare returns the largest cap under which all sizes together fit the budget.
-func fairShare(sizes []int, budget int) int {
-	for i, size := range slices.Sorted(slices.Values(sizes)) {
-		if share := budget / (len(sizes) - i); size > share {
-			return max(share, 0)
-		}
-		budget -= size
-	}
-	return slices.Max(append(sizes, 0))
-}
-
 // isWordAt reports whether a word starts at text[at], and not as part of a longer one.
 func isWordAt(text []byte, at int, word string) bool {
 	rest, found := bytes.CutPrefix(text[at:], []byte(word))
@@ -224,6 +212,17 @@ func decompose(text string) string { return norm.NFD.String(text) }
 
 func isOnlyASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+// lowerASCII keeps every offset in the text, as strings.ToLower does not, and is many times faster.
+func lowerASCII(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return string(lower)
 }
 
 // fields is a JSON object that someone else owns: its values pass through exactly.

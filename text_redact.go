@@ -1,6 +1,6 @@
 // The redactor. A run has one, and whatever leaves lmg passes through it.
 //
-// It blanks the secrets that it was told of, private keys, tokens of well-known forms and the credentials in URLs.
+// It blanks the secrets that it was told of, private keys, tokens of well-known forms, and logins.
 // It blanks the secret alone and keeps every line break. It works on JSON as on plain text, and a second pass
 // changes nothing.
 
@@ -13,15 +13,12 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf8"
 )
 
 const (
-	redactedMark    = "[redacted]"
-	minTokenLength  = 16 // a shorter user name or parameter in a URL is no token
-	minRandomLength = 10 // a shorter value may be anywhere in the code
-	minRandomPart   = 7  // a shorter part of a value is an abbreviation, such as k8s or sha256
-	minKeyLine      = 40 // tools wrap a key at 64 to 76 columns, and people a little sooner
+	redactedMark   = "[redacted]"
+	minTokenLength = 16 // a shorter user name or parameter in a URL is no token
+	minKeyLine     = 40 // tools wrap a key at 64 to 76 columns, and people a little sooner
 )
 
 // A redactor is safe for concurrent use.
@@ -67,7 +64,8 @@ func (r *redactor) addEnvFile(text string) {
 
 // redact needs a text whole: a line from the middle of a private key is like any other base64.
 func (r *redactor) redact(text string) string {
-	return redactURLs(redactTokens(redactPrivateKeys(r.redactKnown(text))))
+	text = redactTokens(redactPrivateKeys(r.redactKnown(text)))
+	return redactNamedValues(redactQueries(redactURLLogins(text)))
 }
 
 // redactKnown blanks only the secrets that were added.
@@ -80,39 +78,9 @@ func (r *redactor) redactKnown(text string) string {
 	return text
 }
 
-var (
-	secretName = regexp.MustCompile(`(?i)secret|token|passw|passphrase|pwd|credential|cookie|signature|private|salt|` +
-		`authoriz|(key|pass|auth)s?([^a-z]|$)|(^|[^a-z])(sig|pat|pw|jwt)$`)
-
-	pathOrVariable = regexp.MustCompile(`\s|://|^[~.]+/|^/[a-z]+/|(^|[/\\])[a-z]{4,}[/\\]|\.[a-z]{2,5}$|` +
-		`^\$[A-Z_]+$|^\$\(|\$\{\w+|\{\{|^<.*>$`)
-
-	// As in changeme, MAX, sha256, OAuth2Client and 31536000.
-	plainWord = regexp.MustCompile(`^(([a-z]{2,})?(\d{0,4}([A-Z][a-z]{2}|[A-Z]+[a-z]{3,}))*[A-Z]*\d{0,4}|\d{1,14})$`)
-
-	// Six consonants in a row, which are not the xxxxxx of a placeholder.
-	unpronounceable = regexp.MustCompile(`[b-df-hj-np-tv-xz]{5}[b-df-hj-np-tvwz]`)
-)
-
-// soundsSecret reports whether a key, header or parameter of this name may hold a secret.
-// Many such names hold none (sort_key), so ask looksRandom of the value too.
-func soundsSecret(name string) bool { return secretName.MatchString(name) }
-
-// looksRandom reports whether value could be a generated secret or a password. A path, a URL, a reference to
-// a variable and a name made of words are not: blanking those wherever they occur would harm true results.
-func looksRandom(value string) bool {
-	if len(value) < minRandomLength || pathOrVariable.MatchString(value) {
-		return false
-	}
-	isSeparator := func(r rune) bool { return strings.ContainsRune("-_./:,", r) || r >= utf8.RuneSelf }
-	return slices.ContainsFunc(strings.FieldsFunc(value, isSeparator), func(part string) bool {
-		return len(part) >= minRandomPart && (!plainWord.MatchString(part) || unpronounceable.MatchString(part))
-	})
-}
-
 // tokenForms has a pattern on each line, and then a comment. Each starts with a literal, which makes the search
 // quick. The whole match is the secret, unless the pattern has a group: then that is, if it looks random.
-var tokenForms = compileForms(`
+var tokenForms = compileForms("", `
 	gh[pousr]_[[:alnum:]]{30}\w*                                          # GitHub
 	github_pat_\w{40,}
 	gl(?:pat|dt|rt|ptt|cbt|ft|oas)-[\w-]{20,}(?:\.\w\w\.?\w{7,})?         # GitLab
@@ -151,14 +119,6 @@ var tokenForms = compileForms(`
 	LS0tLS1CRUdJTiB(?:SU0EgUFJJ|QUklW|FQyBQUklW|PUEVOU1NI)[\w+/]+=*       # one in base64 again, as Kubernetes has it
 `)
 
-func compileForms(table string) (forms []*regexp.Regexp) {
-	for line := range strings.Lines(strings.TrimSpace(table)) {
-		pattern, _, _ := strings.Cut(line, " # ")
-		forms = append(forms, regexp.MustCompile(strings.TrimSpace(pattern)))
-	}
-	return forms
-}
-
 // midWord matches the two bytes before the sk- of disk-usage, but not an escape such as \n or %3D.
 var midWord = regexp.MustCompile(`^[[:alpha:]]{2}$`)
 
@@ -180,13 +140,15 @@ func redactTokens(text string) string {
 	return text
 }
 
-// blankSpans takes pairs of offsets, in order.
+// blankSpans takes pairs of offsets, in the order of their starts.
 func blankSpans(text string, spans [][]int) string {
 	var b strings.Builder
 	end := 0
 	for _, span := range spans {
-		b.WriteString(text[end:span[0]] + redactedMark)
-		end = span[1]
+		if span[0] >= end {
+			b.WriteString(text[end:span[0]] + redactedMark)
+		}
+		end = max(end, span[1])
 	}
 	return b.String() + text[end:]
 }
@@ -251,53 +213,4 @@ func isFullKeyLine(run string) bool {
 		}
 	}
 	return len(run) >= minKeyLine && count >= len(run)/4 && run != strings.ToLower(run)
-}
-
-var (
-	urlRest      = regexp.MustCompile("://[^\\x00- \"'`\\\\<>]*")
-	urlLogin     = regexp.MustCompile(`://([\w.%+~@${}-]*)(?::([^/]*))?@(sha256:)?`)
-	urlParameter = regexp.MustCompile(`[?&][\w-]+=[\w.%+/=~-]+`)
-	urlPort      = regexp.MustCompile(`^\d+[?#,;&|)]`) // so the @ belongs to whatever follows the URL
-
-	urlPlaceholder = regexp.MustCompile(`^(` + strings.Join([]string{
-		`\W*`,                   // ***, …, (.*)
-		`.*[{}\[\]].*`,          // ${pw}, {{ pw }}, [^@]+, and the mark itself
-		`\$\w+|\$\(.*`,          // $PW, $(cat pw)
-		`%[a-z]|%\(.*|%\w+%`,    // %s, %(pw)s, %PW%
-		`[A-Z_-]+`,              // YOUR_PASSWORD
-		`(?i:x+|x-oauth-basic)`, // xxx, and GitHub's filler
-		`(?i:(my|your)?[_-]?(pass|passwd|password|pwd?|secret|token))`,
-	}, "|") + `)$`)
-)
-
-func redactURLs(text string) string {
-	if !strings.Contains(text, "://") {
-		return text
-	}
-	return urlRest.ReplaceAllStringFunc(text, func(url string) string {
-		return urlParameter.ReplaceAllStringFunc(urlLogin.ReplaceAllStringFunc(url, redactLogin), redactParameter)
-	})
-}
-
-// redactLogin blanks the password, or else a token that stands as the user's name.
-func redactLogin(login string) string {
-	m := urlLogin.FindStringSubmatch(login)
-	user, password, digest := m[1], m[2], m[3]
-	switch {
-	case digest != "" || urlPort.MatchString(password): // as in docker://image:tag@sha256:…
-		return login
-	case password != user && !urlPlaceholder.MatchString(password):
-		return "://" + user + ":" + redactedMark + "@"
-	case password != redactedMark && len(user) >= minTokenLength && looksRandom(user):
-		return "://" + redactedMark + strings.TrimPrefix(login, "://"+user)
-	}
-	return login
-}
-
-func redactParameter(parameter string) string {
-	name, value, _ := strings.Cut(parameter, "=")
-	if len(value) >= minTokenLength && soundsSecret(name) && looksRandom(value) {
-		return name + "=" + redactedMark
-	}
-	return parameter
 }

@@ -93,6 +93,34 @@ func TestTokens(t *testing.T) {
 	}
 }
 
+// logins are written as tokens are, and are known by where they stand.
+const logins = `Authorization:␣Basic␣«{31}=» proxy-authorization:␣Negotiate␣«{60}» authorization:␣«{24}»
+	Authorization:␣Token␣token="«{32x}»" Authorization:␣Digest␣username="me",␣response="«{32x}»"
+	map[Authorization:[Basic␣«{24}»]] "HTTP_AUTHORIZATION"=>"token␣«{40x}»" ('Authorization',␣'ApiKey␣«{30}==»')
+	Cookie:␣theme=dark;␣sid=«{26}»;␣lang=en Set-Cookie:␣id=«s%3A{24}.{20}»;␣Path=/ "cookie":["a=«{24}»"]
+	X-Api-Key:␣«{24}» {"x-api-key":␣"«{24}»","id":"0a1b2c3d4e5f6a7b"} PRIVATE-TOKEN:␣«{20}» apiKey:␣'«{32x}»'
+	/items?api_key=«{24}»&page=2 /a?b=1&amp;sig=«{24}» Server=db;Password=«{12}1!»;Pooling=true Pwd=«{16}»;
+	CLIENT_SECRET=«{32}» SECRET_KEY␣=␣"«{40}»"`
+
+func TestLogins(t *testing.T) {
+	t.Parallel()
+	for _, login := range fillForms(rand.New(rand.NewPCG(1, 3)), logins) {
+		checkRedaction(t, "> "+login+"\n"+login)
+	}
+}
+
+func TestCodeAboutLoginsStays(t *testing.T) {
+	t.Parallel()
+	checkRedaction(t, `headers = {"Authorization": "Basic " + encodeBase64Credentials(user), "X-Api-Key": settings.API_KEY_V2}
+url = f"/items?api_key={api_key}&page_token=nextPageTokenValue"
+password = loadPasswordFromVault2(userId); token = s3Client.v2Signer
+connect(password=sha256Base64Encode(raw), token=tokens.v1beta2Keys[0])
+{password: user?.password, secret: *default_secret, token: OAuth2AccessTokenResponse}
+Cookie: theme=dark; locale=en-GB; Expires=Wed, 21 Oct 2026 07:28:00 GMT
+Culture=neutral, PublicKeyToken=b77a5c561934e089 /up?token=&commit=0f006d6cf3b85448
+Cache restored from key: Linux-node-3f2b8c1e9a4d4e7b PWD=/home/runner/a8f3c2d1e9b7`)
+}
+
 func TestPrivateKeys(t *testing.T) {
 	t.Parallel()
 	rng := rand.New(rand.NewPCG(3, 4))
@@ -185,7 +213,8 @@ func TestLooksRandom(t *testing.T) {
 	for value := range strings.FieldsSeq(`changeme supersecretpassword your-api-key-here created_at_desc_v2 31536000000
 		payments-service-api/billing.py /run/secrets/a8f3c2d1e9b7 ./a8f3c2d1e9b7 jwt2024rs256.pem C:\keys\signing
 		https://a8f3c2d1e9b7.example.com/oauth2/token ${DB_PASSWORD:-x} $DB_PASSWORD <your-key-here> k8s-e2e-secret
-		OAuth2AuthorizationCode REPLACE_WITH_YOUR_KEY refund_invoice xxxxxxxxxxxxxxxx Q7x`) {
+		OAuth2AuthorizationCode REPLACE_WITH_YOUR_KEY refund_invoice InMemoryTokenStore OpenIdConnect MyCompanyAB HTTP2Config
+		sha256sum_file xxxxxxxxxxxxxxxx Q7x`) {
 		equal(t, value, looksRandom(value), false)
 	}
 }
@@ -194,7 +223,7 @@ func TestGeneratedSecretsLookRandom(t *testing.T) {
 	t.Parallel()
 	const hex, django = "0123456789abcdef", "abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)"
 	for letters, length := range map[string]int{hex: 16, alphanumerics: 16, base64Letters: 40, django: 50} {
-		const tries = 500
+		const tries = 2000
 		rng := rand.New(rand.NewPCG(7, 8))
 		missed := 0
 		for range tries {
