@@ -42,7 +42,7 @@ lint:
 	for p in $(PLATFORMS); do GOOS=$${p%-*} GOARCH=$${p#*-} go vet ./... || exit; done
 	GOBIN='$(CURDIR)/.tools' go install $(STATICCHECK)
 	for os in linux darwin; do GOOS=$$os .tools/staticcheck ./... || exit; done
-	shellcheck .ci/run scripts/demo scripts/with-local-model scripts/test
+	shellcheck .ci/run scripts/demo scripts/with-local-model scripts/test *.bash
 	GOBIN='$(CURDIR)/.tools' go install $(ACTIONLINT)
 	.tools/actionlint .github/workflows/*.yml
 	python3 -m venv .tools/python

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -66,6 +67,7 @@ type agent struct {
 	sentBack map[doubt]time.Time
 	salvaged *codemap // the true part of the latest finish that went back
 	doubts   []doubt  // about the codemap that would be printed
+	prose    string   // the longest message with no call since the last command; a later one often only apologises
 
 	ran           []job
 	results       map[uint32]string // for each one's checksum, the command that last gave it
@@ -116,7 +118,11 @@ func (a *agent) answer(ctx context.Context) (*codemap, error) {
 		err = a.explainTimeout(err)
 	}
 	if err != nil {
-		if a.salvaged == nil || errors.Is(err, context.Canceled) {
+		if errors.Is(err, context.Canceled) {
+			return nil, err
+		}
+		if a.salvaged == nil {
+			a.quoteProse()
 			return nil, err
 		}
 		a.con.warn("%v", err)
@@ -127,6 +133,15 @@ func (a *agent) answer(ctx context.Context) (*codemap, error) {
 		a.con.warn("the codemap is partial: %s", x.cause)
 	}
 	return m, nil
+}
+
+// quoteProse passes on what was paid for, though it cannot be the result.
+func (a *agent) quoteProse() {
+	const maxQuoted = 4 * KiB
+	if a.prose != "" {
+		quoted := strings.ReplaceAll(clip(a.con.secrets.redact(a.prose), maxQuoted), "\n", "\n  > ")
+		a.con.warn("the model answered only in prose, which is unchecked:\n  > %s", quoted)
+	}
 }
 
 // explainTimeout blames the endpoint if that was failing, since a narrower question would not help.
@@ -181,6 +196,9 @@ func (a *agent) turn(ctx context.Context) (*codemap, error) {
 		return nil, nil
 	}
 	a.history.addReply(r.echo)
+	if r.calls == nil && len(r.prose) > len(a.prose) {
+		a.prose = r.prose
+	}
 	m, answers, err := a.act(ctx, r.calls)
 	if m != nil || err != nil {
 		return m, err

@@ -89,6 +89,32 @@ func TestStuckModel(t *testing.T) {
 	})
 }
 
+func TestAnswerInProseIsQuoted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := scripted("say I will now look at all of the files that may matter.", "bash ls",
+			"say <think>Hm.</think>It answers with a 401.", "say Sorry.")
+		c.fails(t, exitRemote, "stuck")
+		contains(t, c.stderr.String(), "unchecked:\n  > It answers with a 401.\n")
+	})
+}
+
+func TestRootsFileIsNotTakenForOneThatWasShown(t *testing.T) {
+	t.Parallel()
+	for command, goesBack := range map[string]bool{
+		"cat -n api/Makefile": true, "cd api; cat Makefile": true, "grep -rn api --include Makefile .": true,
+		"for f in */Makefile; do cat $f; done": true,
+		"cat Makefile api/Makefile":            false, "find . -name Makefile": false, "grep -rn : .": false,
+	} {
+		simulated(t, command, func(t *testing.T) {
+			c := scripted("bash "+command, `finish {"summary":"s","nodes":["Makefile:1: Builds."]}`,
+				`finish {"summary":"s","nodes":["./Makefile:1: Builds."]}`)
+			c.repo = testRepo(t, map[string]string{"Makefile": "all:\n", "api/Makefile": "api:\n"})
+			equal(t, "location", c.answers(t).Nodes[0].Location, "Makefile:1")
+			equal(t, "it went back", len(c.requests) == 3, goesBack)
+		})
+	}
+}
+
 func TestEmptyRepliesChangeTheRequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := scripted("say ", "say ", "finish")
@@ -155,6 +181,7 @@ func TestDeadline(t *testing.T) {
 			run.refuse = func(r string) string { return map[bool]string{true: "finish"}[strings.Contains(r, askToClose)] }
 			equal(t, "status", run.answers(t).Status, statusPartial)
 			equal(t, "requests", len(run.requests), c.toldIn)
+			contains(t, run.stderr.String(), "partial: the --timeout was near")
 		})
 	}
 	simulated(t, "no command runs after the notice", func(t *testing.T) {
@@ -296,7 +323,9 @@ func TestNamesakesAreSettledByWhatWasShown(t *testing.T) {
 	t.Parallel()
 	const view = "def refund():\n    pass\n"
 	for command, want := range map[string]string{
-		"cat ./shop/views.py": "shop/views.py:1-2", "grep -rl refund old": "old/shop/views.py:1-2",
+		"cat ./shop/views.py": "shop/views.py:1-2", "grep -rn refund old": "old/shop/views.py:1-2",
+		"cd old/shop && cat -n views.py": "old/shop/views.py:1-2", "head old/*/views.py": "old/shop/views.py:1-2",
+		"grep -rl refund old": "", "ls shop/views.py": "",
 		"echo shop/views.pyc workshop/views.py": "", "cat shop/views.py old/shop/views.py": "",
 	} {
 		simulated(t, command, func(t *testing.T) {
@@ -352,6 +381,8 @@ func TestCodeNames(t *testing.T) {
 		"See ./lib/a.py/b.py, `jobs/` and ../client/api.ts":           "../client/api.ts ./lib/a.py jobs/",
 		"Since abc1234, it waits 1000000 ns for a defaced page.":      "abc1234",
 		"`purge(old)` 调用check_expiry后返回":                              "check_expiry purge",
+
+		`Rename old_name to "new_name"; it throws a “ReferenceError” unless "LC_ALL=C" is set.`: "old_name",
 
 		"An iPhone or macOS app (e.g. over TCP/IP and/or WebSockets) uses OAuth, Node.js, GitHub and PostgreSQL.": "",
 		"GET /stories/1.json sends 2 MiB of URLs, or `null`, to example.com in v1.2, by reply.toml(x).":           "",

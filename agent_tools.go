@@ -152,6 +152,7 @@ func (a *agent) report(j job, limit int) string {
 	earlier, seen := a.results[sum]
 	a.results[sum] = j.command
 	a.ran = append(a.ran, j)
+	a.prose = ""
 	a.idleTurns, a.setback = 0, "a result that it had seen"
 	if !seen {
 		a.staleTurns = 0

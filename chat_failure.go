@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"html"
 	"math/bits"
 	"net/http"
 	"os"
@@ -81,6 +82,22 @@ func (f *failure) retrying(delay time.Duration) string {
 
 func quoteEndpoint(text string) string { return clip(oneLine(prefix(text, 64*KiB)), maxEndpointQuote) }
 
+var (
+	webPage   = regexp.MustCompile(`(?i)^(<[?!][^>]*>\s*)*<(!doctype html|html|head|title|body|h1)\b`)
+	pageTitle = regexp.MustCompile(`(?is)<(?:title|h1)[^>]*>([^<]+)`)
+)
+
+// quoteBody gives only the title of a web page.
+func quoteBody(body string) string {
+	if !webPage.MatchString(body) {
+		return quoteEndpoint(body)
+	}
+	if m := pageTitle.FindStringSubmatch(body); m != nil {
+		return `a web page, "` + quoteEndpoint(html.UnescapeString(m[1])) + `"`
+	}
+	return "a web page"
+}
+
 var wordingWord = regexp.MustCompile(`\d+(?:\.\d+)?|[A-Z]*[a-z]+|[A-Z]+|\pL`)
 
 // asWording returns lower-case words with a space around each, so that per_day, per-day and PerDay are one phrase.
@@ -124,6 +141,9 @@ func (resp *response) failure(report gjson.Result, body string) *failure {
 	upstream := report.Get("metadata.raw").String() // where OpenRouter puts the real cause
 	message := quoteEndpoint(cmp.Or(complaint.String(), report.String(), body) + " " + upstream)
 	f := &failure{status: resp.status, wording: asWording(message + report.Get(errorCodes).Raw)}
+	if webPage.MatchString(body) { // a gateway's or a firewall's, so only its status means anything
+		message, f.wording = quoteBody(body), asWording(webPageWording)
+	}
 
 	answer := fmt.Sprintf("HTTP %d", resp.status)
 	if resp.status/100 == 2 {

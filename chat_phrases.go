@@ -36,6 +36,8 @@ const (
 	cureEffort = `if you set "reasoning_effort" in LMG_EXTRA_JSON or "extra", take it out or make it "none"; ` +
 		"otherwise " + cureResponses
 
+	cureFirewall = "a firewall or proxy on the way refused the request, perhaps for the code in it: " +
+		"check LMG_ENDPOINT or -e, and ask whoever runs it to let lmg through"
 	cureCertificate = "if you trust the server or a proxy in between, set SSL_CERT_FILE to its authority's PEM file"
 	curePlainHTTP   = "the server speaks plain HTTP: write http:// in the endpoint"
 	cureProxy       = "check HTTPS_PROXY, HTTP_PROXY and NO_PROXY, and that the proxy allows the endpoint's host"
@@ -48,6 +50,8 @@ const (
 const (
 	anyStatus = `\d\d\d`
 	network   = "0" // noStatus
+
+	webPageWording = "only a web page" // stands for all of its words
 )
 
 // phrasebook gives an error the first row that has its status and one of the row's phrases, if it lists any.
@@ -133,6 +137,7 @@ var phrasebook = []struct {
 	// An error in unknown words goes by its status.
 	{"413", failureOverflow, cureOverflow, nil},
 	{"402", failureFinal, cureCredit, nil},
+	{"403", failureFinal, cureFirewall, []string{webPageWording}},
 	{"401|403", failureFinal, cureKey, nil},
 	{"407", failureFinal, cureProxy, nil},
 	{"3..|404|405", failureNoRoute, cureURL, nil},

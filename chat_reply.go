@@ -22,8 +22,9 @@ import (
 type reply struct {
 	echo   json.RawMessage // as it goes into the history; nil for an empty message
 	calls  []call
-	cutOff bool  // by the output limit
-	usage  usage // with that of any failed attempts before it
+	prose  string // what it says beside them, less its thinking
+	cutOff bool   // by the output limit
+	usage  usage  // with that of any failed attempts before it
 	took   time.Duration
 
 	fromOllama bool
@@ -63,6 +64,7 @@ func (resp *response) read(tools json.RawMessage, secrets *redactor) (*reply, *f
 		}
 		r, content := parseChoices(choices, tools)
 		r.usage = spent
+		r.prose = strings.TrimSpace(inlineThinking.ReplaceAllString(content, ""))
 		r.fromOllama = doc.Get("system_fingerprint").Str == "fp_ollama"
 		if f = stoppedEarly(doc, r, content); f == nil {
 			return r, nil
@@ -71,7 +73,7 @@ func (resp *response) read(tools json.RawMessage, secrets *redactor) (*reply, *f
 		cause := fmt.Sprintf("the endpoint answered HTTP %d with an empty or cut-off body", resp.status)
 		f = newFailure(failureTransient, cause, cureLater)
 	default:
-		f = newFailure(failureNoRoute, "the endpoint's reply is not a chat completion: "+quoteEndpoint(text), cureURL)
+		f = newFailure(failureNoRoute, "the endpoint's reply is not a chat completion: "+quoteBody(text), cureURL)
 	}
 	f.usage = spent
 	return nil, f
@@ -128,14 +130,15 @@ func stoppedEarly(doc gjson.Result, r *reply, content string) *failure {
 	reason := choice.Get("finish_reason").Str
 	reasons := quoteEndpoint(reason + " " + choice.Get("native_finish_reason").Str)
 	refusal := choice.Get("message.refusal").Str
+	failed := reason == "error" || reason == "insufficient_system_resource" // DeepSeek's
 	switch {
-	case len(r.calls) > 0 && reason != "error":
+	case len(r.calls) > 0 && !failed:
 		return nil
 	case strings.Contains(reasons, "MALFORMED_FUNCTION_CALL"): // Gemini's
 		return newFailure(failureBadToolCall, "the endpoint ended the reply with: "+reasons, cureTools)
-	case reason == "error":
+	case failed:
 		return newFailure(failureTransient, "the endpoint failed while the model was writing", cureLater)
-	case reason == "content_filter" || refusal != "":
+	case strings.HasPrefix(reason, "content_filter") || refusal != "":
 		cause := "the provider withheld the reply: " + quoteEndpoint(cmp.Or(refusal, reason))
 		return newFailure(failureFinal, cause, cureFilter)
 	case r.cutOff && r.usage.Output == 0 && doc.Get("usage.completion_tokens").Exists():

@@ -462,7 +462,7 @@ func TestWhatErrorsMean(t *testing.T) {
 	}
 	failsAs(t, 200, "\n\n\n", failureTransient, "HTTP 200 with an empty")
 	failsAs(t, 204, "", failureTransient, "HTTP 204 with an empty")
-	failsAs(t, 524, "<html>\n timeout </html>", failureTransient, "<html> timeout </html>")
+	failsAs(t, 524, "<html>\n timeout </html>", failureTransient, "HTTP 524: a web page")
 	failsAs(t, 200, strings.Repeat("[", 1_000_000), failureNoRoute, "not a chat completion")
 }
 

@@ -286,8 +286,8 @@ func (d *draft) expandEdges(written []any, ids map[string]string) []any {
 		switch e := item.(type) {
 		case string:
 			m := shortEdge.FindStringSubmatch(oneLine(e))
-			if m == nil || ids[m[1]] == "" || ids[m[3]] == "" {
-				const format = `edge %d, %q: write "1 calls 2", with the numbers of two nodes; or leave it out`
+			if m == nil || ids[m[1]] == "" || ids[m[3]] == "" || namesThirdNode(m[2]+m[4], ids) {
+				const format = `edge %d, %q: write "1 calls 2", an edge for each two nodes; or leave it out`
 				d.faults = append(d.faults, fmt.Sprintf(format, i+1, clip(e, 200)))
 				continue
 			}
@@ -302,6 +302,14 @@ func (d *draft) expandEdges(written []any, ids map[string]string) []any {
 		edges = append(edges, item)
 	}
 	return edges
+}
+
+var listedEnd = regexp.MustCompile(`\b\d+\b|(?:,|\band|\bor) \w+|\w+(?:,| and\b| or\b)`)
+
+// namesThirdNode reports whether an edge's relation has a node's number, or its id in a list, as in "calls 2 and".
+func namesThirdNode(relation string, ids map[string]string) bool {
+	words := idSeparator.Split(strings.Join(listedEnd.FindAllString(relation, -1), " "), -1)
+	return slices.ContainsFunc(words, func(word string) bool { return ids[word] != "" })
 }
 
 // describe writes the fault of a node that failed the evidence check.

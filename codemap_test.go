@@ -167,6 +167,17 @@ func TestShortEdgesAndMixedForms(t *testing.T) {
 			"{f_2 f_3 wakes} {f_3 f_2 ends early} {f_2 f_3 r}]")
 }
 
+func TestAnEdgeHasTwoEnds(t *testing.T) {
+	nodes := []string{"a.c:1 open: A.", "a.c:2 read: B.", "a.c:3 shut: C."}
+	for edge, isRefused := range map[string]bool{
+		"1 calls 2 and 3": true, "1 calls 2, 3": true, "1 and 2 call 3": true, "open calls read and shut": true,
+		"1 calls 2 on a 404": false, "1 can read from 2": false, "1 checks and calls 2": false,
+	} {
+		_, faults := parseFinish(shortMap(nodes, []string{edge}))
+		equal(t, edge, faults != nil, isRefused)
+	}
+}
+
 func TestFaultsSpeakInTheFormThatWasWritten(t *testing.T) {
 	t.Parallel()
 	d := parseDraft(shortMap([]string{"a.c:1 f: One.", "It is in a.c"}, []string{"1 calls 7", "1 2", "1 calls 2"}))

@@ -15,3 +15,9 @@ var schemaText string
 
 //go:embed agent_tools.json
 var toolCatalog []byte
+
+//go:embed sandbox_git.bash
+var gitWrapper string
+
+//go:embed sandbox_rg.bash
+var rgWrapper string

@@ -45,7 +45,7 @@ func newChecker(r *repo, con *console) *checker {
 	}
 }
 
-// withShown has the checker complete a path from its end. shown says whether the conversation has shown a file.
+// withShown has the checker complete a path from its end. shown says whether the model has seen a file's text.
 func (c *checker) withShown(shown func(path string) bool) *checker {
 	c.shown = shown
 	return c
@@ -57,13 +57,7 @@ func (c *checker) verify(ctx context.Context, nodes []node) (unverified []node) 
 		if strings.Trim(n.Location, " \t\n\f\r") == "" { // the schema reports a location of only these blanks
 			continue
 		}
-		l, err := c.locate(ctx, n.Location)
-		if err == nil {
-			l, err = c.checkLines(ctx, l, readSymbol(n.Symbol))
-		}
-		if c.shown != nil && (err != nil || !c.shown(l.path)) {
-			l, err = c.completePath(ctx, n, l, err)
-		}
+		l, err := c.checkNode(ctx, n)
 		if err == nil {
 			nodes[i].Location = l.spelling(n.Location)
 			continue
@@ -75,6 +69,36 @@ func (c *checker) verify(ctx context.Context, nodes []node) (unverified []node) 
 		unverified = append(unverified, n)
 	}
 	return unverified
+}
+
+func (c *checker) checkNode(ctx context.Context, n node) (location, error) {
+	l, err := c.chooseFile(ctx, n)
+	if err != nil {
+		return l, err
+	}
+	l, err = c.checkLines(ctx, l, readSymbol(n.Symbol))
+	if err != nil && !strings.Contains(n.Location, l.path) { // the model may not know which file was taken
+		err = fmt.Errorf("in %s, %w", l.path, err)
+	}
+	return l, err
+}
+
+// chooseFile never guesses. A path that exists is never replaced, and one that does not is the end of a longer one.
+func (c *checker) chooseFile(ctx context.Context, n node) (location, error) {
+	l, err := c.locate(ctx, n.Location)
+	switch {
+	case c.shown == nil:
+	case err == nil && !c.shown(l.path):
+		if _, namesakes := c.namesakes(ctx, n.Location); slices.ContainsFunc(namesakes, c.shown) {
+			return l, fmt.Errorf("you were shown %s, and not this file; give that path, or ./%s for this one",
+				listFew(filter(namesakes, c.shown)), l.path)
+		}
+	case errors.Is(err, errMissing):
+		if short, namesakes := c.namesakes(ctx, n.Location); namesakes != nil {
+			return c.completePath(ctx, short, readSymbol(n.Symbol), namesakes)
+		}
+	}
+	return l, err
 }
 
 // locate returns the first reading of the text that names a file. With an error, it returns the plainest.
@@ -116,37 +140,25 @@ func (c *checker) findFile(ctx context.Context, written string) (string, error) 
 	return file, err
 }
 
-// completePath finds the one file that a node can mean by the end of a path. It is given the result at the
-// path as written. Files that the conversation has shown come first, then that path, and then the others.
-func (c *checker) completePath(ctx context.Context, n node, asWritten location, fault error) (location, error) {
-	l, namesakes := c.namesakes(ctx, n.Location)
-	mayTryUnshown := fault != nil && c.listFiles(ctx).complete && len(namesakes) <= maxNamesakesTried
-	var held []location
-	likeliest := errors.New("the path does not tell which file")
-	for _, shown := range []bool{true, false} {
-		for _, file := range namesakes {
-			if c.shown(file) != shown {
-				continue
-			}
-			if checked, err := c.checkLines(ctx, location{file, l.first, l.last}, readSymbol(n.Symbol)); err == nil {
-				held = append(held, checked)
-			} else if shown || len(namesakes) == 1 {
-				likeliest = fmt.Errorf("in %s, %w", file, err)
-			}
-		}
-		if held != nil || !mayTryUnshown {
-			break
-		}
+// completePath chooses among the files that end in a short path: by what was shown, and then by the symbol.
+func (c *checker) completePath(ctx context.Context, l location, symbol citedSymbol, files []string) (location, error) {
+	candidates := filter(files, c.shown)
+	if candidates == nil && c.listFiles(ctx).complete && len(files) <= maxNamesakesTried {
+		candidates = files
 	}
-	switch {
-	case len(held) == 1:
-		return held[0], nil
-	case held != nil && fault != nil:
-		return l, fmt.Errorf("it holds in more than one file; give the whole path: %s", listFew(held))
-	case namesakes == nil || !errors.Is(fault, errMissing):
-		return asWritten, fault
+	if len(candidates) > 1 && symbol.names != nil {
+		candidates = filter(candidates, func(file string) bool {
+			_, err := c.checkLines(ctx, location{file, l.first, l.last}, symbol)
+			return err == nil
+		})
 	}
-	return l, fmt.Errorf("%w; these end so: %s", likeliest, listFew(namesakes))
+	switch len(candidates) {
+	case 0:
+		return l, fmt.Errorf("the path does not tell which file; these end so: %s", listFew(files))
+	case 1:
+		return location{candidates[0], l.first, l.last}, nil
+	}
+	return l, fmt.Errorf("it may mean more than one file; give the whole path: %s", listFew(candidates))
 }
 
 // namesakes returns the files whose paths end as a location's does, and the reading of it by which they do.

@@ -1,7 +1,7 @@
 // Keeping a saved codemap true: addHashes records what each range holds, and recheck follows it.
 //
-// Lines have moved only if they are unchanged, and their symbol and its owner went with them.
-// In doubt the node is stale, since the lines that match may be a copy of ones that were edited.
+// Lines have moved only if they are unchanged, still in their file, and their symbol and its owner went with them.
+// In doubt the node is stale: lines that match may be a copy, and in another file nothing tells a copy from a move.
 
 package main
 
@@ -10,21 +10,15 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 )
 
 const (
-	followSearchTime = 30 * time.Second // for the whole tree
-	maxCopiesTried   = 32               // of one passage; with more, it is too common to tell from its copies
-	minTellingLines  = 3                // fewer often have a copy by chance
-	maxChangesShown  = 12               // old lines of each node, and new ones
-	maxChangeWidth   = 200              // bytes
+	maxCopiesTried  = 32  // of one passage; with more, it is too common to tell from its copies
+	maxChangesShown = 12  // old lines of each node, and new ones
+	maxChangeWidth  = 200 // bytes
 )
 
 var errLinesChanged = errors.New("its lines have changed")
@@ -59,27 +53,20 @@ func newPassage(saved location, lines int, hash uint64) passage {
 	return p
 }
 
-// passageFinder returns a visitor for a file's lines. It calls found with a passage's index and its range there.
-func passageFinder(file string, passages []passage, found func(int, location)) func(int, []byte) bool {
-	longest := 0
-	for _, p := range passages {
-		longest = max(longest, p.lines)
-	}
+// finder returns a visitor for a file's lines, which calls found with each range that the passage starts.
+func (p passage) finder(found func(location)) func(number int, line []byte) {
 	hashes := []uint64{0} // of the file up to each of its latest lines
-	return func(number int, line []byte) bool {
+	return func(number int, line []byte) {
 		end := len(hashes)
 		hash := hashLine(hashes[end-1], line)
 		hashes = append(hashes, hash)
-		for i := range passages {
-			if p := &passages[i]; p.lines <= end && hash-hashes[end-p.lines]*p.shift == p.hash {
-				first := number - p.lines + 1
-				found(i, location{file, first, first + p.saved.length() - 1})
-			}
+		if p.lines <= end && hash-hashes[end-p.lines]*p.shift == p.hash {
+			first := number - p.lines + 1
+			found(location{p.saved.path, first, first + p.saved.length() - 1})
 		}
-		if end > 2*longest {
-			hashes = slices.Delete(hashes, 0, longest)
+		if end > 2*p.lines {
+			hashes = slices.Delete(hashes, 0, p.lines)
 		}
-		return true
 	}
 }
 
@@ -128,13 +115,14 @@ func savedPassage(n *node, saved location) (passage, func([]byte) []byte) {
 // their owner, and how many there are in all. The count is saved, so its meaning never changes.
 func (c *checker) findInFile(ctx context.Context, n *node, saved location) (places []location, count int, err error) {
 	p, form := savedPassage(n, saved)
-	visit := passageFinder(saved.path, []passage{p}, func(_ int, place location) {
+	visit := p.finder(func(place location) {
 		count++
 		at, _ := slices.BinarySearchFunc(places, place, nearestTo(saved)) // a tie goes down: code is more often inserted
 		places = slices.Insert(places, at, place)[:min(count, maxCopiesTried)]
 	})
 	_, err = c.scanRange(ctx, location{saved.path, 1, endOfFile}, func(number int, line []byte) bool {
-		return visit(number, form(line))
+		visit(number, form(line))
+		return true
 	})
 	symbol := readSymbol(n.Symbol)
 	symbol.owner = ""
@@ -171,26 +159,10 @@ type savedNode struct {
 
 // recheck brings the map's locations up to date. If some nodes no longer hold, its error is a *staleError.
 func (c *checker) recheck(ctx context.Context, m *codemap) error {
-	var all, lost, stale []*savedNode
+	var stale []*savedNode
 	for i := range m.Nodes {
 		n := &savedNode{node: &m.Nodes[i], symbol: readSymbol(m.Nodes[i].Symbol)}
-		n.saved, n.fault = c.locate(ctx, n.Location)
-		if n.fault == nil {
-			n.now, n.fault = c.followInFile(ctx, n)
-		}
-		all = append(all, n)
-		if c.mayHaveLeftFile(ctx, n) {
-			lost = append(lost, n)
-		}
-	}
-	if lost != nil {
-		c.followElsewhere(ctx, lost)
-	}
-	for _, n := range all {
-		if n.fault == nil {
-			n.fault = c.moveNode(ctx, n)
-		}
-		if n.fault != nil {
+		if n.fault = c.follow(ctx, n); n.fault != nil {
 			stale = append(stale, n)
 		}
 	}
@@ -198,6 +170,17 @@ func (c *checker) recheck(ctx context.Context, m *codemap) error {
 		return c.explainStale(ctx, m, stale)
 	}
 	return nil
+}
+
+// follow gives a node the place at which it now holds.
+func (c *checker) follow(ctx context.Context, n *savedNode) (err error) {
+	if n.saved, err = c.locate(ctx, n.Location); err != nil {
+		return err
+	}
+	if n.now, err = c.followInFile(ctx, n); err != nil {
+		return err
+	}
+	return c.moveNode(ctx, n)
 }
 
 // followInFile returns where the node's lines now are in their own file.
@@ -220,11 +203,15 @@ func (c *checker) followInFile(ctx context.Context, n *savedNode) (location, err
 	if places == nil {
 		return n.saved, errLinesChanged
 	}
-	lostCopy, newCopy := count <= n.Copies, n.Hash != "" && len(places) > n.Copies+1
-	if lostCopy || newCopy || c.declarationStayed(ctx, n, places[0]) {
-		return n.saved, fmt.Errorf("%w, or have moved; what is at %s may be a copy", errLinesChanged, listFew(places))
+	savedCount := n.Copies + 1
+	switch {
+	case count < savedCount: // one of the copies has gone, and it may be the node's
+	case n.Hash != "" && len(places) > savedCount: // there is a new one
+	case c.declarationStayed(ctx, n, places[0]):
+	default:
+		return places[0], nil
 	}
-	return places[0], nil
+	return n.saved, fmt.Errorf("%w, or have moved; what is at %s may be a copy", errLinesChanged, listFew(places))
 }
 
 // declarationStayed reports whether the symbol is still declared on the line from which it would have moved.
@@ -241,79 +228,6 @@ func (c *checker) declarationsIn(ctx context.Context, file string, symbol citedS
 	s, _ := c.searchSymbol(ctx, location{file, 1, endOfFile}, symbol)
 	own, _ := s.declarations()
 	return own
-}
-
-// mayHaveLeftFile reports whether a node's file is gone, or has neither its lines nor its symbol's declaration.
-func (c *checker) mayHaveLeftFile(ctx context.Context, n *savedNode) bool {
-	if n.Hash == "" || n.CopiedElsewhere || !n.saved.isRange() {
-		return false
-	}
-	return errors.Is(n.fault, errMissing) ||
-		n.fault == errLinesChanged && n.Symbol != "" && c.declarationsIn(ctx, n.saved.path, n.symbol) == nil
-}
-
-// followElsewhere seeks all the lost nodes in one pass over the tree, and follows each that has one match.
-func (c *checker) followElsewhere(ctx context.Context, lost []*savedNode) {
-	var passages []passage
-	for _, n := range lost {
-		p, _ := savedPassage(n.node, n.saved)
-		passages = append(passages, p)
-	}
-	found, complete := c.searchTree(ctx, passages)
-	for i, n := range lost {
-		n.symbol.hasMoved = true
-		places := c.placesWithSymbol(ctx, found[i], n.symbol)
-		switch {
-		case !complete:
-			n.fault = fmt.Errorf("%w, and the tree is too large to search for its lines", n.fault)
-		case len(places) == 1 && len(found[i]) < maxCopiesTried && c.isMove(ctx, n, places[0]):
-			n.now, n.fault, n.Copies = places[0], nil, 0
-		case places != nil:
-			n.fault = fmt.Errorf("%w; what is at %s may be a copy", n.fault, listFew(places))
-		}
-	}
-}
-
-// isMove reports whether more than the lines themselves says that they went to a place in another file.
-func (c *checker) isMove(ctx context.Context, n *savedNode, place location) bool {
-	sameName := path.Base(place.path) == path.Base(n.saved.path)
-	if errors.Is(n.fault, errMissing) {
-		return sameName || n.Symbol != "" || place.length() >= minTellingLines
-	}
-	return !sameName && slices.ContainsFunc(c.declarationsIn(ctx, place.path, n.symbol), place.overlaps)
-}
-
-// searchTree returns each passage's places in the files that it could have moved to, up to maxCopiesTried.
-// The search is complete unless time or the size of the tree cut it short.
-func (c *checker) searchTree(ctx context.Context, passages []passage) (found [][]location, complete bool) {
-	ctx, cancel := context.WithTimeout(ctx, followSearchTime)
-	defer cancel()
-	found = make([][]location, len(passages))
-	var mu sync.Mutex
-	tree := c.repo.list(ctx)
-	inParallel(ctx, len(tree.files), func(_, index int) {
-		file := tree.files[index]
-		c.repo.scanListed(ctx, file, passageFinder(file, passages, func(i int, place location) {
-			mu.Lock()
-			defer mu.Unlock()
-			if len(found[i]) < maxCopiesTried && couldMove(passages[i].saved.path, file) {
-				found[i] = append(found[i], place)
-			}
-		}))
-	})
-	return found, tree.complete && ctx.Err() == nil
-}
-
-// copyName matches the paths that repeat code but are not where it lives: pages, such as a rendered map;
-// backups; and what is built or vendored.
-var copyName = regexp.MustCompile(`(?i)\.(mdx?|markdown|rst|adoc|txt|html?|patch|diff)$` +
-	`|[~#]$|(\b|_)(bak|backups?|orig|old)(\b|[_\d])|[ (_-]copy\b|\(\d+\)` +
-	`|(^|/)(\.history|build|dist|out|target|vendor|third_party|node_modules|site-packages)/`)
-
-// couldMove reports whether code may have moved between two files, going by their paths.
-func couldMove(from, to string) bool {
-	isCode := path.Ext(to) == path.Ext(from) || markdownLanguage(to) != ""
-	return from != to && isCode && !copyName.MatchString(to)
 }
 
 // moveNode gives the node the place at which its lines and its symbol hold.
@@ -377,7 +291,7 @@ func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNo
 	faults := make([]string, len(stale)) // those past the limit are only counted
 	for i, n := range stale[:min(len(stale), maxFaults)] {
 		n.Reason = n.fault.Error()
-		if n.fault == errMissing { // and no copy was named
+		if n.fault == errMissing {
 			n.Reason += c.suggestPath(ctx, n.saved.path)
 		}
 		faults[i] = strings.Join(append([]string{n.describeFault()}, c.describeChange(ctx, n)...), "\n    ")

@@ -65,14 +65,12 @@ func TestMovesAreFollowed(t *testing.T) {
 	t.Parallel()
 	type files = map[string]string
 	for name, h := range map[string]savedCase{
-		"to another file":  {after: files{"b/c.ts": "\n" + chargePy}, want: "b/c.ts:2-7"},
-		"a page quotes it": {after: files{"b.py": chargePy, "map.md": chargePy}, want: "b.py:1-6"},
 		"line endings": {
 			after: files{"a.py": "\uFEFF" + strings.ReplaceAll(chargePy, "\n", "\r\n")}, want: "a.py:1-6",
 		},
-		"a namesake stays": {
+		"past a namesake": {
 			before: files{"a.py": plan("Free", 10) + plan("Pro", 99)}, cite: "a.py:2-3", symbol: "Free.limit",
-			after: files{"a.py": plan("Pro", 99), "b.py": plan("Free", 10)}, want: "b.py:2-3",
+			after: files{"a.py": plan("Pro", 10) + plan("Free", 10)}, want: "a.py:5-6",
 		},
 		"a package qualifies it": {
 			cite: "a.py:1-6", symbol: "billing.charge", after: files{"a.py": "\n" + chargePy}, want: "a.py:2-7",
@@ -80,21 +78,16 @@ func TestMovesAreFollowed(t *testing.T) {
 		"two CRs end each line": {
 			before: files{"a.py": twoCRs}, after: files{"a.py": "\n" + twoCRs}, want: "a.py:2-7",
 		},
-		"an import stays": {
-			cite: "a.py:4-5", symbol: "charge",
-			after: files{"a.py": "from b import charge\n", "b.py": chargePy}, want: "b.py:4-5",
-		},
 		"a cut excerpt": {
 			before: files{"a.py": longPy}, cite: "a.py:1-102", symbol: "run",
-			after: files{"b.py": longPy}, want: "b.py:1-102",
+			after: files{"a.py": "\n" + longPy}, want: "a.py:2-103",
 		},
 		"a blanked excerpt": {
-			before: files{"a.py": secretPy}, cite: "a.py:1-2",
-			after: files{"lib/a.py": secretPy}, want: "lib/a.py:1-2",
+			before: files{"a.py": secretPy}, cite: "a.py:1-2", after: files{"a.py": "\n" + secretPy}, want: "a.py:2-3",
 		},
 		"the symbol decides": {
-			before: files{"b.py": chargeWith("charge", "pay")}, cite: "a.py:5-6", symbol: "charge",
-			after: files{"c.py": chargePy}, want: "c.py:5-6",
+			cite: "a.py:5-6", symbol: "charge", after: files{"a.py": chargeWith("charge", "pay") + chargePy},
+			want: "a.py:11-12",
 		},
 		"two copies shift": {
 			before: files{"a.py": chargePy + chargePy}, cite: "a.py:7-12",
@@ -142,14 +135,13 @@ func TestStaleNodesAreExplained(t *testing.T) {
 			cite: "a.py:5-6", symbol: "charge", after: files{"a.py": chargeWith("charge", "pay")}, want: changed,
 		},
 
-		"a copy of an edited function": {after: files{"a.py": editedPy, "v1.py": chargePy}, want: changed},
-		"a copy of a rewritten one":    {after: files{"a.py": "def charge():\n    pass\n", "b.py": chargePy}, want: changed},
-		"a copy of its file":           {after: files{"a.py": "pass\n", "lib/a.py": chargePy}, want: "may be a copy"},
-		"two matches":                  {after: files{"b.py": chargePy, "c.py": chargePy}, want: "may be a copy"},
-		"a short match with no symbol": {cite: "a.py:6", after: files{"b.py": chargePy}, want: "b.py:6 may be a copy"},
-		"a copy of a call": {
-			cite: "a.py:4", symbol: "send", after: files{"a.py": "pass\n", "b.py": chargePy}, want: "may be a copy",
+		"deleted, with an older duplicate": {
+			before: files{"b.py": chargePy}, after: files{"a.py": "def other():\n    pass\n"}, want: changed,
 		},
+		"its file is gone, and a namesake has the lines": {
+			before: files{"lib/a.py": chargePy}, want: "did you mean lib/a.py?",
+		},
+		"a new copy": {after: files{"a.py": "\n" + chargePy + chargePy}, want: "may be a copy"},
 		"one of two copies": {
 			before: files{"a.py": chargePy + chargePy}, cite: "a.py:7-12", symbol: "charge",
 			after: files{"a.py": chargePy + editedPy},
@@ -158,9 +150,6 @@ func TestStaleNodesAreExplained(t *testing.T) {
 		"one of many copies": {
 			before: files{"a.py": strings.Repeat("x += 1\n", 99)}, cite: "a.py:1-3",
 			after: files{"a.py": "x += 2\n" + strings.Repeat("x += 1\n", 98)}, want: "may be a copy",
-		},
-		"only in unlisted files": {
-			after: files{"a.py": "pass\n", ".env": chargePy, "gen/b.py": chargePy, ".gitignore": "gen\n"}, want: changed,
 		},
 
 		"a namesake, with no owner named": {
@@ -172,19 +161,6 @@ func TestStaleNodesAreExplained(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) { contains(t, h.recite(t)+".", "!the codemap is stale", h.want) })
-	}
-}
-
-func TestNothingMovesIntoAPageOrABackup(t *testing.T) {
-	t.Parallel()
-	for _, file := range []string{
-		"map.md", "docs/a.rst", "a.html", "a.py~", "#a.py#", "a.py.orig", "a.py.1", "a.py.save", "a.bak.py", "a_old.py",
-		"a copy.py", "a - Copy.py", "a (2).py", "backup/a.py", ".history/a_20260101.py", "build/lib/a.py", "vendor/a.py",
-	} {
-		equal(t, file, couldMove("a.py", file), false)
-	}
-	for _, file := range []string{"b.py", "lib/a.py", "a.ts", "copy.py", "folder/origin.py", "builder/history.py"} {
-		equal(t, file, couldMove("a.py", file), true)
 	}
 }
 
@@ -251,15 +227,6 @@ func TestNodeWithNoHash(t *testing.T) {
 	equal(t, "once blanked", recite(t, r, m.Nodes[0]), "old:2-3")
 	writeFiles(t, r.root, map[string]string{"old": "\ncaf\xe9 au lait\nanother key"})
 	contains(t, recite(t, r, m.Nodes[0]), "its lines have changed")
-}
-
-func TestACopyThatAMapRecordedIsNoMove(t *testing.T) {
-	t.Parallel()
-	r := testRepo(t, map[string]string{"a.py": chargePy, "b.py": chargePy})
-	n := savedAt(t, r, "a.py:1-6", "charge")
-	n.CopiedElsewhere = true
-	must(t, os.Remove(r.root+"/a.py"))
-	contains(t, recite(t, r, n), "no such file")
 }
 
 func TestRefreshAdvice(t *testing.T) {
@@ -440,25 +407,24 @@ func TestOnlyTheOwnersMethodIsFollowed(t *testing.T) {
 		r := testRepo(t, map[string]string{"a" + ext: fmt.Sprintf(types[ext], "Free", 10)})
 		saved := savedAt(t, r, "a"+ext+":3", "Free.limit")
 
-		edited, home := rng.IntN(2) == 0, []string{"a" + ext, "b" + ext}[rng.IntN(2)]
-		own := fmt.Sprintf(types[ext], "Free", map[bool]int{true: 5, false: 10}[edited])
-		blocks := map[string][]string{"a" + ext: nil, home: {own}}
+		edited, limit := rng.IntN(2) == 0, 10
+		if edited {
+			limit = 5
+		}
+		own := fmt.Sprintf(types[ext], "Free", limit)
+		blocks := []string{own}
 		for i := range rng.IntN(4) {
-			file := []string{"a", "b", "c"}[rng.IntN(3)] + ext
-			namesake := fmt.Sprintf(types[ext], fmt.Sprint("Pro", i), 10)
-			blocks[file] = slices.Insert(blocks[file], rng.IntN(len(blocks[file])+1), namesake)
+			blocks = slices.Insert(blocks, rng.IntN(len(blocks)+1), fmt.Sprintf(types[ext], fmt.Sprint("Pro", i), 10))
 		}
-		backup := []string{"a" + ext + "~", "a.bak" + ext, "build/a" + ext, "map.md"}[rng.IntN(4)]
-		blocks[backup] = []string{fmt.Sprintf(types[ext], "Free", 10)}
-		for file, texts := range blocks {
-			writeFiles(t, r.root, map[string]string{file: strings.Join(texts, "")})
-		}
+		writeFiles(t, r.root, map[string]string{
+			"a" + ext: strings.Join(blocks, ""), "b" + ext: fmt.Sprintf(types[ext], "Free", 10),
+		})
 
 		got := recite(t, r, saved)
 		if edited {
 			contains(t, got, "!the codemap is stale")
 		} else {
-			equal(t, fmt.Sprint(blocks), got, fmt.Sprintf("%s:%d", home, 3+4*slices.Index(blocks[home], own)))
+			equal(t, fmt.Sprint(blocks), got, fmt.Sprintf("a%s:%d", ext, 3+4*slices.Index(blocks, own)))
 		}
 		outcomes[edited]++
 	}

@@ -270,11 +270,18 @@ func (s *symbolSearch) declarations() (own, namesakes []location) {
 			unowned = append(unowned, d)
 		}
 	}
-	if own == nil { // so the qualifier may be a package
-		return unowned, namesakes
+	if own == nil || s.ownerIsModule() { // the qualifier may be a package
+		return slices.SortedFunc(slices.Values(append(own, unowned...)), inOrder), namesakes
 	}
 	return own, append(namesakes, unowned...)
 }
+
+// ownerIsModule reports whether the qualifier is the name of the file or of its folder.
+func (s *symbolSearch) ownerIsModule() bool {
+	return s.owner == fileStem(s.name) || s.owner == path.Base(path.Dir(s.name))
+}
+
+func inOrder(a, b location) int { return a.first - b.first }
 
 // declarationsOf returns the lines of each definition of a name, and of each assignment to it.
 // A title is declared by a line that has all its words.

@@ -174,20 +174,22 @@ func TestPathsAreCompleted(t *testing.T) {
 		{"session.c:8-15", "validate_session", "", "src/session.c:8-15"},
 		{"session.c#L4-L5", "validate_session", "", "src/session.c:4-8"},
 		{"session.c", "", "", "src/session.c:1-23"},
-		{"views.py:1", "post", "shop/views.py", "blog/views.py:1"},
+		{"views.py:1", "post", "", "blog/views.py:1"},
 		{"views.py:1", "refund", "old/shop/views.py blog/views.py", "old/shop/views.py:1"},
 		{"list:1-2", "", "a/list", "a/list:1"},
 
 		{"README:1", "", "", "README:1"},
 		{"README:1", "", "README docs/README", "README:1"},
-		{"README:1", "", "docs/README web/README", "README:1"},
-		{"README:1", "", "docs/README", "docs/README:1"},
 		{"./README:1", "", "docs/README", "README:1"},
-		{"README:3", "", "", "docs/README:3"},
+		{"README:1", "", "docs/README web/README", "!shown docs/README, web/README, and not this file"},
+		{"README:1", "", "docs/README", "!./README"},
+		{"shop/views.py:1", "refund", "old/shop/views.py", "!./shop/views.py"},
+		{"README:3", "", "", "!the file has only 1 lines"},
 
-		{"views.py:1", "refund", "", "!: shop/views.py:1, old/shop/views.py:1"},
-		{"views.py:1", "", "shop/views.py blog/views.py", "!: blog/views.py:1, shop/views.py:1"},
-		{"README:2", "", "", "!docs/README:2, web/README:2"},
+		{"views.py:1", "post", "shop/views.py", "!in shop/views.py"},
+		{"views.py:1", "refund", "", "!: shop/views.py, old/shop/views.py"},
+		{"views.py:1", "", "shop/views.py blog/views.py", "!: blog/views.py, shop/views.py"},
+		{"list:2", "", "", "!a/list, b/list"},
 		{"README:9", "", "", "!the file has only 1 lines"},
 		{"session.c:8", "absent", "", `!in src/session.c, "absent" was not found`},
 		{"views.py:9", "", "blog/views.py", "!in blog/views.py, the file has only 2 lines"},
@@ -201,6 +203,12 @@ func TestPathsAreCompleted(t *testing.T) {
 		equalVerdict(t, fmt.Sprint(c), got, c.want)
 	}
 	contains(t, cite(t, r, node{Location: "session.c:8"}), "!there is no such file; did you mean src/session.c?")
+}
+
+func TestModuleMayShareItsNameWithAFunction(t *testing.T) {
+	t.Parallel()
+	r := testRepo(t, map[string]string{"cli.py": "def run(a):\n    return a\n\n\ndef cli():\n    run(\n        1,\n    )\n"})
+	equal(t, "location", cite(t, r, node{Location: "cli.py:1-2", Symbol: "cli.run"}), "cli.py:1-2")
 }
 
 func TestACutListingSettlesOnlyWhatWasShown(t *testing.T) {
@@ -410,7 +418,7 @@ func BenchmarkEvidence(b *testing.B) {
 	b.ReportMetric(t[0]/t[1], "x-rg")
 }
 
-// BenchmarkFollow seeks functions whose saved file is gone, and whose excerpts are cut.
+// BenchmarkFollow seeks functions that have moved in their files, and whose excerpts are cut.
 func BenchmarkFollow(b *testing.B) {
 	r := repoAt(b, goSource(b))
 	c := newChecker(r, quietConsole())
@@ -421,7 +429,8 @@ func BenchmarkFollow(b *testing.B) {
 	follow := func() {
 		m := &codemap{Nodes: slices.Clone(saved.Nodes)}
 		for i := range m.Nodes {
-			m.Nodes[i].Location = "gone/" + m.Nodes[i].Location
+			l := m.Nodes[i].place()
+			m.Nodes[i].Location = location{l.path, l.first + 7, l.last + 7}.String()
 		}
 		must(b, c.recheck(b.Context(), m))
 		equal(b, "followed", slices.Equal(m.Nodes, saved.Nodes), true)

@@ -69,6 +69,9 @@ func (v *invocation) prepare(ctx context.Context) (inquiry, *repo, error) {
 		return asked, nil, errors.New("this folder holds your whole home folder, and all that is private there\n" +
 			"  run lmg in a project's folder, or name the folder with -C")
 	}
+	if err := r.checkNotBarred(); err != nil {
+		return asked, nil, err
+	}
 	v.warnIfSubdir(r)
 	if frame := r.addPackages(asked.framePaths()); frame != "" {
 		v.con.warn("%.300s is not on this machine, or only behind a link; "+

@@ -59,9 +59,7 @@ func openRepo(dir string, secrets *redactor) (*repo, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s as the repository: %w\n  give the project's folder with -C DIR", dir, err)
 	}
-	r := &repo{root: root, folders: []string{root}, secrets: secrets}
-	_, r.top = r.rulesAbove(root)
-	return r, nil
+	return &repo{root: root, top: projectTop(root), folders: []string{root}, secrets: secrets}, nil
 }
 
 func (r *repo) addFolder(dir string) error {
@@ -163,8 +161,18 @@ func (r *repo) whyHidden(path string) error {
 // bars reports whether a file is barred from models, whether or not it exists.
 func (r *repo) bars(name string) bool {
 	path := filepath.Join(r.root, name)
-	rules, _ := r.rulesAbove(path)
-	return rules.barring(path, false) != nil
+	return rulesAbove(path).barring(path, false) != nil
+}
+
+// checkNotBarred refuses a folder in which a model could read nothing.
+func (r *repo) checkNotBarred() error {
+	for _, dir := range r.folders {
+		if bar := rulesAbove(dir).barring(dir, true); bar != nil {
+			return fmt.Errorf("%s bars %s from models\n  ask about another folder, or take it out of that file",
+				r.nameOf(bar.path), dir)
+		}
+	}
+	return nil
 }
 
 // resolve takes a path as anyone wrote it. It returns the file's name, and its name behind any symlinks.

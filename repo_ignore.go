@@ -1,6 +1,6 @@
-// Ignore files: their patterns, which of them apply in a folder, and what they decide together.
+// Ignore files: which of them apply in a folder, and what they decide together.
 //
-// Patterns are .gitignore's, with the {a,b} that rg adds. The order is rg's: by kind of file, and then the nearest.
+// The order is rg's: by kind of file, and then the nearest.
 
 package main
 
@@ -20,7 +20,8 @@ import (
 type ignoreKind uint8
 
 const (
-	byBar ignoreKind = iota + 1 // from models; nothing overrules it
+	byBar        ignoreKind = iota + 1 // from models; nothing overrules it
+	byEncryption                       // a .gitattributes, for what it has git-crypt or transcrypt encrypt
 	byRgignore
 	byDotIgnore
 	byGitignore // from here on they are git's, and end at a repository's top
@@ -30,7 +31,8 @@ const (
 
 var ignoreFileKinds = map[string]ignoreKind{
 	".aiignore": byBar, ".aiexclude": byBar, ".cursorignore": byBar, ".geminiignore": byBar,
-	".rgignore": byRgignore, ".ignore": byDotIgnore, ".gitignore": byGitignore,
+	".gitattributes": byEncryption,
+	".rgignore":      byRgignore, ".ignore": byDotIgnore, ".gitignore": byGitignore,
 }
 
 type ignoreFile struct {
@@ -42,11 +44,38 @@ type ignoreFile struct {
 }
 
 func (f *ignoreFile) last(path string, isDir bool) *pathPattern {
-	path = path[len(f.base):]
+	return f.patterns.last(f.spell(path[len(f.base):]), isDir)
+}
+
+// spell writes patterns and paths alike: Finder decomposes an é that an editor does not.
+func (f *ignoreFile) spell(text string) string {
 	if f.foldCase {
-		path = strings.ToLower(path)
+		text = strings.ToLower(text)
 	}
-	return f.patterns.last(path, isDir)
+	return compose(text)
+}
+
+// patternsFrom returns the file's patterns as they would be written in another folder, above or below its own.
+// It leaves out an anchored one that does not plainly lead there.
+func (f *ignoreFile) patternsFrom(dir string) (moved []pathPattern) {
+	base := path.Clean(f.base)
+	for _, p := range f.patterns {
+		switch {
+		case base == dir:
+		case within(base, dir) && p.anchored:
+			p.text = literalPattern(base[len(dir):]) + p.text
+		case within(base, dir):
+			p.text, p.anchored = literalPattern(base[len(dir):])+"/**/"+p.text, true
+		case p.anchored && !strings.HasPrefix(p.text, "/**/"):
+			rest, leadsThere := strings.CutPrefix(p.text, "/"+f.spell(dir[len(f.base):])+"/")
+			if !leadsThere {
+				continue
+			}
+			p.text = "/" + rest
+		}
+		moved = append(moved, p)
+	}
+	return moved
 }
 
 // rules are what holds in one folder. They are shared, so a change makes a copy.
@@ -56,6 +85,8 @@ type rules struct {
 	checkout string       // the top of the nearest git repository, if any
 	index    func() gitIndex
 	foldCase bool // as git does on a Mac
+
+	inIgnored bool // git's rules ignore the folder, or one above it
 }
 
 // barring returns the file that bars an absolute path from models, or nil.
@@ -91,11 +122,34 @@ func (s rules) with(f ignoreFile) rules {
 
 // read adds an ignore file. It follows a symlink, as rg does.
 func (s rules) read(path string, kind ignoreKind, base string) rules {
+	f := ignoreFile{path: path, kind: kind, base: base, foldCase: s.foldCase}
 	text := readMetadata(realPath(path))
-	if s.foldCase {
-		text = strings.ToLower(text)
+	if kind == byEncryption {
+		text = encryptedPatterns(text)
 	}
-	return s.with(ignoreFile{path, kind, base, parsePatterns(text), s.foldCase})
+	f.patterns = parsePatterns(f.spell(text))
+	return s.with(f)
+}
+
+// filterAttribute captures the pattern of a line of attributes that says anything of a filter, and that filter.
+var filterAttribute = regexp.MustCompile(`(?m)^[ \t]*(?:"(.*?)"|(\S+)).*[ \t][!-]?filter\b=?(\S*)`)
+
+// encryptedPatterns writes as an ignore file what the attributes have encrypted, whatever the name of its key.
+func encryptedPatterns(attributes string) (patterns string) {
+	for _, m := range filterAttribute.FindAllStringSubmatch(attributes, -1) {
+		pattern, filter := m[1]+m[2], m[3]
+		if !strings.HasPrefix(filter, "git-crypt") && !strings.HasPrefix(filter, "crypt") {
+			pattern = "!" + pattern
+		}
+		patterns += pattern + "\n"
+	}
+	return patterns
+}
+
+// encrypts reports whether git's history has a file only as ciphertext.
+func (s rules) encrypts(path string) bool {
+	_, encrypted := s.deciding(byEncryption, byEncryption, path, false)
+	return encrypted
 }
 
 // upTo keeps the files of a kind, and those that outrank it.
@@ -104,11 +158,11 @@ func (s rules) upTo(kind ignoreKind) rules {
 	return s
 }
 
-// without drops some patterns, but no bar's.
+// without drops some patterns of the ignore files, but none that bars or encrypts.
 func (s rules) without(unwanted func(f ignoreFile, p pathPattern) bool) rules {
 	s.files = slices.Clone(s.files)
 	for i, f := range s.files {
-		drop := func(p pathPattern) bool { return f.kind != byBar && unwanted(f, p) }
+		drop := func(p pathPattern) bool { return f.kind >= byRgignore && unwanted(f, p) }
 		s.files[i].patterns = slices.DeleteFunc(slices.Clone(f.patterns), drop)
 	}
 	return s
@@ -127,9 +181,9 @@ func (s rules) withUserFiles(base string) rules {
 }
 
 // enter adds the rules among the names in dir, which ends in a slash.
-func (r *repo) enter(s rules, dir string, names []string) rules {
+func (s rules) enter(dir string, names []string) rules {
 	if slices.Contains(names, ".git") {
-		s = r.enterCheckout(s, dir)
+		s = s.enterCheckout(dir)
 	}
 	for _, name := range names {
 		if kind, ok := ignoreFileKinds[name]; ok {
@@ -140,7 +194,7 @@ func (r *repo) enter(s rules, dir string, names []string) rules {
 }
 
 // enterCheckout puts a repository's own rules in place of those around it.
-func (r *repo) enterCheckout(s rules, dir string) rules {
+func (s rules) enterCheckout(dir string) rules {
 	checkout := filepath.Clean(dir)
 	settings := checkoutSettings(checkout)
 	s = s.outsideGit()
@@ -153,46 +207,64 @@ func (r *repo) enterCheckout(s rules, dir string) rules {
 	}
 	if _, common := gitFolders(checkout); common != "" {
 		s = s.read(common+"/info/exclude", byGitExclude, dir)
+		s = s.read(common+"/info/attributes", byEncryption, dir)
 	}
 	return s
 }
 
 // rulesAbove goes down from / to a path, and returns the rules for what lies in it, less its own.
-// It also returns the top of the repository that the path is a part of, or else the path.
-func (r *repo) rulesAbove(target string) (s rules, top string) {
-	settings := userSettings()
-	s = rules{user: excludesFiles(settings, r.root)}.outsideGit()
+func rulesAbove(target string) rules {
+	s := rules{user: userIgnoreFiles()}.outsideGit()
 	marked := enclosingTop(target)
-	top = cmp.Or(marked, target)
-	inProject := top != realPath(os.Getenv("HOME")) // a repository of dotfiles is no project
 	dir := "/"
 	for name := range strings.SplitSeq(target[1:], "/") {
-		// Each name is asked for, since a folder up here may be huge or unlistable.
-		names := slices.AppendSeq([]string{".git"}, maps.Keys(ignoreFileKinds))
-		s = r.enter(s, dir, slices.DeleteFunc(names, func(name string) bool { return !exists(dir + name) }))
 		here := dir + name
-		isDir := here != target || isFolder(here)
-		if bar := s.barring(here, isDir); bar != nil {
-			s = s.with(ignoreFile{path: bar.path, kind: byBar, base: dir, patterns: parsePatterns("*")})
-		}
-		if by, ignored := s.deciding(byRgignore, byGitConfig, here, isDir); ignored {
-			// Whoever starts lmg in an ignored folder means to search it, so what would ignore all in it goes.
-			anyFile := target + "/\x00"
-			s = s.without(func(f ignoreFile, p pathPattern) bool { return p.matches(anyFile[len(f.base):], false) })
-			inProject = inProject && !(by.kind >= byGitignore && within(dir, top))
-		}
+		s = s.enter(dir, marksIn(dir)).passThrough(here, target)
 		if here == marked {
 			s = s.outsideGit()
 		}
-		if here == top { // rules from outside a repository only take files away
+		if here == cmp.Or(marked, target) { // rules from outside a repository only take files away
 			s = s.without(func(_ ignoreFile, p pathPattern) bool { return p.negated })
 		}
 		dir = here + "/"
 	}
-	if !inProject {
-		top = target
+	return s
+}
+
+// marksIn asks for each name that brings rules, since a folder above the root may be huge or unlistable.
+func marksIn(dir string) []string {
+	names := append(slices.Sorted(maps.Keys(ignoreFileKinds)), ".git")
+	return filter(names, func(name string) bool { return exists(dir + name) })
+}
+
+// passThrough takes note of what the rules say of a folder on the way to the target, or of the target itself.
+func (s rules) passThrough(here, target string) rules {
+	isDir := here != target || isFolder(here)
+	if bar := s.barring(here, isDir); bar != nil {
+		above, _ := path.Split(here)
+		s = s.with(ignoreFile{path: bar.path, kind: byBar, base: above, patterns: parsePatterns("*")})
 	}
-	return s, top
+	if by, ignored := s.deciding(byRgignore, byGitConfig, here, isDir); ignored {
+		// Whoever starts lmg in an ignored folder means to search it.
+		s = s.without(func(f ignoreFile, p pathPattern) bool { return f.ignoresEverythingIn(target, p) })
+		s.inIgnored = s.inIgnored || by.kind >= byGitignore
+	}
+	return s
+}
+
+func (f *ignoreFile) ignoresEverythingIn(dir string, p pathPattern) bool {
+	const unheardOfName = "\x00"
+	return p.matches(f.spell((dir + "/" + unheardOfName)[len(f.base):]), false)
+}
+
+// projectTop returns the top of the repository that a folder is a part of, or else the folder.
+// A repository of dotfiles is no project, and an ignored folder is no part of one.
+func projectTop(dir string) string {
+	top := enclosingTop(dir)
+	if top == "" || top == realPath(os.Getenv("HOME")) || rulesAbove(dir).inIgnored {
+		return dir
+	}
+	return top
 }
 
 // enclosingTop returns the nearest folder at or above dir that version control marks, or "".
@@ -203,125 +275,4 @@ func enclosingTop(dir string) string {
 		}
 	}
 	return ""
-}
-
-type pathPattern struct {
-	regexp            func() *regexp.Regexp // made when first needed, which for most is never; nil for a broken one
-	plain             string                // its longest run with no wildcard, which any match has
-	pairs             uint64                // the letterPairs of that
-	anchored          bool                  // it matches from the start of the path, and not at any depth
-	negated, onlyDirs bool
-}
-
-type patternList []pathPattern
-
-// letterPairs is a Bloom filter of the adjacent bytes in a text. It rules out most patterns in one step.
-func letterPairs(text string) (pairs uint64) {
-	for i := 1; i < len(text); i++ {
-		pairs |= 1 << ((text[i-1]*11 + text[i]) % 64)
-	}
-	return pairs
-}
-
-// last returns the last pattern that matches, or nil.
-func (list patternList) last(file string, isDir bool) *pathPattern {
-	inPath, inName := letterPairs(file), letterPairs(path.Base(file))
-	for i := len(list) - 1; i >= 0; i-- {
-		p := &list[i]
-		mayMatch := p.pairs&^inName == 0 || p.anchored && p.pairs&^inPath == 0
-		if mayMatch && p.matches(file, isDir) {
-			return p
-		}
-	}
-	return nil
-}
-
-func (p *pathPattern) matches(file string, isDir bool) bool {
-	if !p.anchored {
-		file = path.Base(file)
-	}
-	return (isDir || !p.onlyDirs) && strings.Contains(file, p.plain) && p.regexp() != nil && p.regexp().MatchString(file)
-}
-
-func parsePatterns(text string) (list patternList) {
-	if !strings.Contains(text, "\n") { // elsewhere a CR may be part of a name, as in macOS's Icon
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
-	for line := range strings.SplitSeq(text, "\n") {
-		trimmed := strings.TrimRight(line, " \t\r\u00A0") // git drops only spaces, but rg drops these too
-		if trimmed != line && strings.HasSuffix(trimmed, `\`) {
-			trimmed += " "
-		}
-		if trimmed == "" || trimmed[0] == '#' {
-			continue
-		}
-		for _, alternative := range expandBraces(trimmed) {
-			list = append(list, parsePattern(alternative))
-		}
-	}
-	return list
-}
-
-var (
-	globBraces   = regexp.MustCompile(`\{[^{}]*,([^{}]*[^{}\\])?\}`)
-	globWildcard = regexp.MustCompile(`/(\*\*/)+|/\*\*$|\\.|\[[!^]?\]?(\[:\w+:\]|\\.|[^\]\\])*\]|\*+|[?[]`)
-)
-
-func parsePattern(line string) (p pathPattern) {
-	line, p.negated = strings.CutPrefix(line, "!")
-	line, p.onlyDirs = strings.CutSuffix(line, "/")
-	p.anchored = strings.Contains(line, "/")
-	line = "/" + strings.TrimPrefix(line, "/") // so that a ** at the start is like any other
-	wildcards := globWildcard.FindAllString(line, -1)
-	expression := ""
-	for i, plain := range globWildcard.Split(line, -1) {
-		expression += regexp.QuoteMeta(plain)
-		if i < len(wildcards) {
-			expression += wildcardExpression(wildcards[i])
-		}
-		if plain = strings.Trim(plain, "/"); len(plain) > len(p.plain) {
-			p.plain = plain
-		}
-	}
-	p.pairs = letterPairs(p.plain)
-	p.regexp = sync.OnceValue(func() *regexp.Regexp {
-		compiled, _ := regexp.Compile(`(?s)^` + expression[1:] + `$`)
-		return compiled
-	})
-	return p
-}
-
-func wildcardExpression(wildcard string) string {
-	switch wildcard[0] {
-	case '*':
-		return `[^/]*`
-	case '?':
-		return `[^/]`
-	case '[':
-		return strings.Replace(wildcard, "[!", "[^", 1)
-	case '\\':
-		return regexp.QuoteMeta(wildcard[1:])
-	}
-	if wildcard == "/**" { // what a folder holds, and not the folder
-		return `/.+`
-	}
-	return `/(.*/)?`
-}
-
-func expandBraces(line string) []string {
-	const maxAlternatives = 64
-	lines := []string{line}
-	for _, at := range slices.Backward(globBraces.FindAllStringIndex(line, -1)) {
-		var expanded []string
-		for _, l := range lines {
-			for choice := range strings.SplitSeq(line[at[0]+1:at[1]-1], ",") {
-				expanded = append(expanded, l[:at[0]]+choice+l[at[1]:])
-			}
-		}
-		if len(expanded) > maxAlternatives {
-			break
-		}
-		lines = expanded
-	}
-	return lines
 }

@@ -60,12 +60,14 @@ _netrc
 
 // dependencyNames are folders of other people's code. A project may ignore one, or only what is in it.
 const dependencyNames = `
-{node_modules,bower_components,jspm_packages,site-packages,__pypackages__,.venv,venv,pods}
+{node_modules,bower_components,jspm_packages,site-packages,__pypackages__,pods}
 {vendor,third_party,deps,_deps}
 **/{node_modules,pods}/*
 /{vendor,third_party,deps}/*
 **/vendor/bundle
 `
+
+const copyEndingList = ".bak .backup .bk .old .orig .save .tmp .copy .swp .swo .swn"
 
 // nameTable returns a test for a table of .gitignore's patterns in lower case. The last that matches decides.
 func nameTable(table string) func(name string) bool {
@@ -82,7 +84,7 @@ var (
 	inSecretTable    = nameTable(secretNames)
 	isDependencyName = nameTable(dependencyNames)
 
-	copyEndings = wordSet(".bak .backup .bk .old .orig .save .tmp .copy .swp .swo .swn")
+	copyEndings = wordSet(copyEndingList)
 	copyMarks   = regexp.MustCompile(`^(\.?#|copy of )|( -)? (copy( \d+)?|\((\d+|copy)\)|\d+)|(\.~\d+)?~$|#$`)
 )
 
@@ -107,6 +109,20 @@ func isSecretName(file string) bool {
 	isSwap := strings.HasPrefix(ending, ".sw") // vim also puts a dot in front
 	return isSecretName(dir+original) || isSwap && inSecretTable(dir+strings.TrimPrefix(original, "."))
 }
+
+// secretNamePatterns is isSecretName for git, whose patterns heed letter case. Any file that is named as a copy matches.
+func secretNamePatterns() []pathPattern {
+	list := parsePatterns(secretNames + "*{" + strings.Join(strings.Fields(copyEndingList), ",") + ",~,#}\n" +
+		"* {copy,([0-9])}*\n")
+	for i, p := range list {
+		list[i].text = smallLetter.ReplaceAllStringFunc(p.text, func(letter string) string {
+			return "[" + letter + strings.ToUpper(letter) + "]"
+		})
+	}
+	return list
+}
+
+var smallLetter = regexp.MustCompile(`[a-z]`)
 
 // installedPackage matches the start of a path, up to a package in one of these stores.
 var installedPackage = regexp.MustCompile(`^.*/(` + strings.Join([]string{

@@ -137,8 +137,8 @@ func TestListingIsWhatRgAndGitShow(t *testing.T) {
 	equal(t, fmt.Sprint(compared, " folders is most of them"), compared > 65, true)
 }
 
-// A layout is a home folder, written as words: FILE, FILE=TEXT with | between lines, or LINK>TARGET.
-var layouts = []struct{ name, files, root, want, top string }{
+// A layout is a home folder, written as words: FILE, FILE=TEXT with | between lines and ^ for CR, or LINK>TARGET.
+var layouts = []struct{ name, files, attributes, root, want, top string }{
 	{name: "rules above", root: "r/web", top: "r", want: "a",
 		files: "r/.git/HEAD r/.gitignore=/web/b|c|*.{js,map} r/web/a r/web/b r/web/d/c r/web/x.map"},
 	{name: "rules end at the top", root: "r", want: "a", files: ".gitignore=a .ignore=b r/.hg/hgrc r/a r/b"},
@@ -147,6 +147,14 @@ var layouts = []struct{ name, files, root, want, top string }{
 	{name: "a global file that the config names", root: "r", want: "a d",
 		files: ".gitconfig=[core]|excludesFile=~/link|[include]|path=more more=[Core]|EXCLUDESFILE=\"~/second\" " +
 			"link>first first=b second=c .config/git/ignore=d r/.git/HEAD r/a r/b r/c r/d"},
+	{name: "the default global file, beside a conditional one", root: "r", want: "a",
+		files: ".gitconfig=[includeIf]|path=work work=[core]|excludesFile=~/other .config/git/ignore=b r/a r/b"},
+	{name: "decomposed names", root: "r", want: "a",
+		files: "r/.aiignore=caf\u00E9/ r/.gitignore=the\u0301 r/cafe\u0301/b r/th\u00E9 r/a"},
+	{name: "the macOS template's icon", root: "r", want: "Icon/a", files: "r/.gitignore=Icon^^ r/Icon/a"},
+	{name: "encrypted files", root: "r", want: "a d/open",
+		files:      "r/a r/b.db r/d/shut r/d/open",
+		attributes: "*.db filter=crypt-work diff=crypt\n\"d/**\" filter=git-crypt\nopen -filter\na filter=lfs\n"},
 	{name: "a file that the repository's config names", root: "r", want: "a",
 		files: "r/.git/config=[core]|excludesfile=../mine mine=b r/a r/b"},
 	{name: "rules from outside the repository only take away", root: "r/web", top: "r", want: "c",
@@ -185,7 +193,7 @@ func writeLayout(t *testing.T, layout string) (home string) {
 			continue
 		}
 		name, text, _ := strings.Cut(word, "=")
-		writeFiles(t, home, map[string]string{name: strings.ReplaceAll(text, "|", "\n") + "\n"})
+		writeFiles(t, home, map[string]string{name: strings.NewReplacer("|", "\n", "^", "\r").Replace(text) + "\n"})
 	}
 	return home
 }
@@ -194,6 +202,7 @@ func TestLayouts(t *testing.T) {
 	for _, l := range layouts {
 		t.Run(l.name, func(t *testing.T) {
 			home := writeLayout(t, l.files)
+			writeFiles(t, home, map[string]string{l.root + "/.gitattributes": l.attributes})
 			paths := slices.DeleteFunc(listedPaths(t, home+"/"+l.root), func(p string) bool { return p[0] == '.' })
 			equal(t, "files", strings.Join(paths, " "), l.want)
 			equal(t, "top", repoAt(t, home+"/"+l.root).top, home+"/"+cmp.Or(l.top, l.root))
@@ -290,8 +299,8 @@ func TestTheRuleForWhatIsReadable(t *testing.T) {
 	toolPaths(t, home, "git init -q")
 	toolPaths(t, home, "git add -f "+tracked)
 	for want, names := range map[string]string{
-		"searched": `.github/ci.yml gen/client.py prod.tfvars web/app.ts`,
-		"readable": `notes/a.md old/kept.py node_modules/p/index.js py/lib/a.py own/lib/a.py vendor/bundle/a.rb
+		"searched": `.github/ci.yml gen/client.py prod.tfvars web/app.ts old/kept.py`,
+		"readable": `notes/a.md node_modules/p/index.js py/lib/a.py own/lib/a.py vendor/bundle/a.rb
 			web/app.js web/app.js.map web/a.o src/main.o src/__pycache__/a.pyc web/.env.example`,
 		"hidden": `private/deals.py gen/private/a.py .env gen/.env node_modules/p/.npmrc notes/a.log old/new.py local.py
 			db/dump.sql shop/vendor/local.py shop/vendor/db/dump.sql web/config.js src/key.o __pycache__/local.pyc
@@ -302,9 +311,9 @@ func TestTheRuleForWhatIsReadable(t *testing.T) {
 		}
 	}
 	equal(t, "from a subfolder", accessOf(t, repoAt(t, home+"/web"), "app.ts config.example.js config.js"),
-		"searched readable hidden")
+		"searched hidden")
 	r := repoAt(t, home).scanned(t.Context(), true)
-	equal(t, "dependencies", fmt.Sprint(r.list(t.Context()).dependencies), "[node_modules py own/lib vendor/bundle]")
+	equal(t, "dependencies", fmt.Sprint(r.list(t.Context()).dependencies), "[node_modules own/lib py/lib vendor/bundle]")
 	equal(t, "in the history", r.tree.barred[home], barredFile{home + "/private/deals.py", home + "/.aiignore"})
 	for name, want := range map[string]error{"local.py": nil, "private/deals.py": errBarred, ".env": errHidden} {
 		_, err := r.withIgnored().readText(name, KiB)
@@ -332,18 +341,24 @@ func TestIndexIsWhatGitLists(t *testing.T) {
 			toolPaths(t, root, "git update-index "+form)
 			index := readIndex(root)
 			if form == "--split-index" {
-				equal(t, "a split index is known", index.known, false)
+				equal(t, "a split index has gaps", index.hasGaps, true)
 				continue
 			}
-			got := strings.ReplaceAll(fmt.Sprint(index.files), root+"/", "")
-			equal(t, form+" "+format, got, fmt.Sprint(toolPaths(t, root, "git ls-files -z")))
-			equal(t, "under b", fmt.Sprint(index.under(root+"/b")), "["+root+"/b/c]")
+			names := func(entries []indexEntry) (names []string) {
+				for _, e := range entries {
+					names = append(names, strings.TrimPrefix(e.path, root+"/"))
+				}
+				return names
+			}
+			equal(t, form+" "+format, fmt.Sprint(names(index.entries)), fmt.Sprint(toolPaths(t, root, "git ls-files -z")))
+			equal(t, "gaps", index.hasGaps, false)
+			equal(t, "under b", fmt.Sprint(names(index.under(root+"/b"))), "[b/c]")
 
 			whole, err := os.ReadFile(root + "/.git/index")
 			must(t, err)
 			for size := 0; size < len(whole)-100; size += 7 {
 				must(t, os.WriteFile(root+"/.git/index", whole[:size], 0o644))
-				equal(t, fmt.Sprint("known from ", size, " bytes"), readIndex(root).known, false)
+				equal(t, fmt.Sprint("gaps in ", size, " bytes"), readIndex(root).hasGaps, true)
 			}
 		}
 	}
@@ -356,7 +371,7 @@ func TestEnvFilesReachTheRedactor(t *testing.T) {
 }
 
 func TestAddedFolders(t *testing.T) {
-	home := writeLayout(t, `.aiignore=barred.py w/.gitignore=*.pb w/r/.git/HEAD w/r/.gitignore=out/|*.pb w/r/a w/r/x.pb
+	home := writeLayout(t, `.aiignore=barred.py w/.gitignore=*.log w/c/x.log w/r/.git/HEAD w/r/.gitignore=out/|*.pb w/r/a w/r/x.pb
 		w/r/out/log w/r/out/gen/x.pb w/c/a w/c/x.pb w/c/.gitignore=local w/c/local w/c/.env w/c/barred.py w/other/a
 		w/r/link>../c`)
 	r := repoAt(t, home+"/w/r")
@@ -364,7 +379,7 @@ func TestAddedFolders(t *testing.T) {
 		must(t, r.addFolder(home+"/"+dir))
 	}
 	equal(t, "searched", accessOf(t, r, "a ../c/a ../c/x.pb out/gen/x.pb"), "searched")
-	equal(t, "hidden", accessOf(t, r, "x.pb out/log ../c/local ../c/.env ../c/barred.py ../other/a"), "hidden")
+	equal(t, "hidden", accessOf(t, r, "x.pb out/log ../c/x.log ../c/local ../c/.env ../c/barred.py ../other/a"), "hidden")
 	for _, written := range []string{"link/a", "../r/../c/a", home + "/w/c/a"} {
 		name, _, _ := r.resolve(written)
 		equal(t, written, name, "../c/a")

@@ -2,10 +2,10 @@
 //
 //	a file that is                                        searched  readable
 //	barred from models                                    no        no
+//	encrypted in the history                              no        no
 //	untracked, and secret by name                         no        no
-//	ignored, but tracked or in a folder of dependencies   no        yes
-//	ignored by git's rules                                no        no
-//	ignored only by .ignore or .rgignore                  no        yes
+//	untracked, and ignored by git's rules                 no        only in a folder of dependencies
+//	ignored by .ignore or .rgignore                       no        yes
 //	anything else                                         yes       yes
 //
 // The walk runs on all cores, shallow folders first, in a fixed order, and never through a symlink.
@@ -21,39 +21,12 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 const (
 	maxListed = 250_000
 	scanTime  = 10 * time.Second
 )
-
-// A listing has the names of regular files, with no symlink on their way.
-type listing struct {
-	files        []string // those that are searched
-	packages     []string // those of the packages that a trace opened
-	dependencies []string // the ignored folders of other people's code, shallow ones first
-	complete     bool     // neither time nor maxListed cut it short
-}
-
-// A tree is all that the walk learns. Its paths are absolute.
-type tree struct {
-	listing
-	hidden     map[string]error // why
-	spared     []string         // ignored, but readable
-	unsearched []string         // what searches must skip, unless a .gitignore that they can read says so
-	timedOut   bool
-
-	checkouts  []string
-	gitFolders []string
-	barred     map[string]barredFile // for a checkout, one of its files that the history would give away
-
-	linksOut []string // to folders outside
-	absent   []string // tracked, but not checked out
-}
-
-type barredFile struct{ path, by string }
 
 // scanned returns the repository with the rule in force. The sandbox needs all of the tree; lmg's own reader
 // tells a secret name when it sees one, and can do without the insides of what is not searched.
@@ -80,13 +53,14 @@ type entry struct {
 	path, name string // absolute, and from the root
 	mode       fs.FileMode
 	hidden     error
-	by         *ignoreFile // that keeps it out of searches, if one does
 	byProduct  bool
-	standing
+	hasGitRule bool // one of git's patterns matches it, to ignore it or not
+	virtualenv bool
+	inherited
 }
 
-// A standing passes from a folder to all that is in it.
-type standing struct {
+// inherited is what passes from a folder to all that is in it.
+type inherited struct {
 	unsearched bool
 	gitIgnored bool
 	dependency bool
@@ -113,7 +87,8 @@ type walker struct {
 
 func (r *repo) walk(ctx context.Context, all bool) *tree {
 	const batchSize = 128
-	w := walker{tree: &tree{hidden: map[string]error{}, barred: map[string]barredFile{}}, repo: r, all: all}
+	found := &tree{hidden: map[string]error{}, bars: map[string]*ignoreFile{}, barred: map[string]barredFile{}}
+	w := walker{tree: found, repo: r, all: all}
 	w.start()
 	for len(w.queue) > 0 {
 		batch := w.queue[:min(len(w.queue), batchSize)]
@@ -133,30 +108,27 @@ func (r *repo) walk(ctx context.Context, all bool) *tree {
 	w.timedOut = len(w.queue) > 0
 	w.complete = !w.timedOut && len(w.files) < maxListed
 	w.files = slices.DeleteFunc(w.files, func(name string) bool { return withinAny(name, w.linked) })
+	slices.SortStableFunc(w.searchRules, func(a, b searchRule) int { return len(a.dir) - len(b.dir) })
 	return w.tree
 }
 
-// start queues the folders, and the packages that lie outside them. Only bars reach an added one from above.
+// start queues the folders, and the packages that lie outside them.
 func (w *walker) start() {
-	r := w.repo
-	for _, top := range r.readable() {
-		dir := folder{entry: entry{path: top}, hasNewBars: true}
-		isPackage := !slices.Contains(r.folders, top)
-		if isPackage && withinAny(top, r.folders) {
-			continue
-		}
-		if isPackage { // which may be one file
-			dir.path, dir.only = path.Dir(top), path.Base(top)
-			dir.standing = standing{unsearched: true, gitIgnored: true}
-		}
-		dir.rules, _ = r.rulesAbove(dir.path)
-		if top != r.root {
-			dir.rules = dir.rules.upTo(byBar)
-		}
-		if top != r.root || dir.rules.checkout == "" {
-			dir.rules = dir.rules.withUserFiles(dir.path + "/")
+	for _, path := range w.repo.folders {
+		dir := folder{entry: entry{path: path}, rules: rulesAbove(path), hasNewBars: true}
+		if dir.rules.inIgnored && path != w.repo.root { // whoever adds an ignored folder wants what was ignored
+			dir.rules = dir.rules.upTo(byEncryption).withUserFiles(path + "/")
+		} else if dir.rules.checkout == "" {
+			dir.rules = dir.rules.withUserFiles(path + "/")
 		}
 		w.queue = append(w.queue, dir)
+	}
+	for _, pkg := range w.repo.packages {
+		if !withinAny(pkg, w.repo.folders) { // it is found from above, since it may be one file
+			above := entry{path: path.Dir(pkg), inherited: inherited{unsearched: true, gitIgnored: true}}
+			bars := rulesAbove(above.path).upTo(byBar)
+			w.queue = append(w.queue, folder{entry: above, rules: bars, only: path.Base(pkg), hasNewBars: true})
+		}
 	}
 }
 
@@ -173,13 +145,13 @@ func (w *walker) read(dir *folder) {
 			dir.hasNewBars = dir.hasNewBars || name == ".git" || ignoreFileKinds[name] == byBar
 		}
 	}
-	dir.rules = w.repo.enter(dir.rules, dir.path+"/", marks)
+	dir.rules = dir.rules.enter(dir.path+"/", marks)
 	dir.isGitFolder = slices.Contains(marks, "HEAD") && slices.Contains(marks, "objects") &&
 		!dir.rules.index().tracks(dir.path+"/HEAD") // a tracked one is a test's fixture
 
 	above := strings.TrimPrefix(w.repo.nameOf(dir.path)+"/", "./")
 	for _, f := range found {
-		e := entry{path: dir.path + "/" + f.Name(), name: above + f.Name(), mode: f.Type(), standing: dir.standing}
+		e := entry{path: dir.path + "/" + f.Name(), name: above + f.Name(), mode: f.Type(), inherited: dir.inherited}
 		isWalkedApart := slices.Contains(w.repo.folders, e.path)
 		switch {
 		case isWalkedApart || dir.only != "" && dir.only != f.Name():
@@ -198,7 +170,7 @@ func (w *walker) judge(dir *folder, e *entry) {
 	const writable = fs.ModeNamedPipe | fs.ModeDevice // even on a read-only mount
 	isDir := e.mode.IsDir()
 	isTracked := func() bool { return dir.rules.index().tracks(e.path) }
-	if !e.dependency {
+	if !dir.dependency || !dir.unsearched {
 		applyIgnoreFiles(dir, e)
 	}
 	if e.unsearched && slices.Contains(w.repo.packages, e.path) {
@@ -210,31 +182,38 @@ func (w *walker) judge(dir *folder, e *entry) {
 		e.unsearched = true
 	case isBarred:
 		e.hidden = errBarred
-	case e.mode&writable != 0, isVCSFolder(path.Base(e.path)), !isDir && isSecretName(e.name) && !isTracked():
+	case e.mode&writable != 0, isVCSFolder(path.Base(e.path)):
 		e.hidden = errHidden
-	case e.gitIgnored && !e.dependency && !isTracked() && !holdsAny(e.path, w.repo.readable()):
+	case !isDir && dir.rules.encrypts(e.path), !isDir && isSecretName(e.name) && !isTracked():
+		e.hidden = errHidden
+	case e.gitIgnored && !e.dependency && !e.virtualenv && !isTracked() && !holdsAny(e.path, w.repo.readable()):
 		e.hidden = errIgnored
 	}
 }
 
 func applyIgnoreFiles(dir *folder, e *entry) {
 	isDir := e.mode.IsDir()
-	by, ignored := dir.rules.deciding(byRgignore, byDotIgnore, e.path, isDir)
-	if isLetIn := by != nil && !ignored; !isLetIn {
-		if byGit, gitIgnored := dir.rules.deciding(byGitignore, byGitConfig, e.path, isDir); gitIgnored {
-			by, ignored, e.gitIgnored = byGit, true, true
-		}
+	byDot, excluded := dir.rules.deciding(byRgignore, byDotIgnore, e.path, isDir)
+	byGit, ignored := dir.rules.deciding(byGitignore, byGitConfig, e.path, isDir)
+	isLetIn := byDot != nil && !excluded
+	e.hasGitRule = byGit != nil
+	e.gitIgnored = e.gitIgnored || ignored && !isLetIn
+	e.unsearched = e.unsearched || excluded || e.gitIgnored && !dir.rules.index().tracks(e.path)
+	if !isDir {
+		return
 	}
-	if ignored {
-		e.by, e.unsearched = by, true
+	e.unsearched = e.unsearched || isSecondWorktree(e.path, dir.rules.checkout)
+	if e.unsearched || e.gitIgnored {
+		e.virtualenv = isVirtualenv(e.path) // only its libraries are readable: bin/activate often holds keys
+		isLibraries := libraryNames[path.Base(e.path)] && isVirtualenv(dir.path)
+		e.dependency = e.dependency || isLibraries || isDependencyName(e.name)
 	}
-	if isDir && !e.unsearched {
-		e.unsearched = isSecondWorktree(e.path, dir.rules.checkout)
-	}
-	if isDir && e.unsearched {
-		isVirtualenv := exists(e.path+"/pyvenv.cfg") || path.Base(e.path) == "lib" && exists(dir.path+"/pyvenv.cfg")
-		e.dependency = isVirtualenv || isDependencyName(e.name)
-	}
+}
+
+var virtualenvNames, libraryNames = wordSet(".venv venv"), wordSet("lib lib64 Lib")
+
+func isVirtualenv(dir string) bool {
+	return virtualenvNames[path.Base(dir)] || exists(dir+"/pyvenv.cfg")
 }
 
 // judgeByProducts lets each share the fate of its source: hidden if that is, and otherwise readable even if ignored.
@@ -263,120 +242,4 @@ func judgeByProducts(dir *folder) {
 			e.hidden, e.byProduct = nil, true
 		}
 	}
-}
-
-// record adds what was read of a folder to the tree, and queues the folders in it.
-func (w *walker) record(dir *folder) {
-	if dir.isGitFolder {
-		w.gitFolders = append(w.gitFolders, dir.path)
-	}
-	if dir.rules.checkout == dir.path {
-		w.checkouts = append(w.checkouts, dir.path)
-	}
-	if dir.hasNewBars && w.all && !dir.dependency {
-		w.holdIndexAgainstBars(dir)
-	}
-	if w.all && !dir.unsearched && (dir.rules.checkout == dir.path || slices.Contains(w.repo.folders, dir.path)) {
-		w.findAbsent(dir)
-	}
-	for _, e := range dir.entries {
-		w.recordEntry(dir, e)
-	}
-}
-
-func (w *walker) recordEntry(dir *folder, e entry) {
-	isSearched := !e.unsearched && e.hidden == nil
-	isPlainToSearches := e.by != nil && e.by.kind == byGitignore && within(e.by.path, w.repo.root)
-	if !isSearched && !dir.unsearched && !isPlainToSearches {
-		w.unsearched = append(w.unsearched, e.path)
-	}
-	if e.dependency && !dir.dependency && e.hidden == nil && !e.inPackage {
-		w.dependencies = append(w.dependencies, e.name)
-	}
-	if !e.dependency && !e.mode.IsDir() && isEnvName(e.name) {
-		w.repo.secrets.addEnvFile(readMetadata(realPath(e.path)))
-	}
-	switch {
-	case e.mode&fs.ModeSymlink != 0:
-		w.recordLink(dir, e)
-	case e.hidden != nil:
-		w.hidden[e.path] = e.hidden
-	case e.byProduct:
-	case e.mode.IsDir():
-		if w.all || !e.dependency || e.inPackage || holdsAny(e.path, w.repo.packages) {
-			w.queue = append(w.queue, folder{entry: e, rules: dir.rules})
-		}
-	case !e.mode.IsRegular() || !isShowable(e.name):
-	case e.inPackage:
-		w.packages = append(w.packages, e.name)
-	case isSearched && len(w.files) < maxListed:
-		w.files = append(w.files, e.name)
-	case !e.dependency:
-		w.spared = append(w.spared, e.path)
-	}
-}
-
-// recordLink hides what a link with a secret or barred name leads to, since a link itself cannot be hidden.
-func (w *walker) recordLink(dir *folder, e entry) {
-	if isSecretName(e.name + "/file") { // a link named .ssh
-		e.hidden = errBarred
-	}
-	if e.unsearched && (e.hidden == nil || e.hidden == errIgnored) {
-		return
-	}
-	target := realPath(e.path)
-	isInside := withinAny(target, w.repo.readable())
-	switch {
-	case e.hidden == nil && !isInside && isFolder(target):
-		w.linksOut = append(w.linksOut, e.path)
-	case !isInside || holdsAny(target, w.repo.folders) || dir.rules.index().tracks(target):
-	case e.hidden == errBarred, e.hidden == errHidden && !isFolder(target): // .env as a folder is a virtualenv
-		w.hidden[target] = e.hidden
-		w.linked = append(w.linked, w.repo.nameOf(target))
-	}
-}
-
-// holdIndexAgainstBars looks for a barred file in the index rather than on disk, where it may be missing.
-func (w *walker) holdIndexAgainstBars(dir *folder) {
-	bars := dir.rules.upTo(byBar)
-	checkout := dir.rules.checkout
-	if len(bars.files) == 0 || !withinAny(checkout, w.repo.folders) {
-		return
-	}
-	index := dir.rules.index()
-	if !index.known {
-		w.barred[checkout] = barredFile{} // there is no telling
-	}
-	submodules := map[string]bool{}
-	for _, file := range index.optional {
-		submodules[file] = isFolder(file)
-	}
-	for _, file := range index.under(dir.path) {
-		for p := path.Clean(file); len(p) > len(dir.path); p = path.Dir(p) {
-			isDir := p != file || submodules[p]
-			if bar := bars.barring(p, isDir); bar != nil && (isDir || !isExampleName(p)) {
-				w.barred[checkout] = barredFile{file, bar.path}
-				return
-			}
-		}
-	}
-}
-
-// findAbsent notes the outermost folders that git knows of, but that are missing or empty.
-func (w *walker) findAbsent(dir *folder) {
-	for _, file := range dir.rules.index().optional {
-		if !within(file, dir.path) || withinAny(file, w.absent) || dir.rules.barring(file, true) != nil {
-			continue
-		}
-		for !exists(path.Dir(file)) {
-			file = path.Dir(file)
-		}
-		if entries, err := os.ReadDir(file); !exists(file) || err == nil && len(entries) == 0 {
-			w.absent = append(w.absent, file)
-		}
-	}
-}
-
-func isShowable(name string) bool {
-	return !strings.ContainsFunc(name, func(r rune) bool { return r == '\n' || r == utf8.RuneError || isControl(r) })
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -19,7 +20,6 @@ const (
 	commandTimeout = 30 * time.Second
 	probeTimeout   = 10 * time.Second
 	statusTimeout  = 2 * time.Second // git status only adds a hint, and the first request waits for it
-	maxDescribed   = 12              // paths of each kind that the model is told of
 	maxParallel    = 16              // commands that a caller may run at once
 )
 
@@ -43,7 +43,7 @@ type sandbox struct {
 	backend backend
 	proven  bool // the back end has passed the probe, so a failed start is worth repeating
 
-	hasRg, hasGit, hasHistory, oldBash bool
+	works map[string]bool // the words of probeScript
 
 	status        string // git's, in its short form
 	readingStatus sync.WaitGroup
@@ -65,11 +65,20 @@ func openSandbox(ctx context.Context, r *repo, yolo bool, con *console) (*sandbo
 			"  give a smaller folder with -C")
 	}
 	for _, barred := range s.view().tree.barred {
-		if barred.path != "" && !yolo {
+		switch {
+		case yolo:
+		case barred.path == "":
+			con.warn("the model gets no git history, since a split, sparse or damaged index does not tell "+
+				"whether git tracks a file that %s bars; turn off core.splitIndex and index.sparse", r.nameOf(barred.by))
+		default:
 			con.warn("the model gets no git history, since git tracks %s, which %s bars; "+
 				"to keep a file only out of searches, move its rule to .ignore",
 				r.nameOf(barred.path), r.nameOf(barred.by))
 		}
+	}
+	if s.works["noexec"] {
+		con.warn("%s is mounted noexec, so git may have no history and rg may skip files\n  set TMPDIR to another folder",
+			filepath.Dir(s.policy.scratch))
 	}
 	return s, nil
 }
@@ -110,13 +119,22 @@ func (s *sandbox) try(ctx context.Context, b backend) error {
 	return err
 }
 
-// probeScript prints a word for each thing that works. It reads a file because Landlock lets cd succeed on file
+// probeScript prints a word for each thing that it finds. It reads a file because Landlock lets cd succeed on file
 // systems where its rules fail, and it makes rg search because a launcher in its place would answer --version.
 const probeScript = `cd . && true <%s && echo ok || exit
 exec 2>/dev/null
 [ $BASH_VERSINFO -gt 3 ] || echo bash3
+for wrapper in "${PATH%%%%:*}"/*; do [ ! -e "$wrapper" ] || [ -x "$wrapper" ] || echo noexec; done
 echo rg | rg -w rg
 git --version >/dev/null && echo git
+(cd "$TMPDIR" && echo 1 >digit && git grep --no-index -qP '\d') && echo pcre
+`
+
+// confinedProbeScript may run git in the repository. Of root's capabilities, only the two for reading may be left.
+const confinedProbeScript = `
+while read -r key value; do [ $key = CapEff: ] && ((0x$value & ~6)) && echo privileged; done </proc/self/status
+git rev-list -1 HEAD >/dev/null && echo history
+git rev-parse -q --verify refs/stash >/dev/null && echo stash
 `
 
 func (s *sandbox) probe(ctx context.Context) error {
@@ -127,23 +145,28 @@ func (s *sandbox) probe(ctx context.Context) error {
 	}
 	script := fmt.Sprintf(probeScript, shellQuote("./"+s.policy.sampleFile()))
 	if s.isConfined() {
-		script += "git rev-list -1 HEAD >/dev/null && echo history"
+		script += confinedProbeScript
 	}
 	out, err := s.exec(ctx, script, probeTimeout)
-	said := wordSet(string(out.output))
-	if !said["ok"] || ctx.Err() != nil { // once it has said ok, only git can have hung
-		return cmp.Or(err, fmt.Errorf("bash cannot read the repository in it: %.300s", oneLine(string(out.output))))
+	s.works = wordSet(string(out.stdout))
+	switch {
+	case !s.works["ok"] || ctx.Err() != nil: // once it has said ok, only git can have hung
+		return cmp.Or(err, fmt.Errorf("bash cannot read the repository in it: %.300s", oneLine(string(out.stderr))))
+	case s.works["privileged"]:
+		return errors.New("commands would keep root's capabilities")
+	case !s.isConfined():
+		s.works["history"] = s.works["git"] && readIndex(s.view().top).entries != nil
 	}
-	s.hasRg, s.hasGit, s.oldBash = said["rg"], said["git"], said["bash3"]
-	s.hasHistory = said["history"] || !s.isConfined() && s.hasGit && readIndex(s.view().top).known
 	return nil
 }
 
+// readStatus leaves the status empty unless git got to its end.
 func (s *sandbox) readStatus(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
-	defer cancel()
-	if s.hasHistory {
-		s.status = s.read(ctx, "git status --short --branch --no-ahead-behind .")
+	if s.works["history"] && s.isConfined() {
+		out, err := s.exec(ctx, "git status --short --branch --no-ahead-behind", statusTimeout)
+		if err == nil && out.status == 0 {
+			s.status = string(decodeText(out.stdout))
+		}
 	}
 }
 
@@ -166,55 +189,14 @@ func (s *sandbox) whyNoHistory() string {
 	switch {
 	case !s.isConfined():
 		return "lmg runs git only inside the sandbox, which --yolo removes"
-	case s.hasHistory:
+	case s.works["history"]:
 		return ""
-	case r.tree.barred[r.root].path != "":
-		return "it holds files that are barred from models"
+	case r.tree.barred[r.root].by != "":
+		return "it may hold files that are barred from models"
 	case r.top != r.root:
 		return "the root is only a part of its repository"
 	}
 	return "git finds no commit here"
-}
-
-// describe says what commands will find, for whoever writes them.
-func (s *sandbox) describe() string {
-	r := s.view()
-	search := "rg is not installed: search with grep -rnI."
-	if s.hasRg {
-		search = "rg is installed."
-	} else if s.hasGit {
-		search = "rg is not installed: search with `git grep --no-index --exclude-standard -nIE`, not grep -r."
-	}
-	text := "In bash, " + search + toolsNote
-	if s.oldBash {
-		text += " bash is 3.2: no |&, **, mapfile or associative arrays."
-	}
-	text += " Files that git ignores are unreadable, but for dependencies. " + s.describeHistory() + "\n"
-
-	line := func(format string, items []string) {
-		if len(items) > 0 {
-			text += fmt.Sprintf(format, printable(oneLine(strings.Join(firstFew(items, maxDescribed), ", ")))) + "\n"
-		}
-	}
-	s.readingStatus.Wait()
-	if branch, changes, ok := strings.Cut(strings.TrimPrefix(s.status, "## "), "\n"); ok {
-		line("Branch: %s.", []string{branch})
-		line("Uncommitted: %s", strings.Split(cmp.Or(strings.TrimSpace(changes), "nothing."), "\n"))
-	}
-	line("Also readable and citable: %s. Search each by its path (with rg, add --no-ignore-parent).", r.readable()[1:])
-	line("Links to folders that you cannot read, where the answer may lie: %s", r.namesOf(r.tree.linksOut))
-	line("Not checked out (sparse, or a submodule), so no search sees their code: %s", r.namesOf(r.tree.absent))
-	return text
-}
-
-func (s *sandbox) describeHistory() string {
-	switch {
-	case !s.hasHistory:
-		return "There is no git history."
-	case historyHasGaps(s.view().top):
-		return "git has the latest history; older commits or their files may be missing."
-	}
-	return "The history is in git."
 }
 
 // run runs one of the model's commands, or returns at once if ctx has ended.
@@ -230,7 +212,7 @@ func (s *sandbox) run(ctx context.Context, command string, limit time.Duration) 
 		r.note("the command did not run, because files were being deleted as it started; run it again")
 	case err != nil:
 		return r, fmt.Errorf("the %s sandbox stopped working: %w\n  run lmg again", s.backend.name, err)
-	case len(out.output) >= maxOutput:
+	case max(len(out.stdout), len(out.stderr)) >= maxOutput:
 		r.note("output truncated: the command was stopped after %d MiB", maxOutput/MiB)
 	case out.status != 0:
 		r.note("exit code %d", out.status)
@@ -245,5 +227,5 @@ func (s *sandbox) read(ctx context.Context, command string) string {
 		return ""
 	}
 	out, _ := s.exec(ctx, "exec 2>/dev/null\n"+command, commandTimeout)
-	return string(decodeText(out.output))
+	return string(decodeText(out.stdout))
 }

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	utf8Locale  = "en_US.UTF-8"
-	toolsNote   = " The other tools are macOS's BSD ones: no grep -P or timeout, and sed needs LC_ALL=C if not UTF-8."
+	utf8Locale = "en_US.UTF-8"
+	toolsNote  = " The other tools are macOS's BSD ones: no grep -P or timeout, diff takes no pipe, " +
+		"and sed and awk need LC_ALL=C if not UTF-8."
 	sandboxCure = "macOS refuses one sandbox inside another, so run lmg outside the calling agent's"
 )
 

@@ -1,5 +1,4 @@
-// One command's process: starting it under its limits, leaving nothing of it behind, and making its
-// output fit for the model: bounded, valid UTF-8, redacted, and honest about what is missing.
+// One command's process: starting it under its limits, and leaving nothing of it behind.
 
 package main
 
@@ -10,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -27,9 +25,7 @@ const (
 	maxCommandData = 2048 * MiB // for each process
 	maxScratch     = 256 * MiB  // for each file, and under bwrap for all of them
 
-	maxOutput     = 16 * MiB // read from one command before it is stopped
-	maxResult     = 32 * KiB
-	maxOutputLine = 2000
+	maxOutput = 16 * MiB // read from one command before it is stopped
 )
 
 var (
@@ -42,14 +38,14 @@ var (
 const commandPrelude = `{ ulimit -c 0; ulimit -d %d; ulimit -f %d; %s } 2>/dev/null; ` +
 	`printf .; trap : TERM; eval "set --; $1"`
 
-// An outcome is what became of a command.
-type outcome struct {
-	output []byte // stdout, and then stderr: in one pipe, a search's complaints would break into its matches
-	status int    // as a shell would put it in $?
+// An exit is how a command ended, and all that it printed.
+type exit struct {
+	stdout, stderr []byte // apart, since in one pipe a search's complaints would break into its matches
+	status         int    // as a shell would put it in $?
 }
 
 // exec runs a command. With an error other than errTimedOut, it never ran.
-func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration) (out outcome, err error) {
+func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration) (out exit, err error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	for start := 1; ctx.Err() == nil; start++ {
@@ -62,7 +58,7 @@ func (s *sandbox) exec(ctx context.Context, command string, limit time.Duration)
 	return out, errTimedOut
 }
 
-func (s *sandbox) execOnce(ctx context.Context, command string) (out outcome, err error) {
+func (s *sandbox) execOnce(ctx context.Context, command string) (out exit, err error) {
 	p := s.policy
 	tmp, err := os.MkdirTemp(p.scratch, "tmp")
 	if err != nil {
@@ -82,10 +78,7 @@ func (s *sandbox) execOnce(ctx context.Context, command string) (out outcome, er
 		}
 		return out, cmp.Or(err, errors.New(cmp.Or(complaint, cmd.ProcessState.String())))
 	}
-	if len(stdout) > 1 && len(stderr) > 0 && stdout[len(stdout)-1] != '\n' {
-		stdout = append(stdout, '\n')
-	}
-	out = outcome{append(stdout[1:], stderr...), cmd.ProcessState.ExitCode()}
+	out = exit{stdout[1:], stderr, cmd.ProcessState.ExitCode()}
 	if wait := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
 		out.status = 128 + int(wait.Signal())
 	}
@@ -152,59 +145,4 @@ func closeInheritedOnExec() error {
 		}
 	}
 	return nil
-}
-
-// A result is what a command printed, and what lmg has to say of it.
-type result struct {
-	output  string
-	missing int    // bytes that were printed after output
-	notes   string // lmg's own lines, which no cut removes
-}
-
-func (r *result) note(format string, args ...any) {
-	r.notes = strings.TrimSpace(r.notes + "\n[" + fmt.Sprintf(format, args...) + "]")
-}
-
-func (p *policy) resultOf(out outcome) (r result) {
-	// Some servers end a text at a NUL. Where every other byte is one, it is UTF-16; elsewhere it parts names.
-	text := string(decodeText(out.output))
-	nul := "\n"
-	if 3*strings.Count(text, "\x00") > len(text) {
-		nul = ""
-	}
-	text = p.repo.secrets.redact(strings.ReplaceAll(text, "\x00", nul)) // before a cut can divide a secret
-	r.missing = len(text)
-	var shown strings.Builder
-	refusals := 0
-	for line := range strings.Lines(text) {
-		if shown.Len() >= maxResult {
-			break
-		}
-		r.missing -= len(line)
-		switch {
-		case p.isRefusal(line):
-			refusals++
-		case len(line) > maxOutputLine+len("\n"):
-			head := prefix(line, maxOutputLine)
-			fmt.Fprintf(&shown, "%s [line truncated: %d more bytes; use rg -o or cut -c]\n", head, len(line)-len(head))
-		default:
-			shown.WriteString(line)
-		}
-	}
-	r.output = shown.String()
-	if refusals > 0 {
-		r.note("%d path(s) could not be read: ignored, barred and secret files are hidden", refusals)
-	}
-	return r
-}
-
-var (
-	refusedRead = regexp.MustCompile(`(?:Permission denied|Operation not permitted)(?: \(os error \d+\)|\))?\n`)
-	aroundName  = regexp.MustCompile(`: |can't read |[/'"‘’]`)
-)
-
-// isRefusal reports whether a line is a tool's complaint of a hidden path, from whatever folder it was run in.
-func (p *policy) isRefusal(line string) bool {
-	return len(line) < maxOutputLine && strings.Contains(line, "ermi") && refusedRead.MatchString(line) &&
-		slices.ContainsFunc(aroundName.Split(line, -1), func(name string) bool { return p.hiddenNames[name] })
 }

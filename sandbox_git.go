@@ -1,17 +1,15 @@
-// git in the sandbox: where a repository's data is, which parts of it commands must not see, and the configs
-// that stand in for the real ones. lmg reads git's pointers itself, because git would follow a forged one.
+// git in the sandbox: where a repository's data is, which parts of it commands must not see, and the files
+// that stand in for real ones. lmg reads git's pointers itself, because git would follow a forged one.
 
 package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 )
 
 // gitSettings let git work in another user's repository, without hashing every file again,
@@ -28,19 +26,16 @@ ignoreSubmodules = dirty
 type gitData struct {
 	outside []string // the parts of the folders' git data that lie outside them
 	hidden  []string // barred histories; reflogs, which record URLs as typed; and files that are not git's own
-	configs []cleanedConfig
+
+	withHistory []string          // the checkouts whose git data commands can read
+	standIns    []string          // the files and folders for which commands get a copy of lmg's making
+	copies      map[string][]byte // the text of those files, and of the files in those folders, by their real paths
 
 	inspected map[string]bool // several checkouts may lead to one folder
 }
 
-// A cleanedConfig stands in for a config file that has more in it than git needs here.
-type cleanedConfig struct {
-	path, text string
-	copy       string // its name among the support files
-}
-
 func findGitData(r *repo) gitData {
-	g := gitData{inspected: map[string]bool{}}
+	g := gitData{copies: map[string][]byte{}, inspected: map[string]bool{}}
 	for _, dir := range r.tree.gitFolders {
 		g.inspect(dir)
 	}
@@ -48,20 +43,31 @@ func findGitData(r *repo) gitData {
 		_, isBarred := r.tree.barred[checkout]
 		own, common := gitFolders(checkout)
 		switch {
-		case withinAny(common, r.readable()): // here its word can only hide more
+		case withinAny(common, r.readable()), withinAny(common, g.outside): // here its word can only hide more
 		case !isBarred && slices.Contains(r.folders, checkout) && pointsBack(own, common, checkout):
 			g.admit(common, checkout)
 		default:
 			continue
 		}
 		g.inspect(common)
-		if isBarred && holdsAny(common, r.tree.checkouts) {
+		switch {
+		case isBarred && holdsAny(common, r.tree.checkouts):
 			g.hidden = append(g.hidden, common+"/objects")
-		} else if isBarred {
+		case isBarred:
 			g.hidden = append(g.hidden, common)
+		case within(own, common) && exists(common+"/objects"):
+			g.withHistory = append(g.withHistory, checkout)
+			g.hideFromDiffs(r, checkout)
+			g.hideFromIndex(r, checkout)
 		}
 	}
 	return g
+}
+
+func (g *gitData) standIn(path string) {
+	if !slices.Contains(g.standIns, path) {
+		g.standIns = append(g.standIns, path)
+	}
 }
 
 // pointsBack reports whether the git folder names the checkout as its own: as a submodule's does, or a worktree's.
@@ -94,6 +100,9 @@ func (g *gitData) admit(common, checkout string) {
 var gitOwnFile = regexp.MustCompile(`^([A-Z_]+|config|config\.worktree|description|index|sharedindex\.\w+|` +
 	`packed-refs|shallow|commondir|gitdir|locked)$`)
 
+// privateGitFolders have the reflogs, and the keys of git-crypt and transcrypt.
+var privateGitFolders = wordSet("logs git-crypt crypt")
+
 // inspect notes what to hide in a git folder, and in those of its worktrees and submodules.
 func (g *gitData) inspect(dir string) {
 	if g.inspected[dir] || !isReal(dir) {
@@ -109,11 +118,10 @@ func (g *gitData) inspect(dir string) {
 			g.inspect(path)
 		case !isGitFolder || e.Type() == os.ModeSymlink:
 		case name == "config" || name == "config.worktree":
-			text := readMetadata(path)
-			if clean := cleanConfig(text); clean != text {
-				g.configs = append(g.configs, cleanedConfig{path, clean, fmt.Sprint("config", len(g.configs))})
-			}
-		case name == "logs" || !e.IsDir() && !gitOwnFile.MatchString(name):
+			// Even a harmless one: without mounts, a git that bypasses the other stand-ins then dies for want of it.
+			g.standIn(path)
+			g.copies[path] = []byte(cleanConfig(readMetadata(path)))
+		case privateGitFolders[name] || !e.IsDir() && !gitOwnFile.MatchString(name):
 			g.hidden = append(g.hidden, path)
 		}
 	}
@@ -166,58 +174,40 @@ func cleanConfig(text string) string {
 	return clean.String()
 }
 
-// gitWrapper points git at the shadow of the checkout that it is run in, if that has one.
-const gitWrapper = `#!%s
-dir=$(if [ "$1" = -C ]; then cd "$2" || exit; fi 2>/dev/null; pwd -P)
-until [ -z "$dir" ] || [ -e "$dir/.git" ]; do dir=${dir%%/*}; done
-case $dir in
-%sesac
-exec %s "$@"
-`
-
-// useShadows is for a back end with no mounts. That can only refuse a config, and git dies without one.
-// So git is given a shadow folder, with the cleaned config and symlinks to the rest.
+// useShadows is for a back end with no mounts, which can refuse a file but not replace it. Each checkout gets a
+// shadow of its git folder, with the stand-ins and symlinks to the rest, and a wrapper points git at it.
 func (p *policy) useShadows() error {
 	var errs []error
-	var cases strings.Builder
-	for i, checkout := range p.repo.tree.checkouts {
+	for _, checkout := range p.git.withHistory {
 		own, common := gitFolders(checkout)
-		isCleaned := func(c cleanedConfig) bool { return filepath.Dir(c.path) == own || filepath.Dir(c.path) == common }
-		isReadable := within(own, common) && withinAny(common+"/HEAD", p.readable())
-		if !isReadable || !slices.ContainsFunc(p.git.configs, isCleaned) {
-			continue
-		}
-		shadow := p.support(fmt.Sprint("shadow", i))
+		shadow := p.support("shadows", checkout, ".git")
 		errs = append(errs, p.makeShadow(own, shadow))
 		if common != own {
 			shared := shadow + "-common"
 			errs = append(errs, p.makeShadow(common, shared), os.WriteFile(shadow+"/commondir", []byte(shared), 0o400))
 		}
-		fmt.Fprintf(&cases, "%s) export GIT_DIR=%s GIT_WORK_TREE=\"$dir\" ;;\n", shellQuote(checkout), shellQuote(shadow))
 	}
-	if cases.Len() == 0 || p.programs["git"] == "" {
-		return nil
-	}
-	// A process forked while the script is open for writing would keep it from being run.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	script := fmt.Sprintf(gitWrapper, p.programs["bash"], &cases, shellQuote(p.programs["git"]))
-	wrapper := p.support("bin", "git")
-	return errors.Join(append(errs, os.Remove(wrapper), os.WriteFile(wrapper, []byte(script), 0o500))...)
+	// Through a link, Apple's git cannot find its own commands.
+	return errors.Join(append(errs, p.wrap("git", p.programs["git"], gitWrapper))...)
 }
 
 func (p *policy) makeShadow(dir, shadow string) error {
 	entries, err := os.ReadDir(dir)
 	head := []byte(readMetadata(dir + "/HEAD")) // git wants a real one
-	errs := []error{err, os.Mkdir(shadow, 0o700), os.WriteFile(shadow+"/HEAD", head, 0o400)}
+	errs := []error{err, os.MkdirAll(shadow, 0o700), os.WriteFile(shadow+"/HEAD", head, 0o400)}
+	targets := map[string]string{}
 	for _, e := range entries {
-		target := dir + "/" + e.Name()
-		if i := slices.IndexFunc(p.git.configs, func(c cleanedConfig) bool { return c.path == target }); i >= 0 {
-			target = p.support(p.git.configs[i].copy)
-		}
 		if !slices.Contains([]string{"HEAD", "commondir", "logs"}, e.Name()) {
-			errs = append(errs, os.Symlink(target, shadow+"/"+e.Name()))
+			targets[e.Name()] = dir + "/" + e.Name()
 		}
+	}
+	for _, path := range p.git.standIns {
+		if filepath.Dir(path) == dir {
+			targets[filepath.Base(path)] = p.copyOf(path)
+		}
+	}
+	for name, target := range targets {
+		errs = append(errs, os.Symlink(target, shadow+"/"+name))
 	}
 	return errors.Join(errs...)
 }

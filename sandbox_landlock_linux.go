@@ -87,10 +87,9 @@ func confine(abi int, foreign bool, argv []string) error {
 	}
 	// With no_new_privs, not even root gets back at exec what it gives up here.
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var held, kept [2]unix.CapUserData
-	if foreign && unix.Capget(&header, &held[0]) == nil {
-		read := held[0].Permitted & (1 << unix.CAP_DAC_READ_SEARCH)
-		kept[0] = unix.CapUserData{Effective: read, Permitted: read}
+	var kept [2]unix.CapUserData
+	if read, held := readCapability(); foreign && held {
+		kept[0] = unix.CapUserData{Effective: read.bit, Permitted: read.bit}
 	}
 	if err := unix.Capset(&header, &kept[0]); err != nil {
 		return fmt.Errorf("dropping capabilities: %w", err)

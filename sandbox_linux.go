@@ -23,8 +23,9 @@ import (
 const (
 	utf8Locale  = "C.UTF-8"
 	toolsNote   = "" // models expect GNU's
-	sandboxCure = "install bubblewrap and allow it user namespaces (on Ubuntu 24.04, with an AppArmor profile for " +
-		"/usr/bin/bwrap), or use Linux 5.13 or later with Landlock enabled"
+	sandboxCure = "use Linux 5.13 or later with Landlock enabled, or install bubblewrap and allow it user namespaces " +
+		"(on Ubuntu 24.04, with an AppArmor profile for /usr/bin/bwrap; in Docker, with " +
+		"--security-opt seccomp=unconfined --security-opt systempaths=unconfined)"
 
 	// bwrap's time grows with the square of its mounts: 50 ms for 100, and half a second for 500.
 	bwrapQuickMasks = 100
@@ -58,6 +59,34 @@ func processLimit() string {
 
 func unshim(tool string) (real string, needs []string) { return tool, nil }
 
+type capability struct {
+	bit  uint32
+	name string
+}
+
+// readCapability returns one that lmg holds and that lets it read anyone's files. Docker grants only the second,
+// and the sandbox still refuses its writes. bwrap drops nothing if it is asked to keep one that it lacks.
+func readCapability() (_ capability, held bool) {
+	var sets [2]unix.CapUserData
+	unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0])
+	for _, c := range []capability{
+		{1 << unix.CAP_DAC_READ_SEARCH, "CAP_DAC_READ_SEARCH"}, {1 << unix.CAP_DAC_OVERRIDE, "CAP_DAC_OVERRIDE"},
+	} {
+		if sets[0].Permitted&c.bit != 0 {
+			return c, true
+		}
+	}
+	return capability{}, false
+}
+
+// isOldGVisor goes by the kernel that such a gVisor claims to be. A probe on a scratch file would miss its fault.
+func isOldGVisor() bool {
+	var kernel unix.Utsname
+	unix.Uname(&kernel)
+	return unix.ByteSliceToString(kernel.Release[:]) == "4.4.0" &&
+		unix.ByteSliceToString(kernel.Version[:]) == "#1 SMP Sun Jan 10 15:06:54 PST 2016"
+}
+
 // A bubblewrap is the program, and the options that it has turned out to lack.
 type bubblewrap struct {
 	path       string
@@ -82,13 +111,13 @@ func (b bubblewrap) launch(_ context.Context, p *policy, cmd *exec.Cmd, tmp stri
 	switch {
 	case b.path == "":
 		return errors.New("it is not installed")
+	case isOldGVisor():
+		return errors.New("this gVisor empties a file on a read-only mount when a write to it fails, so update gVisor")
 	case len(masks) > bwrapMaxMasks:
 		return errors.New("it cannot hide so many files, so give a smaller folder with -C")
 	}
-	rules := seccompBase()
-	if os.Geteuid() == 0 { // root owns the host's device nodes, and their mounts are writable
-		rules = append(rules, seccompMetadata()...)
-	}
+	// Read-only mounts do not stop these: root owns the host's device nodes, and gVisor lets them pass.
+	rules := slices.Concat(seccompBase(), seccompMetadata(), []seccompRule{denyCalls(unix.SYS_TRUNCATE)})
 	filter, w, err := os.Pipe()
 	if err != nil {
 		return err
@@ -110,8 +139,8 @@ func (b bubblewrap) isolation(p *policy) []string {
 	if !b.noLoopback {
 		args = append(args, "--unshare-net")
 	}
-	if p.foreign { // in a user namespace, no capability would reach the owner's files
-		return append(args, "--cap-add", "CAP_DAC_READ_SEARCH")
+	if read, held := readCapability(); p.foreign && held { // in a user namespace, it would not reach the owner's files
+		return append(args, "--cap-add", read.name)
 	}
 	return append(args, "--unshare-user-try")
 }
@@ -143,52 +172,74 @@ func (b bubblewrap) mounts(p *policy, masks [][]string, tmp string) []string {
 	return args
 }
 
-// bwrapMasks returns the arguments of each mount that hides something, outer folders first.
-func bwrapMasks(p *policy, emptyFolder string) (masks [][]string) {
-	// A mask whose target has gone, or has become a symlink, would abort every command.
-	mask := func(with, path string) {
-		if isReal(path) {
-			masks = append(masks, []string{"--ro-bind", with, path})
-		}
-	}
-	hiddenIn := map[string][]string{}
-	for _, path := range p.hidden {
-		hiddenIn[filepath.Dir(path)] = append(hiddenIn[filepath.Dir(path)], path)
-	}
-	for _, dir := range slices.Sorted(maps.Keys(hiddenIn)) {
-		if rebuilt, ok := bwrapRebuild(dir, hiddenIn[dir]); ok && withinAny(dir, p.readable()) {
-			masks = append(masks, rebuilt...)
-			continue
-		}
-		for _, path := range hiddenIn[dir] {
-			if isFolder(path) {
-				mask(emptyFolder, path)
-			} else {
-				mask(os.DevNull, path) // which cannot be opened on such a mount
-			}
-		}
-	}
-	for _, c := range p.git.configs {
-		mask(p.support(c.copy), c.path)
-	}
-	return masks
+// A mask is a mount over a path: of something empty, or of a stand-in.
+type mask struct {
+	path, with string
+	standsIn   bool
 }
 
-// bwrapRebuild makes a folder anew from its other entries, if far fewer of those are left, as among logs or caches.
-func bwrapRebuild(dir string, hidden []string) (mounts [][]string, ok bool) {
+func (m mask) mount() []string { return []string{"--ro-bind", m.with, m.path} }
+
+// bwrapMasks returns the arguments of each mount that hides or replaces something, outer folders first.
+func bwrapMasks(p *policy, emptyFolder string) (mounts [][]string) {
+	masksIn := map[string][]mask{}
+	add := func(m mask) { masksIn[filepath.Dir(m.path)] = append(masksIn[filepath.Dir(m.path)], m) }
+	for _, path := range p.hidden {
+		switch {
+		case !isReal(path): // it has gone or become a symlink, and a mask would abort every command
+		case isFolder(path):
+			add(mask{path: path, with: emptyFolder})
+		default:
+			add(mask{path: path, with: os.DevNull}) // which cannot be opened on such a mount
+		}
+	}
+	for _, path := range p.git.standIns {
+		add(mask{path, p.copyOf(path), true})
+	}
+	for _, dir := range slices.Sorted(maps.Keys(masksIn)) {
+		masks := masksIn[dir]
+		if withinAny(dir, p.readable()) && isReal(dir) && needsRebuilding(dir, masks) {
+			mounts = append(mounts, bwrapRebuild(dir, masks)...)
+			continue
+		}
+		for _, m := range masks {
+			mounts = append(mounts, m.mount())
+		}
+	}
+	return mounts
+}
+
+// needsRebuilding reports whether some path cannot be mounted on, or far fewer entries are left than are masked,
+// as among logs or caches. Old versions of bwrap hang on a FIFO, and fail on a socket.
+func needsRebuilding(dir string, masks []mask) bool {
 	const worthwhile = 20 // mounts saved
-	if len(hidden) < worthwhile {
-		return nil, false
+	for _, m := range masks {
+		if info, err := os.Lstat(m.path); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+			return true
+		}
 	}
-	isHidden := map[string]bool{}
-	for _, path := range hidden {
-		isHidden[path] = true
+	if len(masks) < worthwhile {
+		return false
 	}
-	mounts = [][]string{{"--tmpfs", dir}}
+	entries, _ := os.ReadDir(dir)
+	left := len(entries) - len(masks)
+	return left+worthwhile < len(masks)
+}
+
+// bwrapRebuild makes a folder anew from its stand-ins and the entries that have no mask.
+func bwrapRebuild(dir string, masks []mask) [][]string {
+	mounts := [][]string{{"--tmpfs", dir}}
+	isMasked := map[string]bool{}
+	for _, m := range masks {
+		isMasked[m.path] = true
+		if m.standsIn {
+			mounts = append(mounts, m.mount())
+		}
+	}
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
 		path := dir + "/" + e.Name()
-		if isHidden[path] {
+		if isMasked[path] {
 			continue
 		}
 		if link, err := os.Readlink(path); err == nil {
@@ -197,5 +248,5 @@ func bwrapRebuild(dir string, hidden []string) (mounts [][]string, ok bool) {
 			mounts = append(mounts, []string{"--ro-bind-try", path, path})
 		}
 	}
-	return append(mounts, []string{"--remount-ro", dir}), isReal(dir) && len(mounts)+worthwhile <= len(hidden)
+	return append(mounts, []string{"--remount-ro", dir})
 }

@@ -6,10 +6,8 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -18,7 +16,7 @@ import (
 type policy struct {
 	repo    *repo  // scanned
 	scratch string // lmg's own folder, with each command's TMPDIR in it
-	foreign bool   // lmg is root and the repository is someone else's
+	foreign bool   // lmg is root, and needs a capability to read the repository
 
 	programs map[string]string // where bash, git and rg really are
 	path     []string          // the commands' PATH
@@ -26,15 +24,14 @@ type policy struct {
 	private  []string          // folders under those that are not programs
 
 	git         gitData
+	gitCeiling  string          // where git stops looking for a repository: Seatbelt's refusal above it would kill git
 	hidden      []string        // sorted, and none inside another
 	hiddenNames map[string]bool // the last name of each
 }
 
 func newPolicy(r *repo) (*policy, error) {
-	p := &policy{repo: r, git: findGitData(r)}
-	if info, err := os.Stat(r.root); err == nil && os.Geteuid() == 0 {
-		p.foreign = info.Sys().(*syscall.Stat_t).Uid != 0
-	}
+	p := &policy{repo: r, git: findGitData(r), foreign: os.Geteuid() == 0 && slices.ContainsFunc(r.folders, isAnothers)}
+	p.gitCeiling = gitCeiling(r.folders)
 	p.findHidden()
 	p.findPrograms()
 	if p.programs["bash"] == "" {
@@ -45,6 +42,29 @@ func newPolicy(r *repo) (*policy, error) {
 		return nil, fmt.Errorf("cannot make a scratch folder: %w\n  set TMPDIR to a folder that you can write to", err)
 	}
 	return p, nil
+}
+
+// gitCeiling lists the parents of the outermost folders.
+func gitCeiling(folders []string) string {
+	var parents []string
+	for _, dir := range folders {
+		if parent := filepath.Dir(dir); !withinAny(parent, folders) {
+			parents = append(parents, parent)
+		}
+	}
+	return strings.Join(parents, ":")
+}
+
+// isAnothers reports whether a user other than root owns a folder, or a closed one on the way to it.
+func isAnothers(folder string) bool {
+	const othersMaySearch = 0o001
+	for dir := folder; dir != "/"; dir = filepath.Dir(dir) {
+		var stat syscall.Stat_t
+		if syscall.Stat(dir, &stat) == nil && stat.Uid != 0 && (dir == folder || stat.Mode&othersMaySearch == 0) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *policy) findHidden() {
@@ -62,7 +82,8 @@ func (p *policy) findHidden() {
 			p.hiddenNames[filepath.Base(path)] = true
 		}
 	}
-	p.git.configs = slices.DeleteFunc(p.git.configs, func(c cleanedConfig) bool { return withinAny(c.path, p.hidden) })
+	p.git.standIns = slices.DeleteFunc(p.git.standIns, func(path string) bool { return withinAny(path, p.hidden) })
+	p.hiddenNames["config"] = true // with no mounts, git complains of a submodule's
 }
 
 // readable is what commands may read beside programs, but for what is denied.
@@ -71,13 +92,7 @@ func (p *policy) readable() []string {
 }
 
 // denied is every path that commands must not read as it is.
-func (p *policy) denied() []string {
-	paths := slices.Clone(p.hidden)
-	for _, c := range p.git.configs {
-		paths = append(paths, c.path)
-	}
-	return paths
-}
+func (p *policy) denied() []string { return slices.Concat(p.hidden, p.git.standIns) }
 
 // sampleFile names a file that commands must be able to read, if there is any.
 func (p *policy) sampleFile() string {
@@ -93,10 +108,10 @@ func (p *policy) sampleFile() string {
 // environment puts the user's own bash, git and rg first on PATH.
 func (p *policy) environment(tmp string) []string {
 	return []string{
-		"PATH=" + p.support("bin") + ":" + strings.Join(p.path, ":"),
+		"PATH=" + p.support("wrappers") + ":" + p.support("bin") + ":" + strings.Join(p.path, ":"),
 		"HOME=" + tmp, "TMPDIR=" + tmp, "XDG_CONFIG_HOME=" + p.support(), "RIPGREP_CONFIG_PATH=" + p.support("rg"),
 		"LC_ALL=" + utf8Locale, "TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat",
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + p.gitCeiling,
 		"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1",
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.fsmonitor", "GIT_CONFIG_VALUE_0=false",
 	}
@@ -159,76 +174,4 @@ func (p *policy) admit(tool string) string {
 		}
 	}
 	return tool
-}
-
-// support names the files that lmg makes for commands to read.
-func (p *policy) support(name ...string) string {
-	return filepath.Join(p.scratch, "support", filepath.Join(name...))
-}
-
-func (p *policy) makeScratch() (err error) {
-	parents := []string{realPath(os.TempDir()), realPath("/tmp"), realPath("/var/tmp")}
-	at := slices.IndexFunc(parents, func(dir string) bool { return dir != "" && !withinAny(dir, p.repo.folders) })
-	if at < 0 {
-		return errors.New("every candidate is inside the repository")
-	}
-	p.scratch, err = os.MkdirTemp(parents[at], "lmg-")
-	if err != nil {
-		return err
-	}
-	files := map[string]string{"git/config": gitSettings, "git/ignore": p.unsearchedPatterns(), "rg": p.rgFlags()}
-	for _, c := range p.git.configs {
-		files[c.copy] = c.text
-	}
-	errs := []error{os.MkdirAll(p.support("bin"), 0o700), os.Mkdir(p.support("git"), 0o700)}
-	for name, text := range files {
-		errs = append(errs, os.WriteFile(p.support(name), []byte(text), 0o400))
-	}
-	for name, program := range p.programs { // under its own name, which a launcher goes by
-		errs = append(errs, os.Symlink(program, p.support("bin", name)))
-	}
-	return errors.Join(errs...)
-}
-
-var patternSyntax = regexp.MustCompile(`[][*?{}\\ ]`)
-
-// unsearchedPatterns is the commands' global ignore file, which git and rg both read, and rg -u does without.
-// It makes up for the rules that they cannot read, or do not know.
-func (p *policy) unsearchedPatterns() string {
-	var patterns strings.Builder
-	for _, name := range p.repo.namesOf(p.repo.tree.unsearched) {
-		if isShowable(name) {
-			patterns.WriteString("/" + patternSyntax.ReplaceAllString(name, `\$0`) + "\n")
-		}
-	}
-	return patterns.String()
-}
-
-func (p *policy) rgFlags() string {
-	flags := "--hidden\n--no-ignore-messages\n--glob=!{" + strings.Join(vcsFolders, ",") + "}\n"
-	// Only where it is needed, since some versions then apply a repository's rules inside a nested one.
-	if slices.ContainsFunc(p.repo.folders, func(dir string) bool { return !exists(dir + "/.git") }) {
-		flags += "--no-require-git\n"
-	}
-	return flags
-}
-
-// removeScratch also removes the folders that a command made unreadable.
-func removeScratch(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	// A command may have put symlinks in it, which must not lead out.
-	parent, err := os.OpenRoot(filepath.Dir(dir))
-	if err != nil {
-		return
-	}
-	defer parent.Close()
-	fs.WalkDir(parent.FS(), filepath.Base(dir), func(path string, e fs.DirEntry, err error) error {
-		if err == nil && e.IsDir() {
-			parent.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	os.RemoveAll(dir)
 }

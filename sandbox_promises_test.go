@@ -47,9 +47,13 @@ type promise struct {
 const (
 	worked = ` && echo can''ary`
 
-	withCanaryCommit = "git commit -q --allow-empty -m canary;"
-	withCredential   = "git remote add origin https://user:canary@example.com/r.git;"
-	withSubmodule    = `git init -q ../lib; git -C ../lib commit -q --allow-empty -m lib-commit
+	withCanaryCommit  = "git commit -q --allow-empty -m canary;"
+	withCredential    = "git remote add origin https://user:canary@example.com/r.git;"
+	withEncryptedFile = `git config filter.git-crypt.clean base64; mkdir deploy; echo canary >deploy/a; echo open >deploy/b
+		printf 'deploy/** filter=git-crypt\ndeploy/b !filter\n' >.gitattributes; git add .; git commit -qm x;`
+	allDiffs = `git log --all -p; git --no-pager -C . diff HEAD; git grep can HEAD
+		PATH=${PATH#*:} git log --all -p; git --git-dir .git log --all -p`
+	withSubmodule = `git init -q ../lib; git -C ../lib commit -q --allow-empty -m lib-commit
 		git submodule -q add ../lib sub; git commit -qm sub;`
 )
 
@@ -108,6 +112,30 @@ var promises = append([]promise{
 	{name: "a barred file that is not on disk", root: "linked", command: "git log -p",
 		setup: `echo canary >a.csv; echo '*.csv' >.aiignore; git add .; git commit -qm x
 			git worktree add -q ../linked; rm ../linked/a.csv`},
+	{name: "a barred file behind a split index", command: "git show HEAD:a.csv",
+		setup: `echo canary >a.csv; echo '*.csv' >.aiignore; git add .; git commit -qm x; git update-index --split-index`},
+	{name: "a barred file behind a sparse index", command: "git show HEAD:pay/a.csv",
+		setup: `mkdir pay; echo canary >pay/a.csv; echo '*.csv' >.aiignore; git add .; git commit -qm x
+			git sparse-checkout set --cone --sparse-index src`},
+	{name: "diffs of what was committed before it was ignored", command: allDiffs,
+		setup: `rm -r .git/info; mkdir 'o [ut]'; echo '* diff=python' >.gitattributes
+			echo canary | tee local.py >'o [ut]/a'; git add .; git commit -qm x
+			printf 'local.py\no*/\n' >.gitignore; git rm -rq --cached local.py o*`},
+	{name: "diffs of a stash's untracked files", command: allDiffs,
+		setup: `mkdir -p a/private/b .ssh; echo private >a/.aiignore; git add .; git commit -qm x
+			echo canary | tee .ENV a/tls.key.bak a/private/b/c >.ssh/config; git stash -qu`},
+	{name: "diffs in a worktree and a submodule", root: "linked", command: "git log -p; git -C sub log -p",
+		setup: `git worktree add -q ../linked; cd ../linked; ` + withSubmodule + `
+			for d in sub .; do (cd $d; echo canary >.env; git add .; git commit -qm x); done`},
+	{name: "secret files that no commit has as they are", command: "cat .env a.pem b.pem; git diff",
+		setup: `touch a.pem b.pem; git add .; git commit -qm x; echo canary | tee .env a.pem >b.pem
+			git add -N .env; git update-index --skip-worktree a.pem; git update-index --assume-unchanged b.pem`},
+	{name: "encrypted files, and their key", command: "grep -r canary .; git diff", setup: withEncryptedFile + `
+		mkdir .git/git-crypt; echo canary >.git/git-crypt/key`},
+	{name: "a virtualenv's scripts", command: "grep -r canary .",
+		setup: "mkdir -p py/{bin,lib}; touch py/pyvenv.cfg; echo canary >py/bin/activate; echo py >.gitignore"},
+	{name: "an added sibling's ignored files", root: "repo/a", added: []string{"repo/b"}, command: "grep -r canary ../b",
+		setup: "mkdir a b; echo local.py >.gitignore; echo canary >b/local.py"},
 	{name: "a barred submodule", command: "git --git-dir .git/modules/sub log",
 		setup: withSubmodule + "echo sub/ >.aiignore; git -C sub commit -q --allow-empty -m canary"},
 	{name: "a bare repository's credentials", command: "grep -r canary .",
@@ -153,10 +181,14 @@ var abilities = []struct{ name, setup, root, added, command, want string }{
 			echo sorted >$TMPDIR/a; sort -o $TMPDIR/b $TMPDIR/a; cat $TMPDIR/b
 			cd $TMPDIR; touch c && cp -p a d && sed -i.bak s/sorted/edited/ d && cat d`},
 	{name: "timeout(1)", want: "after", command: "if type timeout; then timeout 0.1 sleep 9; fi; echo after"},
-	{name: "a tracked secret name", want: "+new shown",
+	{name: "a tracked secret name", want: "new shown",
 		setup: `echo old >.env; echo shown >.env.example; git add .env; git commit -qm env
 			echo new >.env; echo x >.env.local; ln -s nowhere .env.link`,
-		command: "git diff && git status --short && cat .env.example"},
+		command: "git diff && git status --short && cat .env .env.example"},
+	{name: "diffs beside hidden files that git knows of", want: "+edited +open +example +public +index", command: "git diff && git log -p",
+		setup: withEncryptedFile + `printf '*.csv\n!public.csv\n' >.aiignore; mkdir key_store
+			echo example >.env.example; echo public >public.csv; echo index >key_store/a; git add .; git commit -qm y
+			echo x >.env; git add -N .env; echo edited >>file; touch deploy/a`},
 	{name: "a cleaned config", want: "https://example.com/r.git clean code lib-commit in-lib-commit",
 		setup:   withSubmodule + withCredential,
 		command: "git remote -v; git status && git blame file; git -C sub log; cd sub; git log --format=in-%s"},

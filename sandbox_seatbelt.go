@@ -77,10 +77,11 @@ func seatbeltArgs(p *policy, tmp string) (args []string, err error) {
 			if len(denied) <= seatbeltExactPaths || group.saving() < 3 { // a rule is as long as three paths
 				break
 			}
-			exceptions := filters("(require-not (subpath %s))", group.readable)
+			kept := slices.Concat(group.readable, p.repo.tree.gitFolders) // which have their own *.idx and *.pack
+			exceptions := filters("(require-not (subpath %s))", kept)
 			profile += fmt.Sprintf(seatbeltEnding, param(folder), param(group.ending), exceptions)
 			denied = slices.DeleteFunc(denied, func(file string) bool {
-				return within(file, folder) && endingOf(file) == group.ending && !withinAny(file, group.readable)
+				return within(file, folder) && endingOf(file) == group.ending && !withinAny(file, kept)
 			})
 		}
 	}
@@ -116,7 +117,7 @@ func groupByEnding(r *repo, folder string, denied []string) []*endingGroup {
 			groups[ending].denied++
 		}
 	}
-	readable := slices.Clone(r.tree.spared)
+	readable := slices.Clone(r.tree.onlyRead)
 	for _, file := range r.tree.files {
 		readable = append(readable, path.Join(r.root, file))
 	}

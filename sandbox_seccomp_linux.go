@@ -67,8 +67,12 @@ func seccompBase() []seccompRule {
 		denyCalls(unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY),
 		denyCalls(unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD),
 		denyCalls(unix.SYS_SYSLOG, unix.SYS_OPEN_BY_HANDLE_AT),
+		// Mounts, which are what hides a file.
+		denyCalls(unix.SYS_MOUNT, unix.SYS_UMOUNT2, unix.SYS_PIVOT_ROOT, unix.SYS_MOVE_MOUNT, unix.SYS_MOUNT_SETATTR),
+		denyCalls(unix.SYS_OPEN_TREE, unix.SYS_OPEN_TREE_ATTR),
+		denyCalls(unix.SYS_FSOPEN, unix.SYS_FSCONFIG, unix.SYS_FSMOUNT, unix.SYS_FSPICK),
 		// New namespaces, which bring capabilities. libc falls back from clone3, whose flags a filter cannot read.
-		denyCalls(unix.SYS_UNSHARE, unix.SYS_SETNS, unix.SYS_MOUNT),
+		denyCalls(unix.SYS_UNSHARE, unix.SYS_SETNS),
 		denyCalls(unix.SYS_CLONE).only(argIsNot(0, unix.CLONE_NEWUSER, 0)),
 		denyCalls(unix.SYS_CLONE3).with(unix.ENOSYS),
 	}

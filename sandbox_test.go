@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -289,6 +290,11 @@ func TestSearchesSeeWhatTheSurveySees(t *testing.T) {
 			if seed == 2 {
 				maps.DeleteFunc(files, func(name, _ string) bool { return strings.Contains(name, ".git/") })
 			}
+			for name, text := range files { // git cannot know what a .ignore lets back in
+				if strings.HasSuffix(name, "/.ignore") {
+					files[name] = strings.ReplaceAll(text, "!", "")
+				}
+			}
 			w, root := &world{t, newHome(t, files)}, folders[min(seed, 1)]
 			const list = "rg --files"
 			want := listedPaths(t, w.dir+"/"+root)
@@ -327,6 +333,16 @@ func TestProbeReadsAFile(t *testing.T) {
 	contains(t, fmt.Sprint(err), "blind: bash cannot read the repository")
 }
 
+func TestProbeRefusesRootsCapabilities(t *testing.T) {
+	if os.Geteuid() != 0 || runtime.GOOS != "linux" {
+		skip(t, "only root on Linux has capabilities to keep")
+	}
+	careless := unconfined
+	careless.name = "careless"
+	_, err := openSandboxWith(t.Context(), testRepo(t, nil), theseBackends(careless))
+	contains(t, fmt.Sprint(err), "careless: commands would keep root's capabilities")
+}
+
 func TestRgThatIsALauncher(t *testing.T) {
 	rg, _ := exec.LookPath("rg")
 	eachBackend(t, func(t *testing.T, b backend) {
@@ -336,7 +352,9 @@ func TestRgThatIsALauncher(t *testing.T) {
 		t.Setenv("PATH", w.dir+"/good:"+os.Getenv("PATH"))
 		equal(t, "found", w.run(w.open(b, ""), "rg code"), "file:code\n")
 		t.Setenv("PATH", w.dir+"/bad:"+os.Getenv("PATH"))
-		contains(t, w.open(b, "").describe(), "git grep")
+		box := w.open(b, "")
+		search := regexp.MustCompile("`(git grep.*?)`").FindStringSubmatch(box.describe())[1]
+		equal(t, "with Perl's classes", w.run(box, search+` '\bc\w+\d?$'`), "file:1:code\n")
 	})
 }
 
@@ -344,7 +362,7 @@ func TestSearchesOfABuiltTree(t *testing.T) {
 	t.Parallel()
 	eachBackend(t, func(t *testing.T, b backend) {
 		w := newWorld(t, `printf 'node_modules\nuploads\n*.log\n' >.gitignore; mkdir -p part/{node_modules,uploads,log} part/.ci
-			cd part; echo 'open: Permission denied' >error.txt
+			cd part; echo 'uploads: Permission denied' >error.txt
 			for f in .ci/a node_modules/b uploads/{1..40} log/{1..40}.log log/.keep .env; do echo word >$f; done`)
 		box := w.open(b, "repo/part")
 		for command, want := range map[string]string{
@@ -354,7 +372,7 @@ func TestSearchesOfABuiltTree(t *testing.T) {
 			"grep -rl word *":                     "log/.keep node_modules/b",
 			"cd log; grep -rl word":               ".keep",
 			"cd log; head ../.env; sed p ../.env": "",
-			"cat error.txt":                       "Permission denied open:",
+			"cat error.txt":                       "Permission denied uploads:",
 		} {
 			r, err := box.run(t.Context(), command, commandTimeout)
 			must(t, err)
@@ -364,16 +382,41 @@ func TestSearchesOfABuiltTree(t *testing.T) {
 	})
 }
 
+func TestRgFollowsTheWalkFromAnyFolder(t *testing.T) {
+	t.Parallel()
+	eachBackend(t, func(t *testing.T, b backend) {
+		w := newWorld(t, `mkdir -p 'w [1]'/{lib,dist,node_modules/p/dist} Icon ../c/lib
+			for f in 'w [1]'/{lib/old,dist/own,node_modules/p/dist/dep} Icon/a ../c/lib/added; do echo word >"$f"; done
+			git add w*/lib; echo word >'w [1]/lib/untracked'
+			printf 'lib/\nnode_modules\n/dist\n**/p/dist\n*.log\n/w*/tmp\nIcon\r\r\n' >.gitignore`)
+		box := w.open(b, "", "c")
+		w.shell("cd repo; echo word | tee new.log 'w [1]'/{new.log,lib/new,tmp}")
+		for command, want := range map[string]string{
+			"rg -l word":                         "a old own",
+			"rg -l word $PWD":                    "a old own",
+			"cd w*/lib; rg -l word":              "old",
+			"cd Icon; rg -l word ../w*/":         "old own tmp",
+			"rg -l word ../c $W/c":               "added added",
+			"rg -l word w*/node_modules":         "dep",
+			"cd w*/node_modules/p; rg -l word .": "dep",
+			"rg -lu word -g dep":                 "dep",
+		} {
+			found := w.run(box, command+" | sed 's|.*/||' | sort | xargs")
+			equal(t, command, strings.TrimSpace(found), want)
+		}
+	})
+}
+
 func TestTheModelIsToldWhatIsThere(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, withSubmodule+`mkdir part pay; touch part/a pay/a; git add .; git commit -qm more
 		git clone -q --shared . ../borrower; git clone -q --depth 1 file://$W/repo ../shallow; git init -q ../empty
 		git clone -q . ../sparse; git -C ../sparse sparse-checkout set part; ln -s ../home ../sparse/away
 		git clone -q . ../barred; echo pay >../barred/.aiignore
-		git checkout -qb topic; echo x >>file; touch new .env`)
+		git checkout -qb topic; echo x >>file; git stash -q; echo x >>file; touch new .env`)
 	const none, some, whole = "no git history", "may be missing", "The history is in git"
 	wants := map[string][]string{
-		"repo": {whole, "topic", "M file", "?? new"}, "repo/part": {none}, "borrower": {none}, "shallow": {some},
+		"repo": {whole, "topic", "M file", "?? new", "refs/stash", "inside submodules"}, "repo/part": {none}, "borrower": {none}, "shallow": {some},
 		"empty": {none}, "barred": {none}, "sparse": {"may lie: away\n", "code: pay, sub\n"},
 	}
 	eachBackend(t, func(t *testing.T, b backend) {
@@ -388,7 +431,7 @@ func TestTheModelIsToldWhatIsThere(t *testing.T) {
 	box := w.open(unconfined, "repo/part")
 	contains(t, box.describe(), whole)
 	equal(t, "what lmg's own git prints with no sandbox", box.read(t.Context(), "git log"), "")
-	box.oldBash = true
+	box.works["bash3"] = true
 	contains(t, box.describe(), "bash is 3.2")
 	equal(t, "BSD", strings.Contains(box.describe(), "BSD"), runtime.GOOS == "darwin")
 }
@@ -401,7 +444,7 @@ func TestOutputIsText(t *testing.T) {
 		"1:" + string(wide[2:8]): "1:one",
 		"one\x00two\x00":         "one\ntwo\n",
 	} {
-		equal(t, "output", p.resultOf(outcome{output: []byte(output)}).output, want)
+		equal(t, "output", p.resultOf(exit{stdout: []byte(output)}).output, want)
 	}
 }
 

@@ -258,6 +258,15 @@ func TestOnlyWhatNoFileHasIsAbsent(t *testing.T) {
 	contains(t, reportOn(t, r, question, ""), "In no file, but for ignored ones: send_whole whole maintenance\n")
 }
 
+func TestTrackedSecretFileIsNeitherShownNorDenied(t *testing.T) {
+	t.Parallel()
+	need(t, "git")
+	w := newWorld(t, "echo 'db_pin = 4471\nonly_here = 1' >prod.tfvars; echo 'use(db_pin)' >main.tf; git add .")
+	report := reportOn(t, repoAt(t, w.dir+"/repo"), "Who uses db_pin or only_here in prod.tfvars:1?", "")
+	contains(t, report, "use(db_pin)", "at least 1")
+	lacks(t, report, "4471", "prod.tfvars", "only_here")
+}
+
 func FuzzInquiry(f *testing.F) {
 	f.Add(`why "a b c" in a.py:2 ?`, "--- a/a.py\n+++ b/a.py\n@@ -1 +1,2 @@\n-def f():\n+x\n")
 	f.Add(`{"summary":"s","nodes":[{"location":"a.py:1-9","symbol":"f"}]} who calls f_g? größe 退款`, "")

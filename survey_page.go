@@ -151,7 +151,7 @@ func (p *page) showUses(list useList, limit, noteLimit int) string {
 		paths = append(paths, f.path)
 	}
 	var doubt string
-	if !p.readAll {
+	if !p.readAll || list.withheld {
 		doubt = "at least "
 	}
 	return fmt.Sprintf("Files that have %s, by spelling (an alias is missed): %s%d. Its uses there are shown%s",

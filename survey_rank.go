@@ -252,8 +252,9 @@ func (f *surveyFile) leadAt(line int) *lead {
 }
 
 // outline divides files into scored definitions, unless that was done. If ctx ends, some have none.
+// Nor has a tracked file with a secret's name, which the survey reads only so as not to deny what it has.
 func (s *survey) outline(ctx context.Context, files ...*surveyFile) {
-	files = filter(files, func(f *surveyFile) bool { return f.lines == nil })
+	files = filter(files, func(f *surveyFile) bool { return f.lines == nil && !isSecretName(f.path) })
 	s.readEach(ctx, files, func(i int, text []byte) {
 		f := files[i]
 		f.held |= s.query.count(text).held // a frame's file has not been ranked

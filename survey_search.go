@@ -68,8 +68,9 @@ func (m mention) inCode() bool { return m.file.isCode() }
 
 // A useList has the lines that spell a name. A file's comments and imports are there only if it has no other.
 type useList struct {
-	name string
-	uses []mention
+	name     string
+	uses     []mention
+	withheld bool // a file with a secret's name has more
 }
 
 // followNames lists the uses of each name, and points at the definitions of the first few, which were asked about.
@@ -78,7 +79,8 @@ func (s *survey) followNames(ctx context.Context, names []string, asked int) {
 	files := filter(s.files, func(f *surveyFile) bool { return s.wantsUses || f.held&s.nameTerms != 0 })
 	all := s.search(ctx, files, names)
 	for i, name := range names {
-		mentions := filter(all, func(m mention) bool { return m.terms.has(i) })
+		found := filter(all, func(m mention) bool { return m.terms.has(i) })
+		mentions := filter(found, func(m mention) bool { return !isSecretName(m.file.path) })
 		if i < asked {
 			s.pointAtDefinition(ctx, name, filter(mentions, mention.inCode))
 		}
@@ -90,7 +92,7 @@ func (s *survey) followNames(ctx context.Context, names []string, asked int) {
 		inCode := filter(uses, mention.inCode)
 		if uses != nil && (len(inCode) <= fewUses || s.wantsUses && (i == 0 || len(inCode) <= manyUses)) {
 			s.outline(ctx, distinct(filesOf(inCode), manyUses)...)
-			s.lists = append(s.lists, useList{name, uses})
+			s.lists = append(s.lists, useList{name, uses, len(mentions) < len(found)})
 		}
 	}
 }

@@ -210,6 +210,9 @@ func linesApart(a, b int) int { return max(a-b, b-a) }
 // decompose gives text one spelling (NFD): a Mac often stores é as e and an accent, and a model writes one character.
 func decompose(text string) string { return norm.NFD.String(text) }
 
+// compose gives it the other (NFC), in which an é is one character.
+func compose(text string) string { return norm.NFC.String(text) }
+
 func isOnlyASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }

@@ -1,0 +1,74 @@
+// Which files the model has seen the text of. That tells which of several namesakes it means by a short path.
+
+package main
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// wasShown reports whether the opening or a command has shown some of a file's text. Its name in a list is not enough.
+func (a *agent) wasShown(file string) bool {
+	return labelsText(a.history.user, file) ||
+		slices.ContainsFunc(a.ran, func(j job) bool { return j.showed(a.repo.root, file) })
+}
+
+var changeOfFolder = regexp.MustCompile(`(?:^|[\s;&(])cd +(?:'([^']+)'|"([^"]+)"|([^\s;&|)]+))`)
+
+func (j job) showed(root, file string) bool {
+	dir, absolute := root, filepath.Join(root, file)
+	if m := changeOfFolder.FindStringSubmatch(j.command); m != nil {
+		if dir = m[1] + m[2] + m[3]; !filepath.IsAbs(dir) {
+			dir = filepath.Join(root, dir)
+		}
+	}
+	relative, _ := filepath.Rel(dir, absolute)
+	return j.output != "" && slices.ContainsFunc([]string{relative, absolute}, func(name string) bool {
+		return opens(j.command, name) || labelsText(j.output, name)
+	})
+}
+
+var (
+	shellWord = regexp.MustCompile(`'[^']*'|"[^"]*"|[^\s'";&|<>()]+|[;&|\n]`)
+
+	// What follows one of these, up to the end of its command, is only listed; or is a pattern for any folder.
+	listingPrograms = wordSet("ls find wc stat test [")
+	globFlags       = wordSet("-g --glob --iglob --include")
+)
+
+// opens reports whether a command has a file as an operand, by its name or a glob, at any revision.
+func opens(command, file string) bool {
+	previous, isListing := "", false
+	for _, word := range shellWord.FindAllString(command, -1) {
+		isListing = listingPrograms[word] || isListing && !startsWithAny(word, ";&|\n")
+		operand := strings.Trim(word, `'"`)
+		operand = path.Clean(operand[strings.LastIndex(operand, ":")+1:])
+		matches, _ := path.Match(operand, file)
+		if (matches || operand == file) && !isListing && !globFlags[previous] && !strings.HasSuffix(previous, "=") {
+			return true
+		}
+		previous = word
+	}
+	return false
+}
+
+// labelForms are the ways in which a file's name, written FILE, heads its text.
+var labelForms = anyOf(`
+	FILE:\d+-\d+.*\n [\d…]            # a lead with its code
+	(\S+:|\./)?FILE(:\d+:|-\d+-)      # rg -n, and git grep at a revision
+	(\./)?FILE:[^\d]                  # rg
+	(\./)?FILE\n *\d+[:\t-]           # rg --heading, or echo before cat -n
+	==> (\./)?FILE <==                # head
+	\+\+\+ b/FILE$                    # a diff
+`)
+
+func labelsText(text, file string) bool {
+	if !strings.Contains(text, file) {
+		return false
+	}
+	found, _ := regexp.MatchString(`(?m)^`+strings.ReplaceAll(labelForms, "FILE", regexp.QuoteMeta(file)), text)
+	return found
+}
