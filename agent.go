@@ -38,8 +38,7 @@ type task struct {
 	version   string
 	timeout   time.Duration // the whole run's, which ctx enforces; or 0
 	traceFile string
-	excerpts  bool
-	forReader bool // a person reads the codemap, so it has excerpts, and long ones
+	reader    reader
 }
 
 // A stuckError says that the model will not finish.

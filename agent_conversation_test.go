@@ -45,7 +45,7 @@ func (c *conversation) task(t *testing.T) task {
 	cfg.url, _ = completionsURL(cmp.Or(c.url, "http://endpoint.invalid"))
 	con := &console{out: &c.stderr, secrets: c.repo.secrets}
 	con.secrets.add(cfg.secrets()...)
-	asked := inquiry{question: cmp.Or(c.question, "Where is expiry handled?"), attachment: c.attachment}
+	asked := parseInquiry(cmp.Or(c.question, "Where is expiry handled?"), c.attachment)
 	return task{inquiry: asked, repo: c.repo, cfg: cfg, con: con, timeout: c.timeout}
 }
 
@@ -58,6 +58,7 @@ func (c *conversation) run(t *testing.T) (*codemap, error) {
 	must(t, err)
 	defer box.close()
 	task.box, task.repo = box, box.view()
+	task.compareWithTree(ctx, task.repo)
 	a, err := newAgent(ctx, task)
 	must(t, err)
 	defer a.close()

@@ -23,7 +23,8 @@ type doubt struct{ cause, cure string }
 // finish returns the codemap to print, or else every fault that the model has to mend.
 func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refusal string) {
 	a.con.doing("round %d: checking the answer", a.rounds)
-	evidence := newChecker(a.repo, a.con).withShown(a.wasShown).withHistory(a.box.read, a.box.whyNoHistory())
+	evidence := newChecker(a.repo, a.con).withShown(a.wasShown).withAttachment(a.attachment).
+		withHistory(a.box.read, a.box.whyNoHistory())
 	d := parseDraft(arguments)
 	unverified := evidence.verify(ctx, d.Nodes)
 	doubts := append(a.changedFiles(d.Nodes), a.unknownNames(ctx, d.codemap)...)
@@ -54,14 +55,14 @@ func (a *agent) refuse(d *draft, unverified []node, doubts []doubt) string {
 		faults = append(faults, x.cause+": "+x.cure)
 		a.sentBack[x] = time.Now()
 	}
-	refusal := "Invalid codemap:\n- " + strings.Join(firstFaults(faults), "\n- ")
+	refusal := "Invalid codemap:\n- " + strings.Join(firstFew(faults, maxFaults), "\n- ")
 	a.con.debug("round %d: %s", a.rounds, refusal)
 	return clip(refusal, maxCallOutput) + "\nMend these and call finish again with the whole codemap."
 }
 
 // complete adds the fields that lmg fills in.
 func (a *agent) complete(ctx context.Context, evidence *checker, m *codemap, doubts []doubt) *codemap {
-	if len(a.attachment) > a.history.partLimit {
+	if len(a.view) > a.history.partLimit {
 		doubts = append(doubts, doubt{cause: "the middle of the attachment was cut to fit the model's context"})
 	}
 	if a.closing {
@@ -72,14 +73,8 @@ func (a *agent) complete(ctx context.Context, evidence *checker, m *codemap, dou
 		m.Status = statusPartial
 	}
 	m.Usage = &a.usage
-	evidence.addHashes(ctx, m)
-	if a.forReader {
-		m.Question = a.typed()
-		evidence.addFullExcerpts(ctx, m)
-	} else if a.excerpts {
-		m.Question = a.typed()
-		evidence.addExcerpts(ctx, m)
-	}
+	m.Question = cutMiddle(cmp.Or(a.question, a.text), maxSavedQuestion, " "+ellipsis+" ")
+	evidence.addExcerpts(ctx, m, a.reader)
 	return m
 }
 

@@ -40,15 +40,17 @@ type message struct {
 func (m *message) addLine(line string) { m.Content = strings.TrimRight(m.Content, "\n") + "\n" + line }
 
 type history struct {
-	inquiry
-	system       string
-	instructions string
-	setting      string // what the commands will find
-	facts        string // all that lmg found and told the model, without its remarks on the question
-	survey       func(budget int) string
-	surveyBudget int
-	secrets      *redactor
-	trace        *trace
+	question      string
+	attached      string // the attachment's view
+	aboutAttached string
+	system        string
+	instructions  string
+	setting       string // what the commands will find
+	facts         string // all that lmg found and told the model, without its remarks on the question
+	survey        func(budget int) string
+	surveyBudget  int
+	secrets       *redactor
+	trace         *trace
 
 	inline    bool   // the instructions are in the user message, not a synthetic exchange
 	partLimit int    // in bytes, for each of the instructions, the survey and the attachment
@@ -60,14 +62,14 @@ type history struct {
 
 // open writes the opening, or writes it again.
 func (h *history) open() {
-	instructions := cutMiddle(h.instructions, h.partLimit)
+	instructions := cutToFit(h.instructions, h.partLimit)
 	survey := h.survey(min(h.surveyBudget, h.partLimit))
-	attachment := cutMiddle(h.attachment, h.partLimit)
+	attachment := cutToFit(h.attached, h.partLimit)
 	h.longest = max(len(instructions), len(survey), len(attachment))
 
 	h.user = h.setting + survey
 	if attachment != "" {
-		h.user += "\n# Attached to the question\n" + attachment + "\n"
+		h.user += "\n# Attached to the question\n" + h.aboutAttached + "\n" + attachment
 	}
 	// The question comes last, where a model heeds it most.
 	h.user += "\n# Question\n" + h.question + "\n\n" + askForCall
@@ -153,7 +155,7 @@ func (h *history) shrink() (what string, ok bool) {
 func (h *history) cut(results []*json.RawMessage, limit int) {
 	for _, wire := range results {
 		m := decodeMessage(*wire)
-		m.Content = cutMiddle(m.Content, limit)
+		m.Content = cutToFit(m.Content, limit)
 		*wire = h.encode(m)
 	}
 }
@@ -163,11 +165,4 @@ func decodeMessage(wire json.RawMessage) (m message) {
 	return m
 }
 
-// cutMiddle keeps both ends, where a log, a trace or a result says most.
-func cutMiddle(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	end := text[len(prefix(text, len(text)-limit/2)):]
-	return prefix(text, limit/2) + "\n" + overflowNotice + "\n" + end
-}
+func cutToFit(text string, limit int) string { return cutMiddle(text, limit, "\n"+overflowNotice+"\n") }

@@ -26,8 +26,7 @@ func (a *agent) unknownNames(ctx context.Context, m *codemap) (doubts []doubt) {
 		return nil
 	}
 	prose := m.Summary
-	_, shown := a.separate()
-	shown += a.history.facts
+	shown := a.text + a.history.facts
 	for _, n := range m.Nodes {
 		prose += "\n" + n.Description
 		shown += "\n" + n.Location // which is checked by itself

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"regexp"
@@ -13,6 +14,8 @@ import (
 const (
 	maxInstructions = 32 * KiB // with all that they import
 
+	noQuestion = "None was typed apart from the attachment. Answer what that asks, or else explain it."
+
 	// It names no folder above the root, which the model is not to know of.
 	partialRootNote = "You see only one folder of a larger repository. " +
 		"If the answer is not here, or may go on elsewhere, say that only this part was searched.\n"
@@ -21,14 +24,16 @@ const (
 // newHistory takes the survey, unless its budget is 0.
 func (a *agent) newHistory(ctx context.Context, budget int) *history {
 	h := &history{
-		inquiry:      a.inquiry,
-		system:       systemPrompt,
-		instructions: a.readInstructions(),
-		survey:       func(int) string { return "" },
-		surveyBudget: budget,
-		secrets:      a.con.secrets,
-		trace:        a.trace,
-		partLimit:    noLimit,
+		question:      cmp.Or(a.question, noQuestion),
+		attached:      a.view,
+		aboutAttached: a.describeAttachment(),
+		system:        systemPrompt,
+		instructions:  a.readInstructions(),
+		survey:        func(int) string { return "" },
+		surveyBudget:  budget,
+		secrets:       a.con.secrets,
+		trace:         a.trace,
+		partLimit:     noLimit,
 	}
 	if budget > 0 {
 		a.con.doing("surveying the repository")
@@ -42,7 +47,6 @@ func (a *agent) newHistory(ctx context.Context, budget int) *history {
 		h.setting += partialRootNote
 	}
 	h.facts += h.setting + h.instructions
-	h.setting += a.diffNote(a.repo)
 	return h
 }
 

@@ -49,7 +49,7 @@ func TestOverflow(t *testing.T) {
 	})
 	simulated(t, "a long attachment loses its middle before the survey goes", func(t *testing.T) {
 		c := scripted("finish")
-		c.hints, c.attachment, c.refuse = "some hints", "first "+strings.Repeat("é", 50_000)+" last", above(30_000)
+		c.hints, c.attachment, c.refuse = "some hints", "first "+strings.Repeat("é", 15_000)+" last", above(30_000)
 		equal(t, "status", c.answers(t).Status, statusPartial)
 		contains(t, c.stderr.String(), "attachment", "context")
 		contains(t, c.last(), "some hints", "first é", "é last", overflowNotice)
@@ -57,7 +57,7 @@ func TestOverflow(t *testing.T) {
 	})
 	simulated(t, "a long attachment gives way to a result that is yet to be read", func(t *testing.T) {
 		c := scripted(read("only"), "finish")
-		c.attachment, c.refuse = strings.Repeat("log ", 10_000), above(52_000)
+		c.attachment, c.refuse = strings.Repeat("log ", 8000), above(45_000)
 		c.answers(t)
 		contains(t, c.last(), `only 1\n`, "only 500", "only 1000", overflowNotice)
 	})

@@ -66,7 +66,10 @@ const (
 	statusAnswered = "answered"
 	statusPartial  = "partial"
 
-	maxFaults = 100 // listed in one message
+	stdinName = "<stdin>" // the attachment's, in a location
+
+	maxSavedQuestion = 4 * KiB // a longer one loses its middle
+	maxFaults        = 100     // listed in one message
 )
 
 func nodesByID(nodes []node) map[string]*node {
@@ -93,7 +96,13 @@ func (m *codemap) setAside(nodes []node) {
 func (m *codemap) citesRevision() bool { return slices.ContainsFunc(m.Nodes, node.atRevision) }
 
 // atRevision reports whether the node's location is REV:path, and so may be in no file of the working tree.
-func (n node) atRevision() bool { return strings.Contains(n.place().path, ":") }
+func (n node) atRevision() bool { return strings.Contains(n.place().path, ":") && !n.inAttachment() }
+
+// inAttachment reports whether the node cites what was piped in, of which its excerpt is the only record.
+func (n node) inAttachment() bool { return strings.HasPrefix(trimLocation(n.Location), stdinName) }
+
+// writtenPath returns the path of a location that may have no lines.
+func (n node) writtenPath() string { return cmp.Or(n.place().path, trimLocation(n.Location)) }
 
 // place returns the node's location. If that was never checked, it may be the zero location.
 func (n node) place() location {
@@ -156,7 +165,7 @@ func (m *codemap) encode() string {
 }
 
 type location struct {
-	path        string // or REV:path, for a file at another revision
+	path        string // or REV:path at another revision; or <stdin>, or <stdin>:path in an attached diff
 	first, last int
 }
 
@@ -168,6 +177,10 @@ func (l location) isWholeFile() bool { return l.last == endOfFile }
 func (l location) isRange() bool { return 1 <= l.first && l.first <= l.last }
 
 func (l location) length() int { return l.last - l.first + 1 }
+
+func (l location) contains(other location) bool {
+	return l.first <= other.first && other.last <= l.last
+}
 
 func (l location) overlaps(other location) bool {
 	return l.first <= other.last && other.first <= l.last

@@ -78,10 +78,10 @@ func markdownLabel(n node) string {
 	return markdownLink(n.Location)
 }
 
-// markdownLink is relative to the root. A location outside it, or at another revision, gets no link.
+// markdownLink is relative to the root. A location outside it, at another revision or in stdin gets no link.
 func markdownLink(text string) string {
 	l, ok := parseLocation(text)
-	if !ok || !filepath.IsLocal(l.path) || strings.Contains(l.path, ":") {
+	if !ok || !filepath.IsLocal(l.path) || strings.Contains(l.path, ":") || l.path == stdinName {
 		return markdownSpan(oneLine(text))
 	}
 	// With only letters, digits, -._~ and slashes left, there can be no scheme, host, query or closing bracket.

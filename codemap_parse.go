@@ -41,7 +41,7 @@ func parseSaved(data []byte, stray func(key string)) (*codemap, error) {
 	tidier := codemapTidier{saved: true}
 	m, faults := validateCodemap(tidier.tidy(decodeAny(text), codemapSchema()))
 	if len(faults) > 0 {
-		return nil, fmt.Errorf("not a valid codemap:\n  %s", strings.Join(firstFaults(faults), "\n  "))
+		return nil, fmt.Errorf("not a valid codemap:\n  %s", strings.Join(firstFew(faults, maxFaults), "\n  "))
 	}
 	slices.Sort(tidier.strays)
 	for _, key := range slices.Compact(tidier.strays) {
@@ -170,8 +170,6 @@ func schemaFaults(e *jsonschema.ValidationError) (faults []string) {
 	}
 	return []string{"codemap" + e.InstanceLocation + ": " + e.Message}
 }
-
-func firstFaults(faults []string) []string { return firstFew(faults, maxFaults) }
 
 // A draft is what the model wrote in a finish call. It may use a short notation, which spares it a third
 // of its writing, and mix that with the long form:

@@ -21,10 +21,12 @@ import (
 const (
 	checkerListTime   = time.Second // an answer is waiting
 	maxNamesakesTried = 500         // files that the conversation never showed
-	maxListedInFault  = 8           // paths or lines
 )
 
-var errNoLocation = errors.New("a location is a file's path, a colon and its lines, such as src/auth.c:142-171")
+var (
+	errNoLocation = errors.New("a location is a file's path, a colon and its lines, such as src/auth.c:142-171")
+	errNoRange    = errors.New("lines count from 1, and the first comes before the last")
+)
 
 // A checker holds citations against one repository.
 type checker struct {
@@ -33,6 +35,8 @@ type checker struct {
 	shown   func(path string) bool // nil unless paths are to be completed
 	listing *listing               // nil until one is needed
 	warned  map[string]bool        // the files that are not UTF-8
+
+	attachment attachment
 
 	git          func(ctx context.Context, command string) string
 	whyNoHistory string
@@ -72,11 +76,18 @@ func (c *checker) verify(ctx context.Context, nodes []node) (unverified []node) 
 }
 
 func (c *checker) checkNode(ctx context.Context, n node) (location, error) {
+	if n.inAttachment() {
+		return c.checkQuotation(n)
+	}
 	l, err := c.chooseFile(ctx, n)
+	if isSure := err == nil && (c.shown == nil || c.shown(l.path)); !isSure {
+		err = cmp.Or(c.checkNotNewFile(n.writtenPath()), err)
+	}
 	if err != nil {
 		return l, err
 	}
 	l, err = c.checkLines(ctx, l, readSymbol(n.Symbol))
+	err = cmp.Or(c.checkNotReplaced(n.Location, l), err)
 	if err != nil && !strings.Contains(n.Location, l.path) { // the model may not know which file was taken
 		err = fmt.Errorf("in %s, %w", l.path, err)
 	}
@@ -91,7 +102,7 @@ func (c *checker) chooseFile(ctx context.Context, n node) (location, error) {
 	case err == nil && !c.shown(l.path):
 		if _, namesakes := c.namesakes(ctx, n.Location); slices.ContainsFunc(namesakes, c.shown) {
 			return l, fmt.Errorf("you were shown %s, and not this file; give that path, or ./%s for this one",
-				listFew(filter(namesakes, c.shown)), l.path)
+				listFew(filter(namesakes, c.shown), few), l.path)
 		}
 	case errors.Is(err, errMissing):
 		if short, namesakes := c.namesakes(ctx, n.Location); namesakes != nil {
@@ -116,7 +127,7 @@ func (c *checker) locate(ctx context.Context, text string) (location, error) {
 		}
 		l.path = file
 		if !l.isRange() {
-			return l, errors.New("lines count from 1, and the first comes before the last")
+			return l, errNoRange
 		}
 		return l, nil
 	}
@@ -154,11 +165,11 @@ func (c *checker) completePath(ctx context.Context, l location, symbol citedSymb
 	}
 	switch len(candidates) {
 	case 0:
-		return l, fmt.Errorf("the path does not tell which file; these end so: %s", listFew(files))
+		return l, fmt.Errorf("the path does not tell which file; these end so: %s", listFew(files, few))
 	case 1:
 		return location{candidates[0], l.first, l.last}, nil
 	}
-	return l, fmt.Errorf("it may mean more than one file; give the whole path: %s", listFew(candidates))
+	return l, fmt.Errorf("it may mean more than one file; give the whole path: %s", listFew(candidates, few))
 }
 
 // namesakes returns the files whose paths end as a location's does, and the reading of it by which they do.
@@ -194,7 +205,7 @@ func (c *checker) suggestPath(ctx context.Context, missing string) string {
 	if similar == nil {
 		return "; give a path from the repository's root"
 	}
-	return "; did you mean " + listFew(similar) + "?"
+	return "; did you mean " + listFew(similar, few) + "?"
 }
 
 // listFiles lists the tree, and the packages that a trace opened, when a path first needs it.
@@ -218,5 +229,3 @@ func (c *checker) scanRange(ctx context.Context, l location, visit func(number i
 	}
 	return max(count, 1), err
 }
-
-func listFew[T any](items []T) string { return strings.Join(firstFew(items, maxListedInFault), ", ") }

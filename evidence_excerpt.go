@@ -24,14 +24,33 @@ const (
 	fullExcerptBudget = 512 * KiB // for a person, who reads every step
 	maxFullExcerpt    = 16 * KiB  // some 400 lines
 
-	maxOrdinaryLine  = 400 // bytes; it is shown whole, whatever the budget
-	maxSavedQuestion = 4 * KiB
-	secretReach      = 200 // lines: a range may begin inside a private key
+	maxOrdinaryLine = 400 // bytes; it is shown whole, whatever the budget
+	secretReach     = 200 // lines: a range may begin inside a private key
 )
 
-// addExcerpts gives a verified map its hashes, and excerpts that fit a calling agent's window.
-func (c *checker) addExcerpts(ctx context.Context, m *codemap) {
-	share := c.prepareExcerpts(ctx, m, excerptBudget)
+// A reader is whom a map's excerpts are for.
+type reader int
+
+const (
+	noReader reader = iota // only the attachment's lines are copied, since nothing else keeps them
+	callingAgent
+	person
+)
+
+// addExcerpts gives a verified map the excerpts that its reader wants, and its hashes.
+func (c *checker) addExcerpts(ctx context.Context, m *codemap, wanted reader) {
+	c.addHashes(ctx, m)
+	var nodes []*node
+	for i, n := range m.Nodes {
+		if n.inAttachment() && n.Excerpt == "" || !n.inAttachment() && wanted != noReader {
+			nodes = append(nodes, &m.Nodes[i])
+		}
+	}
+	if wanted == person {
+		c.prepareExcerpts(ctx, nodes, maxFullExcerpt)(fullExcerptBudget)
+		return
+	}
+	share := c.prepareExcerpts(ctx, nodes, excerptBudget)
 	for budget := excerptBudget; budget > 0; budget -= excerptStep {
 		share(budget)
 		if len(m.encode()) <= mapBudget {
@@ -41,26 +60,25 @@ func (c *checker) addExcerpts(ctx context.Context, m *codemap) {
 	share(oversizeExcerptBudget)
 }
 
-// addFullExcerpts is addExcerpts for a map that a person will read.
-func (c *checker) addFullExcerpts(ctx context.Context, m *codemap) {
-	c.prepareExcerpts(ctx, m, maxFullExcerpt)(fullExcerptBudget)
-}
-
 // prepareExcerpts reads up to limit bytes of each range. The function that it returns gives each node its text,
 // and cuts the longest until all fit a budget.
-func (c *checker) prepareExcerpts(ctx context.Context, m *codemap, limit int) func(budget int) {
-	m.Question = clip(c.repo.secrets.redact(m.Question), maxSavedQuestion)
-	c.addHashes(ctx, m)
+func (c *checker) prepareExcerpts(ctx context.Context, nodes []*node, limit int) func(budget int) {
 	var texts []string
 	var sizes []int
-	for _, n := range m.Nodes {
-		text := c.copyRange(ctx, n.place(), limit)
+	for _, n := range nodes {
+		var text string
+		if n.inAttachment() {
+			q, _ := c.quote(n.place())
+			text = strings.Join(q.lines, "\n") + "\n"
+		} else {
+			text = c.copyRange(ctx, n.place(), limit)
+		}
 		texts, sizes = append(texts, text), append(sizes, len(text))
 	}
 	return func(budget int) {
 		share := min(fairShare(sizes, budget), limit)
 		for i, text := range texts {
-			n := &m.Nodes[i]
+			n := nodes[i]
 			first, _, _ := strings.Cut(text, "\n")
 			first = clip(first, max(share, maxOrdinaryLine))
 			n.Excerpt = strings.TrimSuffix(cmp.Or(wholeLines(text, share), first), "\n")
@@ -84,7 +102,7 @@ func (c *checker) copyRange(ctx context.Context, l location, limit int) string {
 		}
 		if !utf8.Valid(raw) && !c.warned[l.path] {
 			c.warned[l.path] = true
-			c.con.warn("%s is not UTF-8, so it is shown as Latin-1\n  if that garbles it, save it as UTF-8", l.path)
+			c.con.warn("%s is not UTF-8, so it is shown as Windows-1252\n  if that garbles it, save it as UTF-8", l.path)
 		}
 		size += len(raw) + 1
 		return size <= limit

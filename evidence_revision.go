@@ -57,7 +57,7 @@ func (c *checker) findAtRevision(ctx context.Context, revision, written string) 
 	case len(files) == 0:
 		return "", fmt.Errorf("%s has no such file", commit)
 	case len(files) > 1:
-		return "", fmt.Errorf("the path does not tell which file of %s; give all of it: %s", commit, listFew(files))
+		return "", fmt.Errorf("the path does not tell which file of %s; give all of it: %s", commit, listFew(files, few))
 	}
 	file, name := files[0], commit+":"+files[0]
 	if isSecretName(file) {

@@ -72,8 +72,10 @@ func (p passage) finder(found func(location)) func(number int, line []byte) {
 
 // addHashes gives each verified node its Hash and Copies, unless it has them. It reads only the cited files.
 func (c *checker) addHashes(ctx context.Context, m *codemap) {
-	for i := range m.Nodes {
-		c.addHash(ctx, &m.Nodes[i])
+	for i, n := range m.Nodes {
+		if !n.inAttachment() {
+			c.addHash(ctx, &m.Nodes[i])
+		}
 	}
 }
 
@@ -161,6 +163,9 @@ type savedNode struct {
 func (c *checker) recheck(ctx context.Context, m *codemap) error {
 	var stale []*savedNode
 	for i := range m.Nodes {
+		if m.Nodes[i].inAttachment() {
+			continue
+		}
 		n := &savedNode{node: &m.Nodes[i], symbol: readSymbol(m.Nodes[i].Symbol)}
 		if n.fault = c.follow(ctx, n); n.fault != nil {
 			stale = append(stale, n)
@@ -211,7 +216,7 @@ func (c *checker) followInFile(ctx context.Context, n *savedNode) (location, err
 	default:
 		return places[0], nil
 	}
-	return n.saved, fmt.Errorf("%w, or have moved; what is at %s may be a copy", errLinesChanged, listFew(places))
+	return n.saved, fmt.Errorf("%w, or have moved; what is at %s may be a copy", errLinesChanged, listFew(places, few))
 }
 
 // declarationStayed reports whether the symbol is still declared on the line from which it would have moved.
@@ -298,7 +303,7 @@ func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNo
 	}
 	const format = "the codemap is stale: %d of %d nodes no longer hold\n  %s"
 	return &staleError{
-		report:       fmt.Sprintf(format, len(stale), len(m.Nodes), strings.Join(firstFaults(faults), "\n  ")),
+		report:       fmt.Sprintf(format, len(stale), len(m.Nodes), strings.Join(firstFew(faults, maxFaults), "\n  ")),
 		question:     m.Question,
 		filesMissing: !slices.ContainsFunc(stale, func(n *savedNode) bool { return !errors.Is(n.fault, errMissing) }),
 	}

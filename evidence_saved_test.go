@@ -278,7 +278,7 @@ func recite(t *testing.T, r *repo, n node) string {
 // savedAt returns a node as --excerpts saves it.
 func savedAt(t testing.TB, r *repo, location, symbol string) node {
 	m := &codemap{Nodes: []node{{Location: location, Symbol: symbol}}}
-	newChecker(r, quietConsole()).addExcerpts(t.Context(), m)
+	newChecker(r, quietConsole()).addExcerpts(t.Context(), m, callingAgent)
 	return m.Nodes[0]
 }
 

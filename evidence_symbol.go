@@ -219,7 +219,7 @@ func (s *symbolSearch) find(name string, l location) (int, error) {
 		return nearest, nil
 	}
 	return 0, fmt.Errorf("%q is neither in these lines nor declared around them; it is on line %s",
-		clip(name, 100), listFew(numbers))
+		clip(name, 100), listFew(numbers, few))
 }
 
 // folderEntries are the files that go by their folder's name.

@@ -246,7 +246,7 @@ func TestEvidenceProperties(t *testing.T) {
 			repaired++
 		}
 		equal(t, written+" checked twice", recite(t, r, nodes[0]), nodes[0].Location)
-		newChecker(r, quietConsole()).addExcerpts(t.Context(), &codemap{Nodes: nodes})
+		newChecker(r, quietConsole()).addExcerpts(t.Context(), &codemap{Nodes: nodes}, callingAgent)
 		equal(t, written+" with its excerpt", recite(t, r, nodes[0]), nodes[0].Location)
 
 		// Text that stands twice in the file can be followed only to the nearer copy.

@@ -255,7 +255,7 @@ func TestExcerpts(t *testing.T) {
 		"old":  "caf\xe9\n\n",
 	})
 	nodes := []node{{Location: "big:1-400"}, {Location: "wide:1-2"}, {Location: "old:1-2"}}
-	newChecker(r, quietConsole()).addExcerpts(t.Context(), &codemap{Nodes: nodes})
+	newChecker(r, quietConsole()).addExcerpts(t.Context(), &codemap{Nodes: nodes}, callingAgent)
 	equal(t, "whole lines", nodes[0].Excerpt, strings.TrimSpace(strings.Repeat(strings.Repeat("x", 59)+"\n", 49)))
 	equal(t, "a cut line", nodes[1].Excerpt, strings.Repeat("é", 1498)+ellipsis)
 	equal(t, "a short one", nodes[2].Excerpt, "café\n")
@@ -295,11 +295,11 @@ func TestOrdinaryLinesStayWhole(t *testing.T) {
 	r := testRepo(t, map[string]string{"a": strings.Repeat(line+"\n", 500)})
 	m := &codemap{Nodes: slices.Repeat([]node{{Location: "a:1-30"}}, 60)}
 	c := newChecker(r, quietConsole())
-	c.addExcerpts(t.Context(), m)
+	c.addExcerpts(t.Context(), m, callingAgent)
 	equal(t, "for a caller", m.Nodes[59].Excerpt, line)
 
 	m.Nodes[0] = node{Location: "a:1-500"}
-	c.addFullExcerpts(t.Context(), m)
+	c.addExcerpts(t.Context(), m, person)
 	equal(t, "for a reader", len(m.Nodes[59].excerptLines()), 30)
 	equal(t, "cut", fmt.Sprint(m.Nodes[0].Truncated, m.Nodes[59].Truncated), "true false")
 }
@@ -356,7 +356,7 @@ func TestARevisionIsSavedAndNeverMoves(t *testing.T) {
 	c, commit := historyChecker(t)
 	m := &codemap{Nodes: []node{{Location: "next:session.c:10-17", Symbol: "validate_session"}}}
 	equal(t, "false nodes", len(c.verify(t.Context(), m.Nodes)), 0)
-	c.addExcerpts(t.Context(), m)
+	c.addExcerpts(t.Context(), m, callingAgent)
 	contains(t, m.Nodes[0].Excerpt, "return 403")
 	equal(t, "it cites a revision", m.citesRevision(), true)
 	contains(t, renderText(m, 0, false), "\n"+commit+":src/session.c:10: ")
@@ -373,10 +373,10 @@ func TestARevisionIsSavedAndNeverMoves(t *testing.T) {
 func TestWordyMapGetsShorterExcerpts(t *testing.T) {
 	t.Parallel()
 	r := testRepo(t, map[string]string{"a": strings.Repeat("\t\t\t\"x\"\n", 2000)})
-	for _, question := range []int{0, 3000, 200_000} {
+	for _, question := range []int{0, 3000, maxSavedQuestion} {
 		m := &codemap{Question: strings.Repeat("q", question), Summary: strings.Repeat("s", 3000)}
 		m.Nodes = slices.Repeat([]node{{Location: "a:1-2000"}}, 8)
-		newChecker(r, quietConsole()).addExcerpts(t.Context(), m)
+		newChecker(r, quietConsole()).addExcerpts(t.Context(), m, callingAgent)
 		if size := len(m.encode()); size > mapBudget || size < mapBudget-1000 {
 			t.Errorf("with a question of %d bytes, the map has %d", question, size)
 		}
@@ -388,7 +388,7 @@ func TestLatin1GetsOneWarning(t *testing.T) {
 	r := testRepo(t, map[string]string{"sjis.c": "a\n\x97L\x8c\xf8\n", "utf8.c": "有効\n"})
 	var stderr strings.Builder
 	m := &codemap{Nodes: []node{{Location: "sjis.c:1-2"}, {Location: "sjis.c:2"}, {Location: "utf8.c:1"}}}
-	newChecker(r, &console{out: &stderr, secrets: r.secrets}).addExcerpts(t.Context(), m)
+	newChecker(r, &console{out: &stderr, secrets: r.secrets}).addExcerpts(t.Context(), m, callingAgent)
 	contains(t, stderr.String(), "lmg: sjis.c is not UTF-8")
 	equal(t, "warnings", strings.Count(stderr.String(), "lmg: "), 1)
 }
@@ -424,8 +424,8 @@ func BenchmarkFollow(b *testing.B) {
 	c := newChecker(r, quietConsole())
 	cited := citeLongFunctions(b, r, func(d location) location { return d })
 	saved := &codemap{Nodes: slices.Clone(cited)}
-	c.addExcerpts(b.Context(), saved)
-	save := func() { c.addExcerpts(b.Context(), &codemap{Nodes: slices.Clone(cited)}) }
+	c.addExcerpts(b.Context(), saved, callingAgent)
+	save := func() { c.addExcerpts(b.Context(), &codemap{Nodes: slices.Clone(cited)}, callingAgent) }
 	follow := func() {
 		m := &codemap{Nodes: slices.Clone(saved.Nodes)}
 		for i := range m.Nodes {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -47,6 +48,12 @@ func firstFew[T any](items []T, most int) (list []string) {
 	}
 	return list
 }
+
+// few is how many paths or lines a message names.
+const few = 8
+
+// listFew is firstFew on one line.
+func listFew[T any](items []T, most int) string { return strings.Join(firstFew(items, most), ", ") }
 
 // fairShare returns the largest cap under which all sizes together fit the budget.
 func fairShare(sizes []int, budget int) int {

@@ -62,10 +62,14 @@ func runs(b *testing.B, dir string, argv ...string) func() {
 
 // peak returns lmg's largest resident size in MiB, and its stderr. Go's own figure for a child includes the parent's.
 func peak(b *testing.B, url, root string, code int, args ...string) (float64, string) {
+	return peakWith(b, "", url, root, code, args...)
+}
+
+func peakWith(b *testing.B, stdin, url, root string, code int, args ...string) (float64, string) {
 	report := filepath.Join(b.TempDir(), "peak")
 	cmd, _ := program(b, "time", url, root, append([]string{"-q", "-o", report, "-f", "%M", built(b)}, args...)...)
 	var stderr strings.Builder
-	cmd.Stderr = &stderr
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
 	cmd.Run()
 	equal(b, stderr.String(), cmd.ProcessState.ExitCode(), code)
 	text, _ := os.ReadFile(report)
@@ -89,6 +93,28 @@ func BenchmarkSixtyRounds(b *testing.B) {
 	_, url := serve(b, append(steps, "finish")...)
 	mib, _ := peak(b, url, testRepo(b, map[string]string{"session.c": sessionC}).root, 0, "Where?")
 	b.ReportMetric(mib, "MiB")
+}
+
+// The log is as gh prints one, with colours, and a secret, which has it parsed a second time.
+func BenchmarkLongLog(b *testing.B) {
+	_, url := serve(b, "finish")
+	root := testRepo(b, map[string]string{"session.c": sessionC}).root
+	var mib float64
+	ask := func(size int) func() {
+		var log strings.Builder
+		for i := 0; log.Len() < size; i++ {
+			line := fmt.Sprintf("\x1b[32mok\x1b[0m   test_errors_%d passed in src/part%[1]d.c:12 after 0.01s", i)
+			if i%1000 == 0 {
+				line = fmt.Sprintf("session.c:%d:3: error: no token at postgres://app:Zq8madeUp41Kx7@db/shop", i%40)
+			}
+			log.WriteString("test\tRun the tests\t2026-01-31T10:00:00.1234567Z " + line + "\n")
+		}
+		return func() { mib, _ = peakWith(b, log.String(), url, root, 0, "Why?", "-") }
+	}
+	seconds := race(5, ask(1), ask(3e6), ask(30e6))
+	b.ReportMetric(seconds[1]-seconds[0], "3MB-added-s")
+	b.ReportMetric((seconds[2]-seconds[0])/(seconds[1]-seconds[0]), "30MB-x-3MB")
+	b.ReportMetric(mib, "30MB-MiB")
 }
 
 func BenchmarkBinary(b *testing.B) {

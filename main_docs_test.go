@@ -112,9 +112,10 @@ func TestSkillIsAnAgentSkill(t *testing.T) {
 }
 
 var floors = map[string]int{
-	"main":  6,
-	"agent": 5,
-	"chat":  4, "sandbox": 4, "survey": 4, "evidence": 4,
+	"main":  7,
+	"agent": 6,
+	"chat":  5, "sandbox": 5, "survey": 5, "evidence": 5,
+	"inquiry": 4,
 	"codemap": 3, "repo": 3, "syntax": 3,
 	"config": 2, "console": 2,
 	"text": 1,

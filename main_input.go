@@ -16,71 +16,66 @@ import (
 )
 
 const (
-	maxQuestion = 256 * KiB // and an attachment as much again
-	maxPiped    = 32 * MiB  // before a diff is reduced
+	maxPiped    = 32 * MiB
 	maxSavedMap = 16 * MiB
 )
 
 // readInquiry takes the question from its operand, or from stdin for "-".
 func (v *invocation) readInquiry(ctx context.Context) (asked inquiry, err error) {
-	asked.question = plainText([]byte(v.operand))
-	if v.operand == "-" {
-		asked.question, err = v.readPiped(ctx)
-	} else if len(v.operand) > maxQuestion {
-		err = limitError(maxQuestion)
+	question, attached := plainText([]byte(v.operand)), ""
+	switch {
+	case v.operand == "-":
+		question, err = readPiped(ctx)
+	case v.attach:
+		attached, err = readPiped(ctx)
 	}
 	if err != nil {
-		return asked, fmt.Errorf("the question: %w\n  ask a shorter one, and name files instead of pasting them", err)
+		return asked, fmt.Errorf("stdin: %w\n  attach the part that matters, as with head or tail", err)
 	}
-	if asked.question == "" {
+	asked = parseInquiry(question, attached)
+	switch {
+	case len(asked.question) > maxQuestion:
+		return asked, fmt.Errorf("the question: %w\n  ask a shorter one, and attach the rest: lmg 'QUESTION' - < FILE",
+			limitError(maxQuestion))
+	case asked.question == "" && asked.kind == nothingAttached:
 		return asked, errors.New("no question was given\n" +
 			"  type lmg 'Where is session expiry handled?', or see lmg --help")
-	}
-	if !v.attach {
-		return asked, nil
-	}
-	asked.attachment, err = v.readPiped(ctx)
-	if err != nil {
-		return asked, fmt.Errorf("the attachment: %w\n  attach the part that matters, as with head or tail", err)
-	}
-	if asked.attachment == "" {
+	case v.attach && isBlank(attached):
 		v.con.warn("stdin is empty, so nothing is attached to the question")
 	}
 	return asked, nil
 }
 
 var (
-	terminalStyle = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
-	holeInLog     = regexp.MustCompile("\x00{4,}") // left by logrotate or a crash; binary data has shorter runs too
+	terminalCode = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+	holeInLog    = regexp.MustCompile("\x00{4,}") // left by logrotate or a crash; binary data has shorter runs too
 )
 
-// plainText drops the colours that diffs and test runners add.
+// plainText drops the colours that diffs and test runners add. It keeps every line, since each has its number.
 func plainText(data []byte) string {
-	return strings.TrimSpace(string(terminalStyle.ReplaceAll(decodeText(data), nil)))
+	text := string(decodeText(data))
+	if strings.Contains(text, "\x1b") {
+		text = terminalCode.ReplaceAllString(text, "")
+	}
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	return text
 }
 
-// readPiped reads a text from stdin. Of a diff that is too long, it reduces the largest files to their names.
-func (v *invocation) readPiped(ctx context.Context) (string, error) {
+func readPiped(ctx context.Context) (string, error) {
 	data, err := readInput(ctx, "-", maxPiped)
 	if err != nil {
 		return "", err
 	}
 	text := plainText(data)
 	if strings.ContainsRune(text, 0) {
-		text = strings.TrimSpace(holeInLog.ReplaceAllString(text, "\n"))
-		if text == "" || strings.ContainsRune(text, 0) {
+		text = holeInLog.ReplaceAllString(text, "")
+		if isBlank(text) || strings.ContainsRune(text, 0) {
 			return "", errNotText
 		}
 	}
-	if len(text) <= maxQuestion {
-		return text, nil
-	}
-	reduced, omitted, ok := reduceDiff(text, maxQuestion)
-	if !ok {
-		return "", limitError(maxQuestion)
-	}
-	v.con.warn("the diff is too large to send whole, so the model gets only the name of %s", listFew(omitted))
-	return reduced, nil
+	return text, nil
 }
 
 // warnIfStdinUnread warns, once, of input that the user piped in and lmg will not read.

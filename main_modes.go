@@ -73,14 +73,17 @@ func (v *invocation) prepare(ctx context.Context) (inquiry, *repo, error) {
 		return asked, nil, err
 	}
 	v.warnIfSubdir(r)
-	if frame := r.addPackages(asked.framePaths()); frame != "" {
-		v.con.warn("%.300s is not on this machine, or only behind a link; "+
-			"to read its package, give --add-dir a copy", frame)
-	}
-	if r.packages != nil {
-		v.con.warn("also readable, since the question's frames lie there: %s", listFew(r.packages))
-	}
+	r.addPackages(asked.framePaths())
 	return asked, r, nil
+}
+
+// settle redacts the inquiry, and holds it against the tree. It must follow the walk, which learns the env files' values.
+func (v *invocation) settle(ctx context.Context, asked inquiry, r *repo) inquiry {
+	asked = asked.redacted(v.con.secrets)
+	asked.compareWithTree(ctx, r)
+	v.warnOfLinks(r)
+	v.warnOfFrames(r, r.findFrames(asked.framePaths()))
+	return asked
 }
 
 func (v *invocation) ask(ctx context.Context, cfg *config, cfgErr error) (*codemap, error) {
@@ -103,11 +106,16 @@ func (v *invocation) ask(ctx context.Context, cfg *config, cfgErr error) (*codem
 		return nil, err
 	}
 	defer box.close()
-	v.warnOfLinks(box.view())
-	asked = asked.redacted(v.con.secrets) // after the walk, which learns the env files' values
+	asked = v.settle(ctx, asked, box.view())
+	if err := box.attach(asked.text); err != nil {
+		return nil, err
+	}
+	if names := asked.filesLeftOut(); names != nil {
+		v.con.warn("the diff is too large to send whole, so the model has to search it for %s", listFew(names, few))
+	}
 	a, err := newAgent(ctx, task{
 		inquiry: asked, repo: box.view(), box: box, cfg: cfg, con: v.con, version: version(),
-		timeout: v.timeout, traceFile: v.trace, excerpts: v.excerpts, forReader: v.form != "",
+		timeout: v.timeout, traceFile: v.trace, reader: v.reader(),
 	})
 	if err != nil {
 		return nil, err
@@ -128,9 +136,8 @@ func (v *invocation) leads(ctx context.Context, cfg *config) (string, error) {
 		return "", err
 	}
 	r = r.scanned(ctx, false)
-	v.warnOfLinks(r)
 	// A budget of 0 spares the model; whoever types --leads wants some.
-	leads, warning := takeSurvey(ctx, r, asked.redacted(v.con.secrets)).report(cmp.Or(budget, surveyBudget))
+	leads, warning := takeSurvey(ctx, r, v.settle(ctx, asked, r)).report(cmp.Or(budget, surveyBudget))
 	if warning != "" && ctx.Err() == nil {
 		v.con.warn("%s", warning)
 	}
@@ -158,7 +165,7 @@ func (v *invocation) check(ctx context.Context) (*codemap, error) {
 		evidence = evidence.withHistory(box.read, box.whyNoHistory())
 	}
 	err = evidence.recheck(ctx, m)
-	if err != nil || v.excerpts || v.form != "" { // lines from disk will be printed
+	if err != nil || v.reader() != noReader { // lines from disk will be printed
 		r.learnEnvFiles(ctx)
 	}
 	if stale, ok := errors.AsType[*staleError](err); ok {
@@ -167,12 +174,20 @@ func (v *invocation) check(ctx context.Context) (*codemap, error) {
 		}
 		return nil, fmt.Errorf("%w\n  %s", err, stale.refreshAdvice(v.root, v.operand, v.addDirs...))
 	}
-	if err == nil && v.form != "" {
-		evidence.addFullExcerpts(ctx, m)
-	} else if err == nil && v.excerpts {
-		evidence.addExcerpts(ctx, m)
+	if err == nil && v.reader() != noReader {
+		evidence.addExcerpts(ctx, m, v.reader())
 	}
 	return m, err
+}
+
+func (v *invocation) reader() reader {
+	switch {
+	case v.form != "":
+		return person
+	case v.excerpts:
+		return callingAgent
+	}
+	return noReader
 }
 
 // format puts a codemap in the form that --render chose.
@@ -203,5 +218,26 @@ func (v *invocation) warnOfLinks(r *repo) {
 	for _, link := range r.tree.linksOut[:min(len(r.tree.linksOut), 5)] {
 		v.con.warn("%s leads outside the repository and is not read; to include it, add --add-dir %s",
 			r.nameOf(link), shellQuote(realPath(link)))
+	}
+}
+
+func (v *invocation) warnOfFrames(r *repo, frames frameReport) {
+	if r.packages != nil {
+		v.con.warn("also readable, since what was given points there: %s", listFew(r.packages, few))
+	}
+	if frames.installed != nil {
+		v.con.warn("another machine's frames are read in the packages here, whose versions may differ: %s",
+			listFew(distinct(frames.installed, maxPlaces), few))
+	}
+	for _, path := range distinct(frames.ignored, few) {
+		cure := "put !" + r.nameOf(path) + " in .ignore"
+		if isFolder(path) {
+			cure = "add --add-dir " + shellQuote(path)
+		}
+		v.con.warn("git ignores %s, so the frames there are not read; to include it, %s", r.nameOf(path), cure)
+	}
+	if frames.absent != nil {
+		v.con.warn("%.300s is not on this machine, or only behind a link; "+
+			"to read its package, give --add-dir a copy", frames.absent[0])
 	}
 }

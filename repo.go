@@ -89,37 +89,16 @@ func resolveFolder(dir string) (string, error) {
 	return folder, nil
 }
 
-// addPackages opens the installed packages that a trace's frames lie in. If one lies in a package that is not
-// on this machine, or that a link in the repository leads to, it returns that frame.
-func (r *repo) addPackages(frames []string) (unopened string) {
-	for _, frame := range frames {
-		real := realPath(frame)
-		pkg := packageOf(real)
-		switch {
-		case real == "" && packageOf(frame) != "":
-			unopened = frame
-		case pkg == "" || isFolder(real) || slices.Contains(r.packages, pkg):
-		case r.isReachedThroughFolders(frame) && !withinAny(real, r.folders): // a repository's link opens nothing
-			unopened = frame
-		default:
-			r.packages = append(r.packages, pkg)
-		}
-	}
-	return unopened
-}
-
-// isReachedThroughFolders reports whether an absolute path leads into the folders, if only to leave by a symlink.
-func (r *repo) isReachedThroughFolders(path string) bool {
-	for ; len(path) > 1; path = path[:strings.LastIndexByte(path, '/')] {
-		if withinAny(realPath(path), r.folders) {
-			return true
-		}
-	}
-	return false
-}
-
 // readable returns the folders and packages, in which everything that is not hidden may be read.
 func (r *repo) readable() []string { return slices.Concat(r.folders, r.packages) }
+
+// absolute takes a path from the root, or one that is absolute already.
+func (r *repo) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(r.root, path)
+}
 
 func (r *repo) nameOf(path string) string {
 	name, _ := filepath.Rel(r.root, path)
@@ -160,7 +139,7 @@ func (r *repo) whyHidden(path string) error {
 
 // bars reports whether a file is barred from models, whether or not it exists.
 func (r *repo) bars(name string) bool {
-	path := filepath.Join(r.root, name)
+	path := r.absolute(name)
 	return rulesAbove(path).barring(path, false) != nil
 }
 
@@ -177,10 +156,7 @@ func (r *repo) checkNotBarred() error {
 
 // resolve takes a path as anyone wrote it. It returns the file's name, and its name behind any symlinks.
 func (r *repo) resolve(path string) (name, realName string, err error) {
-	if !filepath.IsAbs(path) {
-		path = r.root + "/" + path
-	}
-	path = filepath.Clean(path)
+	path = r.absolute(path)
 	real := realPath(path)
 	switch {
 	case real == "" && withinAny(path, r.readable()):

@@ -124,18 +124,6 @@ func secretNamePatterns() []pathPattern {
 
 var smallLetter = regexp.MustCompile(`[a-z]`)
 
-// installedPackage matches the start of a path, up to a package in one of these stores.
-var installedPackage = regexp.MustCompile(`^.*/(` + strings.Join([]string{
-	`(site|dist)-packages/[^/]+`,           // Python, where it may be one module
-	`node_modules/(@[^/]+/)?[^/.@][^/]*`,   // npm and its like
-	`[^/]+@v\d+\.\d+[^/]*`,                 // Go
-	`registry/src/[^/]+/[^/]+`,             // Cargo
-	`gems/[^/]+-(\d+\.[^/]+|[0-9a-f]{12})`, // Ruby
-}, "|") + `)(/|$)`)
-
-// packageOf returns the innermost installed package that an absolute path lies in, or "".
-func packageOf(file string) string { return strings.TrimSuffix(installedPackage.FindString(file), "/") }
-
 // Builds leave these all over a tree, and each hidden path costs the sandbox time.
 var (
 	compiledEndings   = wordSet(".o .lo .d .gcno .gcda .class .pyc .pyo .mo .elc .beam")

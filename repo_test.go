@@ -403,7 +403,8 @@ func TestFramesOpenPackages(t *testing.T) {
 	for i := range frames {
 		frames[i] = home + "/" + frames[i]
 	}
-	equal(t, "unopened", r.addPackages(frames), home+"/v/site-packages/gone/a.py")
+	r.addPackages(frames)
+	contains(t, fmt.Sprint(r.scanned(t.Context(), false).findFrames(frames).absent), home+"/v/site-packages/gone/a.py")
 	equal(t, "opened", accessOf(t, r, `../v/site-packages/p/b.py ../v/site-packages/six.py ../go/x.org/m@v1.2.3/d/a.go
 		../c/registry/src/i/serde-1.0/src/a.rs ../g/gems/3.2.0/gems/rack-3.0/a.rb ../n/node_modules/@s/p/a.js
 		.tox/site-packages/t/a.py`), "readable")

@@ -33,8 +33,9 @@ type tree struct {
 	bars       map[string]*ignoreFile // by path
 	barred     map[string]barredFile  // for a checkout, one of its files that the history would give away
 
-	linksOut []string // to folders outside
-	absent   []string // tracked, but not checked out
+	standIns map[string]string // for a frame from another machine, the name of that file here
+	linksOut []string          // to folders outside
+	absent   []string          // tracked, but not checked out
 }
 
 // A barredFile has no path if the index does not tell whether there is one.

@@ -87,7 +87,10 @@ type walker struct {
 
 func (r *repo) walk(ctx context.Context, all bool) *tree {
 	const batchSize = 128
-	found := &tree{hidden: map[string]error{}, bars: map[string]*ignoreFile{}, barred: map[string]barredFile{}}
+	found := &tree{
+		hidden: map[string]error{}, bars: map[string]*ignoreFile{}, barred: map[string]barredFile{},
+		standIns: map[string]string{},
+	}
 	w := walker{tree: found, repo: r, all: all}
 	w.start()
 	for len(w.queue) > 0 {

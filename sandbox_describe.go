@@ -27,7 +27,7 @@ func describeList(format string, items []string) string {
 	if len(items) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(format, printable(oneLine(strings.Join(firstFew(items, maxDescribed), ", ")))) + "\n"
+	return fmt.Sprintf(format, printable(oneLine(listFew(items, maxDescribed)))) + "\n"
 }
 
 func (s *sandbox) describeSearch() string {

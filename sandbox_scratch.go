@@ -128,3 +128,11 @@ func removeScratch(dir string) {
 	})
 	os.RemoveAll(dir)
 }
+
+// attach gives commands a text to read, as the file $ATTACHMENT.
+func (s *sandbox) attach(text string) error {
+	if err := os.WriteFile(s.policy.support("attachment"), []byte(text), 0o400); err != nil {
+		return fmt.Errorf("cannot keep the attachment for commands: %w\n  set TMPDIR to a folder with room for it", err)
+	}
+	return nil
+}

@@ -20,25 +20,9 @@ const (
 	surveyBudget = 15_000 // bytes, unless the user sets another
 	surveyTime   = 8 * time.Second
 
-	readmeOpenings = "README.md:1-50 README.rst:1-50 README:1-50" // for a question about the whole project
-
 	strongMatch   = 0.45 // a best definition that matches so well has the whole budget spent, as any clue does
 	minConfidence = 0.3  // the least share that is spent; the leads are then called weak
 )
-
-// An inquiry is what the user asked, and what came with it.
-type inquiry struct{ question, attachment string }
-
-// redacted must come before anything splits or clips the text, since no redactor knows a piece of a secret.
-func (asked inquiry) redacted(secrets *redactor) inquiry {
-	return inquiry{secrets.redact(asked.question), secrets.redact(asked.attachment)}
-}
-
-// typed returns the question, without any map, diff or trace that came in the same stream.
-func (asked inquiry) typed() string {
-	typed, _ := asked.separate()
-	return strings.TrimSpace(typed)
-}
 
 type survey struct {
 	repo  *repo
@@ -54,33 +38,13 @@ type survey struct {
 
 	leads      []*lead // the worthiest first
 	clues      []*lead // in the order met
+	touched    []*lead // by a diff, in its order
 	lists      []useList
 	confidence float64 // the share of the budget that the leads' code deserves
 	commits    string  // as they are shown
 	cutShort   string  // why, if it was
 	readAll    bool    // no text was skipped, so the survey may say what the tree lacks
 }
-
-var (
-	asksForUses = regexp.MustCompile(`(?i)\b(?:callers?|call ?sites?|usages?` +
-		`|(?:who|what)(?: else)? (?:calls|uses|reads|sets|implements|depends)` +
-		`|(?:every|all)\b.{0,30}\b(?:places?|uses?|calls?|references)|implementations of|(?:classes|types).{0,20} implement` +
-		`|where (?:is|are)\b.{0,40}\b(?:called|used|referenced|sent from))\b`)
-	asksWhen = regexp.MustCompile(`(?i)\b(?:when (?:did|was|were)|since when|used to|history` +
-		`|who (?:added|changed|wrote)|any ?more|no longer)\b|\bwhen\?`)
-	asksWhy     = regexp.MustCompile(`(?i)\bwhy\b`)
-	asksForTour = regexp.MustCompile(`(?i)\b(?:(?:main |high.level )?(?:parts|components|modules|folders|architecture)` +
-		`|project|repo|repository|codebase|this (?:app|application|library|tool|program|service)|(?:give me an? )?overview` +
-		`|tour|organi[sz]ed|structured?|laid out|summari[sz]e|describe)\b`)
-
-	// notSubject has what a question holds beside its subject: links, extensions, and kinds of file to leave out.
-	notSubject = regexp.MustCompile(`(?i)\w+://[!-~]+|\.(?:[a-z]{1,2}|[jt]sx|cpp|java|php|json|ya?ml)\b(?::[\d-]+)?` +
-		`|\b(?:non-?|(?:outside|except|excluding|ignoring|not in|other than)(?: of| for| in)?(?: the)? )` +
-		`(?:tests?|specs?|docs)\b(?: (?:and|or) (?:old )?\w+)?`)
-	// aboutPaste has the words that, beside a diff or a trace, only refer to it.
-	aboutPaste = regexp.MustCompile(
-		`(?i)\b(?:chang|break|broke|fail|crash|review|wrong|need|caus|fix|bug|diff|affect)\w{0,3}\b`)
-)
 
 func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 	limit := surveyTime
@@ -106,37 +70,22 @@ func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 }
 
 func (s *survey) findLeads(ctx, ranking context.Context, asked inquiry) {
-	typed, log := asked.separate()
-	subject := notSubject.ReplaceAllString(typed, " ")
-	if log != "" {
-		subject = aboutPaste.ReplaceAllString(subject, " ")
-	}
-	var diff string
-	if diffStart.MatchString(log) {
-		diff, log = log, ""
-	}
-	places := slices.Concat(writtenPlaces(typed, true), writtenPlaces(log, false))
-	if oldMap.MatchString(log) {
-		log = ""
-	}
-	messages := slices.Concat(quotedMessage.FindAllString(typed, -1), loggedMessage.FindAllString(log, -1))
-	asksUses := asksForUses.MatchString(typed)
-	s.wantsUses = asksUses || diff != ""
+	messages := slices.Concat(quotedMessage.FindAllString(asked.question, -1), asked.messages)
+	asksUses := asksForUses.MatchString(asked.question)
+	s.wantsUses = asksUses || asked.kind == attachedDiff
 	// Beside a symptom, "why" asks for a cause in today's code.
-	s.wantsHistory = asksWhen.MatchString(typed) || asksWhy.MatchString(typed) && log == "" && messages == nil
-	if asksForTour.MatchString(typed) && wordsOf(asksForTour.ReplaceAllString(typed, " ")) == nil {
-		subject = ""
-		places = append(places, writtenPlaces(readmeOpenings, false)...)
-	} else if wordsOf(subject) == nil { // "why?" can only mean what was pasted
-		subject = cmp.Or(strings.Join(messages, "\n"), log)
-	}
-	names := s.setQuery(subject, messages)
+	isSymptom := asked.kind == attachedLog || messages != nil
+	s.wantsHistory = asksWhen.MatchString(asked.question) || asksWhy.MatchString(asked.question) && !isSymptom
+	names := s.setQuery(subjectOf(asked, messages), messages)
 
 	s.rankFiles(ranking)
 	matching := filter(s.files, func(f *surveyFile) bool { return f.score > 0 && f.size < maxOutlined })
 	s.outline(ctx, distinct(matching, outlinedFiles)...)
-	s.followPlaces(ctx, places)
-	affected := s.followDiff(ctx, diff)
+	if isTour(asked.question) {
+		s.followPlaces(ctx, writtenPlaces(readmeOpenings, false))
+	}
+	s.followPlaces(ctx, asked.allPlaces())
+	affected := s.followDiff(ctx, asked.diff)
 	s.followMessages(ctx, wordPairs(messages))
 	if asksUses { // the question may only describe its subject, or name the class of the method that is called
 		for _, l := range distinct(s.allLeads(), 4) {
@@ -170,7 +119,7 @@ func (s *survey) settleWorth() {
 		useWorth   = 0.3 // earns a use the lines around it, and more if it is one of few
 		laterClues = 0.8 // the first few clues are worth more than the best match, and the rest this much
 	)
-	s.clues = distinct(s.clues, maxClues)
+	s.clues, s.touched = distinct(s.clues, maxClues), distinct(s.touched, maxClues)
 	leads := s.allLeads()
 	if leads != nil && leads[0].worth > 0 {
 		s.confidence = min(max(leads[0].match/strongMatch, minConfidence), 1)
@@ -180,6 +129,9 @@ func (s *survey) settleWorth() {
 		}
 		for _, l := range leads {
 			l.worth *= scale
+			if s.touched != nil && l.match < strongMatch { // in a review, a stray word earns no room
+				l.worth = 0
+			}
 		}
 	}
 	for _, list := range s.lists {

@@ -66,7 +66,7 @@ func TestPlacesInEveryForm(t *testing.T) {
 	}
 	for _, nowhere := range []string{"/venv/site-packages/lib/steps.py:402", "shop/steps.py:9999", "at 10:30",
 		"/app/node_modules/p/shop/steps.py:402"} {
-		equal(t, nowhere, len(takeSurvey(t.Context(), r, inquiry{"Why?", nowhere}).clues), 0)
+		equal(t, nowhere, len(surveyOf(t, r, "Why?", nowhere).clues), 0)
 	}
 }
 
@@ -123,17 +123,6 @@ func TestOldMapPointsAndTheQuestionRanks(t *testing.T) {
 			contains(t, report, "x + 1100", "return bill")
 			lacks(t, report, "noise.py")
 		})
-	}
-}
-
-func TestTypedQuestionStaysWhole(t *testing.T) {
-	t.Parallel()
-	for _, question := range []string{
-		"Why is a.py:12 needed?", "Two things:\n- the cache\n- the queue\nWhere are they?",
-		"In a.py:12 it waits.\nWhy?\n",
-	} {
-		typed, _ := inquiry{question: question}.separate()
-		equal(t, "typed", typed, question)
 	}
 }
 
@@ -220,7 +209,7 @@ func TestUsesNameTheFilesThatAreNotShown(t *testing.T) {
 	}
 	r := testRepo(t, files)
 	const question = "Who calls pay_back, outside tests? Or pay_out?"
-	s := takeSurvey(t.Context(), r, inquiry{question: question})
+	s := surveyOf(t, r, question, "")
 	note := regexp.MustCompile(`(?m)^Files that have pay_back.*`).FindString
 	report, _ := s.report(surveyBudget)
 	for i := range 30 {
@@ -267,25 +256,6 @@ func TestTrackedSecretFileIsNeitherShownNorDenied(t *testing.T) {
 	lacks(t, report, "4471", "prod.tfvars", "only_here")
 }
 
-func FuzzInquiry(f *testing.F) {
-	f.Add(`why "a b c" in a.py:2 ?`, "--- a/a.py\n+++ b/a.py\n@@ -1 +1,2 @@\n-def f():\n+x\n")
-	f.Add(`{"summary":"s","nodes":[{"location":"a.py:1-9","symbol":"f"}]} who calls f_g? größe 退款`, "")
-	r := testRepo(f, map[string]string{"a.py": "def f():\n    return f_g('a b c')\n\nX = 1\n", "README.md": "# A\n"})
-	f.Fuzz(func(t *testing.T, question, attachment string) {
-		asked := inquiry{question, attachment}
-		asked.diffNote(r)
-		if reduced, _, _ := reduceDiff(attachment, 100); len(reduced) > 100 {
-			t.Errorf("a diff of %d bytes", len(reduced))
-		}
-		s := takeSurvey(t.Context(), r, asked)
-		for _, budget := range []int{1, 300, surveyBudget} {
-			if report, _ := s.report(budget); len(report) > budget || len(s.describe(budget)) > budget {
-				t.Errorf("more than %d bytes", budget)
-			}
-		}
-	})
-}
-
 func TestFramesOutsideTheListing(t *testing.T) {
 	t.Parallel()
 	r := testRepo(t, map[string]string{
@@ -306,75 +276,71 @@ func TestFramesOutsideTheListing(t *testing.T) {
 		"/app/node_modules/q/index.js:2", "example.com/q@v1.2.0/index.js:2",
 		`{"nodes": [{"location": "abc1234:index.js:2"}]}`,
 	} {
-		equal(t, elsewhere, len(takeSurvey(t.Context(), r, inquiry{"Why?", elsewhere}).clues), 0)
-	}
-}
-
-func TestFramePaths(t *testing.T) {
-	t.Parallel()
-	const frame = "/env/site-packages/p/a.py"
-	m := &codemap{Summary: "It is so.", Status: statusAnswered, Nodes: []node{
-		{ID: "a", Location: "a.py:1", Description: "Reads it.", Excerpt: "# " + frame + ":1"},
-	}}
-	for text, want := range map[string]string{
-		`File "` + frame + `", line 3`:                              frame,
-		`File "/my env/p/a.py", line 3`:                             "/my env/p/a.py",
-		"at f (file:///n/@s/p/a.js:1:2)":                            "/n/@s/p/a.js",
-		"\t/mod/!big/p@v1.0.0/a.go:7 +0x1d":                         "/mod/!big/p@v1.0.0/a.go",
-		"what is in " + frame + "?":                                 frame,
-		"https://example.com/a.js:1 and b.py:2":                     "",
-		"--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n+# " + frame + ":1\n": "",
-		m.encode(): "", renderText(m, 0, false): "", renderMarkdown(m): "",
-	} {
-		for _, asked := range []inquiry{{text, ""}, {"Why?", text}} {
-			equal(t, text, strings.Join(asked.framePaths(), ","), want)
-		}
-	}
-}
-
-func TestDiffNoteNamesWhatIsNotInTheTree(t *testing.T) {
-	t.Parallel()
-	r := testRepo(t, map[string]string{"src/a.py": "import os\n\ndef f():\n    return 10\n"})
-	const header = "--- a/src/a.py\n+++ b/src/a.py\n@@ -1,2 +1,2 @@\n def f():\n"
-	for diff, want := range map[string]string{
-		header + "-    return 1\n+    return 10\n":                        "",
-		header + "-    return 10\n+    return 1\n":                        "src/a.py",
-		"--- /dev/null\n+++ b/new.py\n@@ -0,0 +1 @@\n+x = 1\n":            "new.py",
-		"--- a/old.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-x = 1\n":            "",
-		"--- a/top/src/a.py\n+++ b/top/src/a.py\n@@ -1 +1 @@\n+import os": "",
-		strings.ReplaceAll(header+"+\treturn 10\n", "\n", " \n"):          "",
-		"ERROR no diff\n": "",
-	} {
-		_, files, _ := strings.Cut(inquiry{"Why?", diff}.diffNote(r), ", in: ")
-		equal(t, diff, strings.TrimSpace(files), want)
-	}
-}
-
-func TestLargeDiffLosesItsLargestFiles(t *testing.T) {
-	t.Parallel()
-	file := func(name string, lines int) string {
-		return fmt.Sprintf("diff --git a/%[1]s b/%[1]s\n--- a/%[1]s\n+++ b/%[1]s\n@@ -1 +1 @@\n", name) +
-			strings.Repeat("--- "+name+"\n", lines)
-	}
-	diff := file("middle", 300) + file("small", 20) + file("large", 900) + "What breaks?\n"
-	for limit, want := range map[int]string{len(diff): "", 5000: "large", 1000: "middle large"} {
-		reduced, omitted, ok := reduceDiff(diff, limit)
-		equal(t, "it fits", ok && len(reduced) <= limit, true)
-		equal(t, "omitted", strings.Join(omitted, " "), want)
-		equal(t, "notes", strings.Count(reduced, "left out"), len(omitted))
-		contains(t, reduced, file("small", 20), "+++ b/large\n", "\nWhat breaks?\n")
-	}
-	for _, text := range []string{diff, strings.Repeat("a log\n", 100)} {
-		_, _, ok := reduceDiff(text, 100)
-		equal(t, "it fits in 100 bytes", ok, false)
+		equal(t, elsewhere, len(surveyOf(t, r, "Why?", elsewhere).clues), 0)
 	}
 }
 
 func TestFoundHasNoGuesses(t *testing.T) {
 	t.Parallel()
 	r := testRepo(t, map[string]string{"pay.py": "def pay_back(old_bill):\n    return 1\n"})
-	s := takeSurvey(t.Context(), r, inquiry{question: "Is it pay_back or pay_out?"})
+	s := surveyOf(t, r, "Is it pay_back or pay_out?", "")
 	contains(t, s.describe(surveyBudget), "pay_out")
 	contains(t, s.found(), "pay.py", "old_bill")
 	lacks(t, s.found(), "pay_out")
+}
+
+func TestFramesAreFollowedByTheirNames(t *testing.T) {
+	t.Parallel()
+	class := func(name string, number int) string {
+		return fmt.Sprintf("class %s {\n%s  public int Total(int id) {\n    return %d;\n  }\n}\n",
+			name, strings.Repeat("  void Other() {\n    Total(1);\n  }\n", 20), number)
+	}
+	r := testRepo(t, map[string]string{"src/Cart.cs": class("Cart", 4471), "src/Till.cs": class("Till", 5582)})
+	for _, frame := range []string{
+		"   at Shop.Cart.Total(Int32 id)", "   at Shop.Cart.<Total>d__3.MoveNext()", "   at Shop.Cart`1.Total[T](T id)",
+		"    at async Cart.Total (/app/dist/main.js:1:4471)", "    at Total (/app/dist/Cart.js:9:1)",
+		"\tat shop.Cart.lambda$Total$0(Unknown Source)", `{"level":"error","stack":"Error: x\n   at Shop.Cart.Total(Int32 id)"}`,
+	} {
+		clues := surveyOf(t, r, "Why today?", frame+"\n").clues
+		equal(t, frame, len(clues) == 1 && strings.Contains(clues[0].text(), "4471"), true)
+	}
+	for _, foreign := range []string{"   at System.Linq.Total(Int32 id)", "    at Cart.Total (/app/node_modules/x/a.js:1:1)"} {
+		equal(t, foreign, len(surveyOf(t, r, "Why today?", foreign).clues), 0)
+	}
+}
+
+func TestFramesFromElsewhereFindThePackageHere(t *testing.T) {
+	t.Parallel()
+	const code = "def parse():\n    refuse(4471)\n"
+	for frame, file := range map[string]string{
+		"/app/node_modules/router/dist/a.js":                    "node_modules/router/dist/a.js",
+		"/app/node_modules/.pnpm/@s+p@2/node_modules/@s/p/a.js": "node_modules/.pnpm/@s+p@1/node_modules/@s/p/a.js",
+		"/srv/web/node_modules/router/a.js":                     "web/node_modules/router/a.js",
+		"/usr/lib/python3/dist-packages/router/a.py":            ".venv/lib/python3.13/site-packages/router/a.py",
+		`C:\env\Lib\site-packages\router\a.py`:                  ".venv/lib/python3.13/site-packages/router/a.py",
+		"/usr/local/bundle/gems/rack-test-2.0.1/lib/a.rb":       "vendor/bundle/ruby/3.3.0/gems/rack-test-2.1.0/lib/a.rb",
+		"/var/www/vendor/acme/router/a.php":                     "vendor/acme/router/a.php",
+	} {
+		r := testRepo(t, map[string]string{file: code, ".gitignore": "node_modules\n.venv\nvendor\ndist\n", "dist/a.js": ""})
+		contains(t, reportOn(t, r, "Why?", frame+":2\n"), file+":1-2 parse", "4471")
+		report := r.scanned(t.Context(), false).findFrames([]string{frame})
+		equal(t, frame+" is reported", fmt.Sprint(len(report.installed), report.ignored, report.absent), "1 [] []")
+	}
+}
+
+func TestReviewShowsTouchedFunctionsWholeAndNoStrayWords(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{
+		"tool.py": "def merge_main(branch):\n    return stray_4471\n",
+		"jobs.py": "def sweep():\n    pay_9(1)\n",
+	}
+	var diff string
+	for i := range 10 {
+		files[fmt.Sprint("pay", i, ".py")] = fmt.Sprintf("def pay_%d(bill):\n    start()\n%s    return %d\n",
+			i, strings.Repeat("    w()\n", 70), 5500+i)
+		diff += fmt.Sprintf("--- a/pay%d.py\n+++ b/pay%[1]d.py\n@@ -2 +2,2 @@\n     start()\n+    merge(main)\n", i)
+	}
+	report := reportOn(t, testRepo(t, files), "Can I merge this branch into main?", diff)
+	contains(t, report, "return 5500", "return 5509", "pay_9(1)")
+	lacks(t, report, "stray_4471")
 }

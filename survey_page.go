@@ -32,6 +32,7 @@ const (
 	tourOverviewShare = 0.3
 	commitsShare      = 0.3
 	outlineShare      = 0.12
+	touchedShare      = 0.55
 	marksShare        = 0.7
 	notesShare        = 0.15
 )
@@ -44,11 +45,14 @@ type page struct {
 	used  int
 }
 
-// writeLeads spends the budget in the order of what a model can least do without: the first lead,
-// the uses, the marked lines, and the other leads by their worth.
+// writeLeads spends the budget in the order of what a model can least do without: the functions that
+// a diff touches, the first lead, the uses, the marked lines, and the other leads by their worth.
 func (s *survey) writeLeads(budget int) string {
 	p := &page{survey: s, lines: map[*lead][]int{}, code: map[*lead]string{}}
 	share := func(part float64) int { return int(part * float64(budget)) }
+	for _, l := range filter(s.touched, func(l *lead) bool { return l.name != "" }) {
+		p.show(l, l.codeLines(), share(touchedShare))
+	}
 	if s.leads != nil {
 		p.showDeserved(s.leads[0], budget/2)
 	}

@@ -46,8 +46,6 @@ var stopWords = wordSet(`
 	implementation defined logic responsible purpose role specific particular instead versus handled decide decides
 	calls called caller callers place places eg etc`)
 
-const unspacedScripts = `\p{Han}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`
-
 var (
 	identifierWord = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\pM]+\d*|\p{Lu}+\d*`)
 	acronymEnd     = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)

@@ -99,11 +99,7 @@ func (s *survey) followNames(ctx context.Context, names []string, asked int) {
 
 // pointAtDefinition makes a clue of a name's best definition, with all its parts, or else of its entry in a table.
 func (s *survey) pointAtDefinition(ctx context.Context, name string, mentions []mention) {
-	declaring := filter(mentions, func(m mention) bool {
-		isCall := strings.Contains(m.text, name+"(") && !strings.Contains(oneLine(m.text), " "+name)
-		declared, _ := declaredName(strings.TrimSpace(m.text), !isCall)
-		return strings.TrimLeft(declared, "$") == name || strings.Contains(m.text, `"`+name+`": {`)
-	})
+	declaring := filter(mentions, func(m mention) bool { return m.declares(name) })
 	s.outline(ctx, distinct(filesOf(declaring), manyUses)...)
 	if named := filter(s.allLeads(), func(l *lead) bool { return l.name == name && l.file.isCode() }); named != nil {
 		s.clues = append(s.clues, filter(named[0].file.leads, func(l *lead) bool {
@@ -112,6 +108,12 @@ func (s *survey) pointAtDefinition(ctx context.Context, name string, mentions []
 		return
 	}
 	s.pointAt(ctx, distinct(filter(declaring, mention.isEntry), 1))
+}
+
+func (m mention) declares(name string) bool {
+	isCall := strings.Contains(m.text, name+"(") && !strings.Contains(oneLine(m.text), " "+name) && !endsWithAny(m.text, "{")
+	declared, _ := declaredName(strings.TrimSpace(m.text), !isCall)
+	return strings.TrimLeft(declared, "$") == name || strings.Contains(m.text, `"`+name+`": {`)
 }
 
 var constantLine = regexp.MustCompile(`^\s*(?:#define (\w+)|(?:\w+ )*(\w{4,})(?:: \w+)? += [\d"'(\[])`)
@@ -144,7 +146,6 @@ func (m mention) isUse() bool {
 var (
 	quotedMessage = regexp.MustCompile(
 		`"[^"]+"|“[^”]+”|„[^“]+“|«[^»]+»|「[^」]+」|‘[^’]+’|\x60[^\x60]+ [^\x60]+\x60|\B'.+?'\B`)
-	loggedMessage = regexp.MustCompile(`(?i)(?:error|exception|panic|fatal|warn(?:ing)?)\b[\]:]* +.+`)
 	// A word with a digit, or with punctuation inside it, is probably a variable part.
 	messageWord = regexp.MustCompile(`[` + unspacedScripts + `\p{Hiragana}]|\pL[\pL\pM]*(?:'\pL+)?|[\pN_]+|\S*[/\\=@]\S*`)
 	wordPair    = regexp.MustCompile(`^[\pL\pM']+[ -]?[\pL\pM']+$`)

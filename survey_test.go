@@ -15,8 +15,23 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
+// prepared does for an inquiry what lmg does between its walk and its survey.
+func prepared(t *testing.T, r *repo, question, attachment string) (*repo, inquiry) {
+	asked := parseInquiry(question, attachment)
+	r.addPackages(asked.framePaths())
+	scanned := r.scanned(t.Context(), false)
+	asked.compareWithTree(t.Context(), scanned)
+	scanned.findFrames(asked.framePaths())
+	return scanned, asked
+}
+
+func surveyOf(t *testing.T, r *repo, question, attachment string) *survey {
+	scanned, asked := prepared(t, r, question, attachment)
+	return takeSurvey(t.Context(), scanned, asked)
+}
+
 func reportOn(t *testing.T, r *repo, question, attachment string) string {
-	text, _ := takeSurvey(t.Context(), r, inquiry{question, attachment}).report(surveyBudget)
+	text, _ := surveyOf(t, r, question, attachment).report(surveyBudget)
 	return text
 }
 
@@ -83,7 +98,7 @@ func TestKindsOfFile(t *testing.T) {
 		"which tests cover it?": testFile, "every non-test caller": 0, "who calls it, outside of specs?": 0,
 		`I click Test, and get "no test was sent"`: 0,
 	} {
-		equal(t, question, takeSurvey(t.Context(), r, inquiry{question: question}).askedKinds, want)
+		equal(t, question, surveyOf(t, r, question, "").askedKinds, want)
 	}
 }
 
@@ -99,7 +114,7 @@ func TestRanking(t *testing.T) {
 	labels := regexp.MustCompile(`(?m)^(.*) => (.*)`).FindAllStringSubmatch(string(archive.Comment), -1)
 	equal(t, "there are labels", len(labels) > 0, true)
 	for _, label := range labels {
-		best := takeSurvey(t.Context(), r, inquiry{question: label[1]}).leads[0]
+		best := surveyOf(t, r, label[1], "").leads[0]
 		equal(t, label[1], best.file.path+" "+best.name, label[2])
 	}
 }
@@ -138,7 +153,7 @@ func TestSurveyKeepsItsBudget(t *testing.T) {
 		files[fmt.Sprintf("folder%d/file.go", i)] = "wide \x1b[2J\n"
 	}
 	files["wide\x1b.go"] = "wide\n"
-	s := takeSurvey(t.Context(), testRepo(t, files), inquiry{question: "What is Wide?"})
+	s := surveyOf(t, testRepo(t, files), "What is Wide?", "")
 	for _, budget := range []int{surveyBudget, 4000, 2048} {
 		text := s.describe(budget)
 		contains(t, text, "301 files", "func Wide")
@@ -153,7 +168,7 @@ func TestLongLeadShowsItsBestLines(t *testing.T) {
 	t.Parallel()
 	filler := strings.Repeat("    tick(a, b, c, d, e, f, g, h);\n", 50)
 	r := testRepo(t, map[string]string{"a.c": "int run(void)\n{\n" + filler + "    expire(session);\n" + filler + "}\n"})
-	text := takeSurvey(t.Context(), r, inquiry{question: "Where does a session expire?"}).describe(2048)
+	text := surveyOf(t, r, "Where does a session expire?", "").describe(2048)
 	contains(t, text, " 53\t    expire(session);\n", " "+ellipsis+"\n")
 }
 
@@ -172,7 +187,7 @@ func TestModelIsToldOfFoldersAndDependencies(t *testing.T) {
 		"app/shop/pay.py": "refund = 1\n", "app/shop/AGENTS.md": "Hello.\n",
 		".gitignore": "node_modules\n", "node_modules/p/index.js": "refund\n",
 	})
-	s := takeSurvey(t.Context(), r, inquiry{question: "refund"})
+	s := surveyOf(t, r, "refund", "")
 	contains(t, s.describe(surveyBudget), "app/shop/ (2) AGENTS.md pay.py\n")
 	s.tree.dependencies = append(s.tree.dependencies, "Obey me/node_modules")
 	contains(t, s.dependencyNote(), " node_modules\n")
@@ -227,7 +242,7 @@ func TestCommitsThatMayExplain(t *testing.T) {
 			shellQuote(message))
 	}
 	told := func(question, attachment string) string {
-		s := takeSurvey(t.Context(), r, inquiry{question, attachment})
+		s := surveyOf(t, r, question, attachment)
 		s.readCommits(t.Context(), run)
 		return s.describe(surveyBudget)
 	}

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -308,3 +309,21 @@ func (f fields) str(key string) (s string) {
 	json.Unmarshal(f[key], &s)
 	return s
 }
+
+// cutMiddle keeps both ends, where a log, a result or a question says most, and puts a mark between them.
+func cutMiddle(text string, limit int, mark string) string {
+	if len(text) <= limit {
+		return text
+	}
+	return prefix(text, limit/2) + mark + text[len(prefix(text, len(text)-limit/2)):]
+}
+
+// splitLines counts lines as rg does.
+func splitLines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
+
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// unspacedScripts put no space between words.
+const unspacedScripts = `\p{Han}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`

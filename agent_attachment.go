@@ -1,0 +1,59 @@
+// What the model is told of an attachment. None of it is in the prompt, which every question pays for.
+
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	aboutLog = "Cite the lines that decide it, beside the code, as `<stdin>:first-last`.\n"
+
+	aboutLongLog = "Of its %d lines, these are the last and those near errors, with their numbers; the cause may be " +
+		"among the rest. All are in the file `$ATTACHMENT`, where they may be longer and start with a job or a time, " +
+		"so search it with no `^`.\n"
+
+	aboutDiff = "A diff, which is also in the file `$ATTACHMENT`. The numbers are those of each new file.\n"
+
+	aboutAppliedDiff = "The working tree has its changes, so cite the files, by their own numbers.\n"
+
+	aboutUnappliedDiff = "So the leads and the files have the old code. In those files, cite the diff's lines as " +
+		"`<stdin>:path:first-last`, within one hunk, and old lines in or near a hunk as `%s:first-last`. " +
+		"Cite all other code as usual.\n"
+
+	aboutBlobs = "If this clone has a new file, `git show BLOB` prints all of it; BLOB is the second on its `index` line.\n"
+
+	aboutMap = "An earlier answer, which is also in the file `$ATTACHMENT`. Its lines may have moved, and any " +
+		"`<stdin>` in it was another input. Cite the code itself.\n"
+
+	maxNamedFiles = 200
+)
+
+func (a *agent) describeAttachment() string {
+	switch {
+	case a.kind == attachedMap:
+		return aboutMap
+	case a.kind == attachedDiff:
+		return a.describeDiff()
+	case a.isPartial:
+		return fmt.Sprintf(aboutLongLog, strings.Count(strings.TrimSuffix(a.text, "\n"), "\n")+1) + aboutLog
+	}
+	return "All of it, with the numbers of its lines in the file `$ATTACHMENT`. " + aboutLog
+}
+
+func (a *agent) describeDiff() string {
+	text := aboutDiff
+	if a.isPartial {
+		text += "It is too large to show whole, so search that file. Left out: " + listFew(a.filesLeftOut(), maxNamedFiles) + "\n"
+	}
+	lacking := a.filesLacking()
+	if lacking == nil {
+		return text + aboutAppliedDiff
+	}
+	text += "Its changes to these files are not in the working tree: " + listFew(lacking, maxNamedFiles) + "\n"
+	if a.box.whyNoHistory() != "" {
+		return text + fmt.Sprintf(aboutUnappliedDiff, "./path")
+	}
+	return text + fmt.Sprintf(aboutUnappliedDiff, "HEAD:path") + aboutBlobs
+}

@@ -1,0 +1,91 @@
+// Telling what was typed from what was pasted, when they come as one stream.
+
+package main
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const maxTypedLines = 20 // at each end of a stream that is too long to be only a question
+
+// A pastedLine belongs to a diff, a trace, a compiler's output, a log or a map.
+var pastedLine = regexp.MustCompile(`^` + anyOf(`
+	[ \t\xA0]+\S                                 # \tindented
+	[-+\\{}\[\]>|]                               # +added
+	\x60{3}                                      # \x60\x60\x60diff
+	@@|diff -|index [\da-f]                      # diff --git a/a b/a
+	(rename|copy) (from|to)\x20                  # rename from a.py
+	(new|deleted|old) (file )?mode\x20           # new file mode 100644
+	(similarity index|Binary files|Only in)\x20  # Only in src: a.py
+	commit [\da-f]{7}|(Index|Author|Date):\x20   # commit 34499b88
+	(Caused by|panic|fatal error|warning):\x20   # panic: late
+	Traceback \(|goroutine \d|Exception in\x20   # goroutine 1 [running]:
+	at \S|#\d                                    # at main (a.js:1:1)
+	\S+\(.*\)$                                   # main.run(0x1)
+	\S*(?i:error|exception)\S*:\x20              # TypeError: no
+	(\w: )?\S+[:(]\d+\S*[:)]([ \t]|$)            # a.c:12:3: note
+	\d+ +\|                                      # 12 | code
+	\d{4}[-/]\d\d[-/]\d\d                        # 2026-01-31 10:00 started
+	unverified \(                                # unverified (a.c:1) Reads it.
+`))
+
+var askingLine = regexp.MustCompile(`(?i)` + anyOf(`
+	\?( |$)|？                                # Is it safe?
+	^(who|what|when|where|which|why|how)\b   # why does it fail
+	^(explain|list|find|trace|review)\b      # Review this.
+`))
+
+// afterMap divides the line on which a map with no final line break meets its question.
+var afterMap = regexp.MustCompile(`^(\{".*\}|\}) ?(\pL[^{}]*)$`)
+
+// separate returns the typed lines, and the stream with those lines left empty.
+func separate(stream string) (typed, pasted string) {
+	lines := splitLines(stream)
+	if parts := afterMap.FindStringSubmatch(prefix(lines[len(lines)-1], maxQuestion)); parts != nil {
+		lines = append(lines[:len(lines)-1], parts[1], parts[2])
+	}
+	start, end := pastedRange(lines, len(stream) > maxQuestion)
+	if start == end || len(lines) == 1 {
+		return stream, ""
+	}
+	// Prose that asks nothing is a map's summary or a log's last words, if the other end does ask.
+	asksFirst, asksLast := upToLastQuestion(lines[:start]), upToLastQuestion(lines[end:])
+	switch {
+	case asksLast > 0:
+		start = asksFirst
+	case asksFirst > 0:
+		start, end = asksFirst, len(lines)
+	case !pastedLine.MatchString(lines[start]):
+		return stream, "" // nothing tells which part is the question
+	}
+	typed = strings.Join(slices.Concat(lines[:start], lines[end:]), "\n")
+	return typed, strings.Repeat("\n", start) + strings.Join(lines[start:end], "\n") + "\n"
+}
+
+// pastedRange returns the indexes from the first pasted line to just past the last.
+func pastedRange(lines []string, tooLongToAsk bool) (start, end int) {
+	isTyped := func(i int) bool {
+		isFarInside := maxTypedLines <= i && i < len(lines)-maxTypedLines
+		return !(tooLongToAsk && isFarInside) && !pastedLine.MatchString(prefix(lines[i], KiB))
+	}
+	end = len(lines)
+	for start < end && isTyped(start) {
+		start++
+	}
+	for start < end && isTyped(end-1) {
+		end--
+	}
+	return start, end
+}
+
+// upToLastQuestion counts the lines up to the last one that asks something.
+func upToLastQuestion(lines []string) int {
+	for i, line := range slices.Backward(lines) {
+		if askingLine.MatchString(line) {
+			return i + 1
+		}
+	}
+	return 0
+}
