@@ -26,8 +26,6 @@ const (
 
 	aboutMap = "An earlier answer, which is also in the file `$ATTACHMENT`. Its lines may have moved, and any " +
 		"`<stdin>` in it was another input. Cite the code itself.\n"
-
-	maxNamedFiles = 200
 )
 
 func (a *agent) describeAttachment() string {
@@ -45,15 +43,17 @@ func (a *agent) describeAttachment() string {
 func (a *agent) describeDiff() string {
 	text := aboutDiff
 	if a.isPartial {
-		text += "It is too large to show whole, so search that file. Left out: " + listFew(a.filesLeftOut(), maxNamedFiles) + "\n"
+		text += "It is too large to show whole, so search that file. Left out: " + nameFiles(a.filesLeftOut()) + "\n"
 	}
 	lacking := a.filesLacking()
 	if lacking == nil {
 		return text + aboutAppliedDiff
 	}
-	text += "Its changes to these files are not in the working tree: " + listFew(lacking, maxNamedFiles) + "\n"
+	text += "Its changes to these files are not in the working tree: " + nameFiles(lacking) + "\n"
 	if a.box.whyNoHistory() != "" {
 		return text + fmt.Sprintf(aboutUnappliedDiff, "./path")
 	}
 	return text + fmt.Sprintf(aboutUnappliedDiff, "HEAD:path") + aboutBlobs
 }
+
+func nameFiles(names []string) string { return listFew(names, countThatFit(names, 8*KiB)) }

@@ -23,7 +23,8 @@ const (
 	emptyReply = `{"role":"assistant","content":"…"}` // endpoints refuse one with no content
 
 	askForCall = "(Reply with a tool call, not with text. " +
-		"If the code above answers this, even without every detail, call the finish tool now. If not, search.)"
+		"If the code above answers this, even without every detail, call the finish tool now. " +
+		"If not, or if the question asks for depth, search.)"
 	overflowNotice = "[lmg: text was removed here to fit the context window. Ask for less at a time, and finish soon.]"
 
 	noLimit = math.MaxInt

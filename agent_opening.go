@@ -43,33 +43,39 @@ func (a *agent) newHistory(ctx context.Context, budget int) *history {
 		h.survey, h.facts = s.describe, s.found()
 	}
 	h.setting = a.box.describe() // after the survey, since it waits for git status
-	if a.repo.top != a.repo.root {
+	if !a.repo.isWhole() {
 		h.setting += partialRootNote
 	}
 	h.facts += h.setting + h.instructions
 	return h
 }
 
-// readInstructions returns AGENTS.md, or else CLAUDE.md, in any letter case; or "" if there is neither.
+// readInstructions returns the root's, and then those of the repository's top, if that was added.
 func (a *agent) readInstructions() string {
+	doc := &instructions{repo: a.repo, con: a.con, seen: map[string]bool{}}
+	doc.addFolder(a.repo.root)
+	if a.repo.top != a.repo.root && a.repo.isWhole() {
+		doc.addFolder(a.repo.top)
+	}
+	if len(doc.text) > maxInstructions {
+		return prefix(doc.text, maxInstructions) + "\n[truncated: read the file for the rest]"
+	}
+	return doc.text
+}
+
+// addFolder takes AGENTS.md, or else CLAUDE.md, in any letter case.
+func (doc *instructions) addFolder(dir string) {
+	names := namesInFolder(dir)
 	for _, wanted := range []string{"AGENTS.md", "CLAUDE.md"} {
-		for _, name := range a.repo.rootNames() {
-			if !strings.EqualFold(name, wanted) {
-				continue
+		for _, name := range filter(names, func(name string) bool { return strings.EqualFold(name, wanted) }) {
+			file := doc.repo.nameOf(dir + "/" + name)
+			err := doc.add(doc.repo.withIgnored(), file) // many people keep their own instructions out of git
+			if err == nil {
+				return
 			}
-			doc := &instructions{repo: a.repo, con: a.con, seen: map[string]bool{}}
-			// Many people keep their own instructions out of git.
-			if err := doc.add(a.repo.withIgnored(), name); err != nil {
-				a.con.warn("%s is skipped: %v", name, err)
-				continue
-			}
-			if len(doc.text) > maxInstructions {
-				return prefix(doc.text, maxInstructions) + "\n[truncated: read the file for the rest]"
-			}
-			return doc.text
+			doc.con.warn("%s is skipped: %v", file, err)
 		}
 	}
-	return ""
 }
 
 // instructions are a file, and after it the files that it imports with @path, each of them once.

@@ -12,22 +12,20 @@ import (
 
 // wasShown reports whether the opening or a command has shown some of a file's text. Its name in a list is not enough.
 func (a *agent) wasShown(file string) bool {
-	return labelsText(a.history.user, file) ||
-		slices.ContainsFunc(a.ran, func(j job) bool { return j.showed(a.repo.root, file) })
+	return labelsText(a.history.user, file, a.repo.nameFromTop(file)) ||
+		slices.ContainsFunc(a.ran, func(j job) bool { return j.showed(a.repo, file) })
 }
 
 var changeOfFolder = regexp.MustCompile(`(?:^|[\s;&(])cd +(?:'([^']+)'|"([^"]+)"|([^\s;&|)]+))`)
 
-func (j job) showed(root, file string) bool {
-	dir, absolute := root, filepath.Join(root, file)
+func (j job) showed(r *repo, file string) bool {
+	dir, absolute := r.root, r.absolute(file)
 	if m := changeOfFolder.FindStringSubmatch(j.command); m != nil {
-		if dir = m[1] + m[2] + m[3]; !filepath.IsAbs(dir) {
-			dir = filepath.Join(root, dir)
-		}
+		dir = r.absolute(m[1] + m[2] + m[3])
 	}
 	relative, _ := filepath.Rel(dir, absolute)
 	return j.output != "" && slices.ContainsFunc([]string{relative, absolute}, func(name string) bool {
-		return opens(j.command, name) || labelsText(j.output, name)
+		return opens(j.command, name) || labelsText(j.output, name, r.nameFromTop(file))
 	})
 }
 
@@ -62,10 +60,13 @@ var labelForms = anyOf(`
 	(\./)?FILE:[^\d]                  # rg
 	(\./)?FILE\n *\d+[:\t-]           # rg --heading, or echo before cat -n
 	==> (\./)?FILE <==                # head
-	\+\+\+ b/FILE$                    # a diff
 `)
 
-func labelsText(text, file string) bool {
+// labelsText also takes the file's name from the repository's top, which is how a diff has it.
+func labelsText(text, file, fromTop string) bool {
+	if strings.Contains(text, "+++ b/"+fromTop+"\n") {
+		return true
+	}
 	if !strings.Contains(text, file) {
 		return false
 	}

@@ -95,7 +95,7 @@ func (c *client) complete(ctx context.Context, req request) (*reply, error) {
 
 		last, spent = f, f.usage
 		delay := min(max(delays.NextBackOff(), f.retryAfter), maxRetryDelay)
-		c.con.warn("%s", f.retrying(delay))
+		c.con.note("%s", f.retrying(delay))
 		c.transport.CloseIdleConnections() // a new one may lead to a healthier server
 		select {
 		case <-time.After(delay):

@@ -80,16 +80,33 @@ const (
 	screenLines = 22 // of the smallest usual terminal, less the command and the prompt
 )
 
-// A textPage is text for a terminal of some width, or for a pipe if that is 0.
-type textPage struct {
-	strings.Builder
+// A screen is a terminal of some width, or a pipe if that is 0.
+type screen struct {
 	width  int
 	colour bool
+	taken  int // rows that will follow the text
+}
+
+// rows is how many a text takes, where East Asian letters take two columns.
+func (s screen) rows(text string) (rows int) {
+	const firstWide = 0x2E80
+	for line := range strings.Lines(text) {
+		columns := len([]rune(line)) + len(filter([]rune(line), func(r rune) bool { return r >= firstWide }))
+		rows += 1 + max(columns-len("\n")-1, 0)/s.width
+	}
+	return rows
+}
+
+func (s screen) fits(text string) bool { return s.width == 0 || s.rows(text)+s.taken <= screenLines }
+
+type textPage struct {
+	strings.Builder
+	screen
 }
 
 // renderText starts each node's line with path:line:, and indents the rest of the node.
-func renderText(m *codemap, width int, colour bool) string {
-	p := &textPage{width: width, colour: colour}
+func renderText(m *codemap, on screen) string {
+	p := &textPage{screen: on}
 	links := m.linksFrom()
 	for _, n := range m.Nodes {
 		p.line("")
@@ -99,15 +116,40 @@ func renderText(m *codemap, width int, colour bool) string {
 			p.line(p.wrap(textMargin, textMargin, link.relation+" → "+link.to.label()))
 		}
 	}
+	return p.finish(m)
+}
+
+// renderBrief is renderText with no code.
+func renderBrief(m *codemap, on screen) string {
+	p := &textPage{screen: on}
+	for i, n := range m.Nodes {
+		if i == 0 {
+			p.line("")
+		}
+		p.heading(n)
+	}
+	return p.finish(m)
+}
+
+// firstSentence ends at a line's end, or at a full stop that no small letter follows.
+var firstSentence = regexp.MustCompile(`^(.*?[.!?]) [^\p{Ll}]|^(.*?。|.*)`)
+
+// finish adds the summary to the nodes, so that the answer is on the screen when the text ends.
+func (p *textPage) finish(m *codemap) string {
 	for _, n := range m.Unverified {
 		p.line("")
 		p.line(p.wrap("", textMargin, fmt.Sprintf("unverified (%s) %s Reason: %s", n.Location, n.Description, n.Reason)))
 	}
 	summary, nodes := p.summary(m.headline()), p.String()
-	if width > 0 && nodes != "" && strings.Count(summary+nodes, "\n") > screenLines {
-		return nodes[len("\n"):] + "\n" + summary // so that the answer is on the screen when the map ends
+	if p.fits(summary + nodes) {
+		return summary + nodes
 	}
-	return summary + nodes
+	if !p.fits(summary) {
+		const maxRepeated = 600 // bytes
+		match := firstSentence.FindStringSubmatch(strings.TrimSpace(m.headline()))
+		summary += "\n" + p.summary("In short: "+clip(match[1]+match[2], maxRepeated))
+	}
+	return strings.TrimLeft(nodes+"\n", "\n") + summary
 }
 
 // nodeLine is how an editor knows a node.

@@ -211,27 +211,27 @@ func FuzzShortNotation(f *testing.F) {
 func TestTextOnATerminal(t *testing.T) {
 	t.Parallel()
 	m, _ := parseFinish([]byte(goodMap))
-	equal(t, "narrow", renderText(m, 32, false),
+	equal(t, "narrow", renderText(m, screen{width: 32}),
 		"Expired sessions get a 401.\n\nsession.c:8: validate_session:\n    Rejects expired sessions.\n")
-	contains(t, renderText(m, 80, true), "\x1b[35msession.c:8:\x1b[0m \x1b[1mvalidate_session:\x1b[0m Rejects")
+	contains(t, renderText(m, screen{width: 80, colour: true}), "\x1b[35msession.c:8:\x1b[0m \x1b[1mvalidate_session:\x1b[0m Rejects")
 }
 
 func TestALongMapOnATerminal(t *testing.T) {
 	t.Parallel()
 	m := &codemap{Summary: "The answer.", Status: statusAnswered}
 	m.Nodes = []node{{Location: "a.c:9-10", Excerpt: "\treturn expired(s, now) ? 401 : 0;\n"}}
-	equal(t, "a long line", renderText(m, 30, false),
+	equal(t, "a long line", renderText(m, screen{width: 30}),
 		"The answer.\n\na.c:9:\n     9  return expired(s, now)\n         ? 401 : 0;\n    10\n")
 	m.Nodes = slices.Repeat(m.Nodes, 10)
-	equal(t, "the answer ends it", strings.HasSuffix(renderText(m, 80, false), "\n\nThe answer.\n"), true)
-	equal(t, "but starts it in a pipe", strings.HasPrefix(renderText(m, 0, false), "The answer.\n\n"), true)
+	equal(t, "the answer ends it", strings.HasSuffix(renderText(m, screen{width: 80}), "\n\nThe answer.\n"), true)
+	equal(t, "but starts it in a pipe", strings.HasPrefix(renderText(m, screen{}), "The answer.\n\n"), true)
 }
 
 func TestSummaryKeepsItsParagraphsAndLists(t *testing.T) {
 	t.Parallel()
 	m := &codemap{Status: statusAnswered}
 	m.Summary = "In two steps:\r\n1. `read` takes the line\n   - or <b>fails\n2. # stops\nSo it ends.\n\na.c:1: no node\n"
-	equal(t, "text", renderText(m, 20, false),
+	equal(t, "text", renderText(m, screen{width: 20}),
 		"In two steps:\n1. `read` takes the\n   line\n   - or <b>fails\n2. # stops\nSo it ends.\n\n a.c:1: no node\n")
 	equal(t, "Markdown", renderMarkdown(m),
 		"In two steps:\n\n1. `read` takes the line\n   - or &lt;b&gt;fails\n2. \\# stops\n\nSo it ends.\n\na.c:1: no node\n")
@@ -240,7 +240,7 @@ func TestSummaryKeepsItsParagraphsAndLists(t *testing.T) {
 func TestAnEmptyDescriptionIsNotShown(t *testing.T) {
 	t.Parallel()
 	m, _ := parseFinish(shortMap([]string{"a.c:1 f", "a.c:2", "a.c:3 g: g"}, nil))
-	equal(t, "text", renderText(m, 0, false), "s\n\na.c:1: f\n\na.c:2:\n\na.c:3: g\n")
+	equal(t, "text", renderText(m, screen{}), "s\n\na.c:1: f\n\na.c:2:\n\na.c:3: g\n")
 	equal(t, "Markdown", renderMarkdown(m), "s\n\n[a.c:1](a.c#L1) `f`\n\n[a.c:2](a.c#L2)\n\n[a.c:3](a.c#L3) `g`\n")
 }
 
@@ -256,7 +256,7 @@ func TestCutIsVisibleInEachForm(t *testing.T) {
 		"in a map with no flag": {node{Location: "a:1-2", Excerpt: "a"}, true},
 	} {
 		m := &codemap{Nodes: []node{c.node}}
-		equal(t, name+", as text", strings.Contains(renderText(m, 0, false), "… to line 2"), c.cut)
+		equal(t, name+", as text", strings.Contains(renderText(m, screen{}), "… to line 2"), c.cut)
 		equal(t, name+", as Markdown", strings.Contains(renderMarkdown(m), "… to line 2"), c.cut)
 	}
 }
@@ -271,7 +271,7 @@ func TestRedactComesBeforeEscapes(t *testing.T) {
 	secrets.add(key, "team-0123456789abcdef")
 	m.redact(secrets)
 	equal(t, "a checked location", m.Nodes[0].Location, "team-0123456789abcdef/a.c:1")
-	lacks(t, m.encode()+renderMarkdown(m)+renderText(m, 20, false), "hidden")
+	lacks(t, m.encode()+renderMarkdown(m)+renderText(m, screen{width: 20}), "hidden")
 }
 
 func TestMarkdownText(t *testing.T) {

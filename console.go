@@ -3,9 +3,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,29 +22,44 @@ type console struct {
 	mu       sync.Mutex
 	began    time.Time // zero unless the status line is showing
 	activity string
+	warnings string // as they were written
 }
 
 const eraseLine = "\r\x1b[K"
 
-// terminalWidth returns the columns of the terminal that f is, or 0 if it is none that can be drawn on.
+// terminalWidth returns the columns of the terminal that f is, or 0 if it is none.
 func terminalWidth(f *os.File) int {
 	size, err := unix.IoctlGetWinsize(int(f.Fd()), unix.TIOCGWINSZ)
-	switch {
-	case err != nil || os.Getenv("TERM") == "dumb":
+	if err != nil {
 		return 0
-	case size.Col == 0:
-		return 80
 	}
-	return int(size.Col)
+	return cmp.Or(int(size.Col), 80)
 }
 
+// canDrawOn reports whether f is a terminal that obeys escape codes.
+func canDrawOn(f *os.File) bool { return terminalWidth(f) > 0 && os.Getenv("TERM") != "dumb" }
+
+// warn is for what bears on the result, and so is worth repeating if that pushes it off the screen.
 func (c *console) warn(format string, args ...any) {
-	c.write("lmg: " + printable(c.secrets.redact(fmt.Sprintf(format, args...))) + "\n")
+	line := c.line(format, args...)
+	c.write(line)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !strings.Contains(c.warnings, line) {
+		c.warnings += line
+	}
+}
+
+// note is for what will pass, such as a wait.
+func (c *console) note(format string, args ...any) { c.write(c.line(format, args...)) }
+
+func (c *console) line(format string, args ...any) string {
+	return "lmg: " + printable(c.secrets.redact(fmt.Sprintf(format, args...))) + "\n"
 }
 
 func (c *console) debug(format string, args ...any) {
 	if c.verbose {
-		c.warn(format, args...)
+		c.note(format, args...)
 	}
 }
 

@@ -145,7 +145,8 @@ func (c *checker) findFile(ctx context.Context, written string) (string, error) 
 			file, _, err = c.repo.resolve(form.String(written))
 		}
 	}
-	if m := revisionPath.FindStringSubmatch(written); m != nil && err != nil {
+	// Cleaning would turn HEAD:../../a into the root's own a.
+	if m := revisionPath.FindStringSubmatch(written); m != nil && (err != nil || strings.HasPrefix(m[2], "../")) {
 		return c.findAtRevision(ctx, m[1], m[2])
 	}
 	return file, err
@@ -187,7 +188,7 @@ func (c *checker) namesakes(ctx context.Context, text string) (location, []strin
 func (c *checker) filesEndingIn(ctx context.Context, ending string) (found []string) {
 	ending = "/" + decompose(path.Clean(ending))
 	for _, file := range c.listFiles(ctx).files {
-		if strings.HasSuffix("/"+decompose(file), ending) {
+		if strings.HasSuffix("/"+decompose(c.repo.nameFromTop(file)), ending) {
 			found = append(found, file)
 		}
 	}

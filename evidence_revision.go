@@ -42,8 +42,12 @@ func (c *checker) findAtRevision(ctx context.Context, revision, written string) 
 	}
 
 	// As in the working tree, a model may write only the end of a path.
+	// git's paths start at the top, unless they start with a dot and a slash.
+	if strings.HasPrefix(written, "./") || strings.HasPrefix(written, "../") {
+		written = c.repo.nameFromTop(written)
+	}
 	written = path.Clean(written)
-	tree := git("git -c core.quotePath=false ls-tree -r "+commit+" | grep -F -e %s", written)
+	tree := git("git -c core.quotePath=false ls-tree --full-tree -r "+commit+" | grep -F -e %s", written)
 	blobs := map[string]string{}
 	for _, m := range regularBlob.FindAllStringSubmatch(tree, -1) {
 		if strings.HasSuffix("/"+m[2], "/"+written) {
@@ -63,7 +67,7 @@ func (c *checker) findAtRevision(ctx context.Context, revision, written string) 
 	if isSecretName(file) {
 		return "", errHidden
 	}
-	if c.repo.bars(file) {
+	if c.repo.bars(enclosingTop(c.repo.root) + "/" + file) {
 		return "", errBarred
 	}
 	size, err := strconv.Atoi(strings.TrimSpace(git("git cat-file -s %s", blobs[file])))

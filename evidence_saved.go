@@ -258,39 +258,16 @@ func (c *checker) moveNode(ctx context.Context, n *savedNode) error {
 	return nil
 }
 
-// A staleError says which nodes of a saved map no longer hold. Its cure is refreshAdvice.
+// A staleError says which nodes of a saved map no longer hold.
 type staleError struct {
-	report       string
-	question     string
-	filesMissing bool // every stale node's, as when the root is not the map's
+	report   string
+	question string
+	missing  int      // how many of those nodes' files are
+	outside  []string // the absolute paths of those that lie in no folder that was given
+	count    int
 }
 
 func (e *staleError) Error() string { return e.report }
-
-// refreshAdvice takes the root, the map's file and the added folders as the user gave them.
-func (e *staleError) refreshAdvice(root, file string, addedDirs ...string) string {
-	advice := "for a fresh map, ask again with the old one attached"
-	if file == "-" || file == "" {
-		file = "map.json"
-		advice += ", saved as " + file
-	}
-	question := e.question
-	if question == "" || len(question) > maxSavedQuestion {
-		question = "QUESTION"
-		advice += ", and type your question for QUESTION"
-	}
-	words := []string{"lmg", "--excerpts"}
-	if root != "" && root != "." {
-		words = append(words, "-C", root)
-	}
-	for _, dir := range addedDirs {
-		words = append(words, "--add-dir", dir)
-	}
-	if strings.HasPrefix(question, "-") {
-		words = append(words, "--")
-	}
-	return fmt.Sprintf("%s:\n  %s - < %s", advice, shellQuote(append(words, question)...), shellQuote(file))
-}
 
 func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNode) *staleError {
 	faults := make([]string, len(stale)) // those past the limit are only counted
@@ -302,11 +279,16 @@ func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNo
 		faults[i] = strings.Join(append([]string{n.describeFault()}, c.describeChange(ctx, n)...), "\n    ")
 	}
 	const format = "the codemap is stale: %d of %d nodes no longer hold\n  %s"
-	return &staleError{
-		report:       fmt.Sprintf(format, len(stale), len(m.Nodes), strings.Join(firstFew(faults, maxFaults), "\n  ")),
-		question:     m.Question,
-		filesMissing: !slices.ContainsFunc(stale, func(n *savedNode) bool { return !errors.Is(n.fault, errMissing) }),
+	e := &staleError{question: m.Question, count: len(stale)}
+	e.report = fmt.Sprintf(format, len(stale), len(m.Nodes), strings.Join(firstFew(faults, maxFaults), "\n  "))
+	for _, n := range stale {
+		if errors.Is(n.fault, errMissing) {
+			e.missing++
+		} else if errors.Is(n.fault, errOutside) {
+			e.outside = append(e.outside, c.repo.absolute(n.saved.path))
+		}
 	}
+	return e
 }
 
 // describeChange says where the node's symbol is now declared, and which lines only it or only the excerpt has.

@@ -229,27 +229,6 @@ func TestNodeWithNoHash(t *testing.T) {
 	contains(t, recite(t, r, m.Nodes[0]), "its lines have changed")
 }
 
-func TestRefreshAdvice(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct{ question, root, file, want string }{
-		{"Why's it $0?", ".", "map.json", `attached:` + "\n" + `  lmg --excerpts 'Why'\''s it $0?' - < map.json`},
-		{"-v does what?", "my repo", "a b.json", `lmg --excerpts -C 'my repo' -- '-v does what?' - < 'a b.json'`},
-		{"", "", "-", "as map.json, and type your question for QUESTION:\n  lmg --excerpts QUESTION - < map.json"},
-	} {
-		contains(t, (&staleError{question: c.question}).refreshAdvice(c.root, c.file), c.want)
-	}
-	contains(t, (&staleError{question: "Why?"}).refreshAdvice("", "m", "../b"), "--excerpts --add-dir ../b 'Why?'")
-}
-
-func TestStaleMapTellsOfMissingFiles(t *testing.T) {
-	t.Parallel()
-	c := newChecker(testRepo(t, map[string]string{"a": "x\n"}), quietConsole())
-	for second, want := range map[string]bool{"c:1": true, "a:1": true, "a:9": false} {
-		err := c.recheck(t.Context(), &codemap{Nodes: []node{{Location: "b:1"}, {Location: second}}})
-		equal(t, second, err.(*staleError).filesMissing, want)
-	}
-}
-
 func TestExcerptFollowsItsOwnCopy(t *testing.T) {
 	t.Parallel()
 	twin := func(name string) string {

@@ -359,7 +359,7 @@ func TestARevisionIsSavedAndNeverMoves(t *testing.T) {
 	c.addExcerpts(t.Context(), m, callingAgent)
 	contains(t, m.Nodes[0].Excerpt, "return 403")
 	equal(t, "it cites a revision", m.citesRevision(), true)
-	contains(t, renderText(m, 0, false), "\n"+commit+":src/session.c:10: ")
+	contains(t, renderText(m, screen{}), "\n"+commit+":src/session.c:10: ")
 	contains(t, renderMermaid(m), commit+"#58;src/session.c:10-17")
 	lacks(t, renderMarkdown(m), "](")
 

@@ -37,7 +37,7 @@ func TestKindsOfAttachment(t *testing.T) {
 		nothingAttached: {"", " \n\n"},
 		attachedDiff: {diff, "commit 34499b88\n\n" + strings.Repeat("    Words.\n", 50) + diff, "See this:\n" + diff,
 			"--- Makefile\n+++ Makefile\n" + oneChange},
-		attachedMap: {m.encode(), "Earlier:\n" + m.encode() + m.encode(), renderText(m, 0, false), renderMarkdown(m)},
+		attachedMap: {m.encode(), "Earlier:\n" + m.encode() + m.encode(), renderText(m, screen{}), renderMarkdown(m)},
 		attachedLog: {"--- expected\n+++ actual\n" + oneChange, buildLog(50, nil) + diff, `{"data": {"nodes": []}}`,
 			`{"nodes": [{"id": "1"}]}`},
 	} {
@@ -125,7 +125,7 @@ func TestFramePaths(t *testing.T) {
 		"\t/mod/!big/p@v1.0.0/a.go:7 +0x1d":                 "/mod/!big/p@v1.0.0/a.go",
 		"--- expected\n+++ actual\n-a\n+b\n" + frame + ":3": frame,
 		gitDiff("a.py", "@@ -1 +1 @@\n+# "+frame+":1\n"):    "",
-		m.encode(): "../b.py", renderText(m, 0, false): "", renderMarkdown(m): "",
+		m.encode(): "../b.py", renderText(m, screen{}): "", renderMarkdown(m): "",
 	} {
 		equal(t, text, strings.Join(parseInquiry("Why?", text).framePaths(), ","), want)
 	}

@@ -55,6 +55,16 @@ const few = 8
 // listFew is firstFew on one line.
 func listFew[T any](items []T, most int) string { return strings.Join(firstFew(items, most), ", ") }
 
+// countThatFit is how many of the items listFew can write in about size bytes.
+func countThatFit(items []string, size int) int {
+	for i, item := range items {
+		if size -= len(item + ", "); size < 0 {
+			return i
+		}
+	}
+	return len(items)
+}
+
 // fairShare returns the largest cap under which all sizes together fit the budget.
 func fairShare(sizes []int, budget int) int {
 	for i, size := range slices.Sorted(slices.Values(sizes)) {

@@ -6,7 +6,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -29,10 +28,10 @@ var commit string
 func main() {
 	con := &console{out: os.Stderr, secrets: new(redactor)}
 	ctx := catchSignals()
-	result, err := run(ctx, os.Args[1:], con)
+	out, err := run(ctx, os.Args[1:], con)
 	dieIfSignalled(ctx)
 	if err == nil {
-		err = printResult(result)
+		err = out.print()
 	}
 	if err != nil {
 		con.warn("%v", err)
@@ -40,11 +39,10 @@ func main() {
 	}
 }
 
-// run returns what goes to stdout.
-func run(ctx context.Context, args []string, con *console) (string, error) {
+func run(ctx context.Context, args []string, con *console) (output, error) {
 	o, err := parseArgs(args)
 	if err != nil {
-		return "", err
+		return output{}, err
 	}
 	con.verbose = o.verbose
 	if o.timeout > 0 {
@@ -54,19 +52,12 @@ func run(ctx context.Context, args []string, con *console) (string, error) {
 		// For what no context can end, such as a full stderr or a hung file system.
 		time.AfterFunc(o.timeout+timeoutGrace, func() { os.Exit(exitTimeout) })
 	}
-	result, err := (&invocation{options: o, con: con}).dispatch(ctx)
+	out, err := (&invocation{options: o, con: con}).dispatch(ctx)
 	// Whatever failed once the time was up may have failed because it was.
 	if err != nil && ctx.Err() == context.DeadlineExceeded && exitCode(err) != exitTimeout {
-		return "", outOfTime(o.timeout, "no result")
+		return output{}, outOfTime(o.timeout, "no result")
 	}
-	return result, err
-}
-
-func printResult(result string) error {
-	if _, err := os.Stdout.WriteString(result); err != nil {
-		return fmt.Errorf("cannot write the result: %w\n  send stdout somewhere that can take it", withoutPath(err))
-	}
-	return nil
+	return out, err
 }
 
 func exitCode(err error) int {

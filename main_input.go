@@ -22,6 +22,10 @@ const (
 
 // readInquiry takes the question from its operand, or from stdin for "-".
 func (v *invocation) readInquiry(ctx context.Context) (asked inquiry, err error) {
+	if (v.attach || v.operand == "-") && isSameRegularFile(os.Stdin, os.Stdout) {
+		return asked, errors.New("stdin is the file that stdout goes to, which > empties before lmg can read it\n" +
+			"  write each answer to a new file: lmg 'QUESTION' - < 1.json > 2.json")
+	}
 	question, attached := plainText([]byte(v.operand)), ""
 	switch {
 	case v.operand == "-":
@@ -44,6 +48,12 @@ func (v *invocation) readInquiry(ctx context.Context) (asked inquiry, err error)
 		v.con.warn("stdin is empty, so nothing is attached to the question")
 	}
 	return asked, nil
+}
+
+func isSameRegularFile(a, b *os.File) bool {
+	first, _ := a.Stat()
+	second, _ := b.Stat()
+	return os.SameFile(first, second) && first.Mode().IsRegular()
 }
 
 var (

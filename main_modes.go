@@ -17,14 +17,14 @@ type invocation struct {
 	warnedOfStdin bool
 }
 
-func (v *invocation) dispatch(ctx context.Context) (string, error) {
+func (v *invocation) dispatch(ctx context.Context) (output, error) {
 	switch v.mode {
 	case modeHelp:
-		return helpText, nil
+		return output{stdout: helpText}, nil
 	case modeVersion:
-		return "lmg " + version() + "\n", nil
+		return output{stdout: "lmg " + version() + "\n"}, nil
 	case modeSkill:
-		return skillText, nil
+		return output{stdout: skillText}, nil
 	}
 	// Only a question needs a sound config, but no mode may print the key.
 	cfg, cfgErr := loadConfig(v.endpoint, v.model)
@@ -33,7 +33,8 @@ func (v *invocation) dispatch(ctx context.Context) (string, error) {
 	var err error
 	switch v.mode {
 	case modeLeads:
-		return v.leads(ctx, cfg)
+		leads, err := v.leads(ctx, cfg)
+		return output{stdout: leads}, err
 	case modeCheck:
 		m, err = v.check(ctx)
 	case modeRender:
@@ -42,9 +43,9 @@ func (v *invocation) dispatch(ctx context.Context) (string, error) {
 		m, err = v.ask(ctx, cfg, cfgErr)
 	}
 	if err != nil {
-		return "", err
+		return output{}, err
 	}
-	return v.format(m), nil
+	return v.present(m), nil
 }
 
 func (v *invocation) openRepo() (*repo, error) {
@@ -97,7 +98,7 @@ func (v *invocation) ask(ctx context.Context, cfg *config, cfgErr error) (*codem
 	if cfgErr != nil {
 		return nil, cfgErr
 	}
-	if terminalWidth(os.Stderr) > 0 {
+	if canDrawOn(os.Stderr) {
 		defer v.con.showStatus()()
 	}
 	v.con.doing("starting the sandbox")
@@ -169,10 +170,7 @@ func (v *invocation) check(ctx context.Context) (*codemap, error) {
 		r.learnEnvFiles(ctx)
 	}
 	if stale, ok := errors.AsType[*staleError](err); ok {
-		if stale.filesMissing {
-			v.warnIfSubdir(r)
-		}
-		return nil, fmt.Errorf("%w\n  %s", err, stale.refreshAdvice(v.root, v.operand, v.addDirs...))
+		return nil, fmt.Errorf("%w\n  %s", err, v.cureFor(stale, r))
 	}
 	if err == nil && v.reader() != noReader {
 		evidence.addExcerpts(ctx, m, v.reader())
@@ -190,25 +188,10 @@ func (v *invocation) reader() reader {
 	return noReader
 }
 
-// format puts a codemap in the form that --render chose.
-func (v *invocation) format(m *codemap) string {
-	m.redact(v.con.secrets) // before escaping or wrapping can disguise a secret
-	switch v.form {
-	case "markdown":
-		return renderMarkdown(m)
-	case "text":
-		width := terminalWidth(os.Stdout)
-		return renderText(m, width, width > 0 && os.Getenv("NO_COLOR") == "")
-	case "mermaid":
-		return renderMermaid(m)
-	}
-	return m.encode()
-}
-
 // warnIfSubdir warns when the root is below the repository's top, unless -C was given or the top was added.
 func (v *invocation) warnIfSubdir(r *repo) {
-	if v.root == "" && !withinAny(r.top, r.folders) {
-		v.con.warn("this folder is only a part of its repository; to cover it all, add -C %s",
+	if v.root == "" && !r.isWhole() {
+		v.con.warn("this folder is only a part of its repository; to cover it all, add --add-dir %s",
 			shellQuote(r.nameOf(r.top)))
 	}
 }

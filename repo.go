@@ -89,6 +89,18 @@ func resolveFolder(dir string) (string, error) {
 	return folder, nil
 }
 
+// isWhole reports whether the repository's top is the root, or was added.
+func (r *repo) isWhole() bool { return withinAny(r.top, r.folders) }
+
+// nameFromTop is a file's path as git prints it, unless the file lies outside the repository.
+func (r *repo) nameFromTop(name string) string {
+	if r.top == r.root {
+		return name
+	}
+	fromTop, _ := filepath.Rel(r.top, r.absolute(name))
+	return fromTop
+}
+
 // readable returns the folders and packages, in which everything that is not hidden may be read.
 func (r *repo) readable() []string { return slices.Concat(r.folders, r.packages) }
 
@@ -273,9 +285,9 @@ func readMetadata(path string) string {
 	return ""
 }
 
-// rootNames returns the names in the root, sorted.
-func (r *repo) rootNames() (names []string) {
-	entries, _ := os.ReadDir(r.root)
+// namesInFolder are sorted.
+func namesInFolder(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
 		names = append(names, e.Name())
 	}

@@ -191,10 +191,10 @@ func (s *sandbox) whyNoHistory() string {
 		return "lmg runs git only inside the sandbox, which --yolo removes"
 	case s.works["history"]:
 		return ""
-	case r.tree.barred[r.root].by != "":
+	case r.tree.barred[r.top].by != "":
 		return "it may hold files that are barred from models"
-	case r.top != r.root:
-		return "the root is only a part of its repository"
+	case !r.isWhole():
+		return "the root is only a part of its repository, whose top --add-dir can add"
 	}
 	return "git finds no commit here"
 }

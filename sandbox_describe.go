@@ -15,8 +15,12 @@ func (s *sandbox) describe() string {
 		text += " bash is 3.2: no |&, **, mapfile or associative arrays."
 	}
 	text += " Files that git ignores are unreadable, but for dependencies. " + s.describeHistory() + "\n"
+	if r.top != r.root && r.isWhole() {
+		const format = "You are in %s of a repository whose top is %s. To search all of it, give that path.\n"
+		text += printable(fmt.Sprintf(format, oneLine(r.nameFromTop(".")), r.nameOf(r.top)))
+	}
 	return text + s.describeStatus() +
-		describeList("Also readable and citable: %s. Search each by its path.", r.readable()[1:]) +
+		describeList("Also readable and citable: %s. Search each by its path.", filter(r.readable()[1:], func(dir string) bool { return dir != r.top })) +
 		describeList("Links to folders that you cannot read, where the answer may lie: %s", r.namesOf(r.tree.linksOut)) +
 		describeList("Not checked out (sparse, or a submodule), so no search sees their code: %s", r.namesOf(r.tree.absent))
 }
@@ -50,6 +54,9 @@ func (s *sandbox) describeHistory() string {
 	text := "The history is in git."
 	if historyHasGaps(s.view().top) {
 		text = "git has the latest history; older commits or their files may be missing."
+	}
+	if s.whyNoHistory() == "" {
+		text += " Cite the lines of another commit, branch or tag as `REV:whole/path:8-15`."
 	}
 	if s.works["stash"] {
 		text += " Reflogs are hidden, so git stash list is empty; the newest stash is refs/stash."

@@ -93,6 +93,9 @@ func (p *policy) searchRules() string {
 func (p *policy) unsearchedPatterns() string {
 	var patterns strings.Builder
 	for _, name := range p.repo.namesOf(p.repo.tree.unsearched) {
+		if p.repo.isWhole() { // git then starts from the top
+			name = p.repo.nameFromTop(name)
+		}
 		if isShowable(name) {
 			patterns.WriteString("/" + literalPattern(name) + "\n")
 		}

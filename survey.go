@@ -32,9 +32,10 @@ type survey struct {
 	query        *query
 	bm25         // of the files
 	nameTerms    termSet
-	askedKinds   fileKinds // that the question asks about
-	wantsUses    bool      // who calls this?
-	wantsHistory bool      // why, or when?
+	named        map[term]string // the terms that are plainly names, as they were written
+	askedKinds   fileKinds       // that the question asks about
+	wantsUses    bool            // who calls this?
+	wantsHistory bool            // why, or when?
 
 	leads      []*lead // the worthiest first
 	clues      []*lead // in the order met
@@ -239,5 +240,8 @@ var plainFolder = regexp.MustCompile(`^[A-Za-z0-9_./@-]{1,100}$`)
 // It has only plain paths, so that it may stand in a system message.
 func (s *survey) dependencyNote() string {
 	folders := filter(s.tree.dependencies, plainFolder.MatchString)
-	return listNote("Dependencies, which rg skips unless given the path:", folders, maxShownLine)
+	if folders == nil {
+		return ""
+	}
+	return "Dependencies, which rg skips unless given the path: " + listFew(folders, few) + "\n"
 }

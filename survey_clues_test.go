@@ -118,7 +118,7 @@ func TestOldMapPointsAndTheQuestionRanks(t *testing.T) {
 		{ID: "a", Location: "steps.py:401-402", Symbol: "step_100", Description: "Reads the cookie header."},
 	}}
 	m.Question = "Where is the cookie?"
-	for _, old := range []string{m.encode(), string(encodeJSON(m)), renderText(m, 0, false)} {
+	for _, old := range []string{m.encode(), string(encodeJSON(m)), renderText(m, screen{})} {
 		inEachForm(t, r, "Where is a bill refunded?", old, func(report string) {
 			contains(t, report, "x + 1100", "return bill")
 			lacks(t, report, "noise.py")
@@ -243,8 +243,10 @@ func TestOnlyWhatNoFileHasIsAbsent(t *testing.T) {
 		"main.py":       "import aiosmtpd\ndef _send_part_now(book):\n    return mail(book)\n",
 		"docs/plans.md": "Kindle, one day.\n", "cover.png": "\x00",
 	})
-	const question = "Does send_part or send_whole mail books and covers to a Kindle by SMTP, for maintenance?"
-	contains(t, reportOn(t, r, question, ""), "In no file, but for ignored ones: send_whole whole maintenance\n")
+	const question = "Does send_part or send_whole mail books and covers to a Kindle by SMTP? Mention Kerberos and LDAP, or Books."
+	contains(t, reportOn(t, r, question, ""), "In no file, but for ignored ones: send_whole, Kerberos, LDAP\n")
+	writeFiles(t, r.root, map[string]string{".gitignore": "node_modules\n", "node_modules/a/b.js": "send_whole\n"})
+	contains(t, reportOn(t, r, question, ""), "dependencies were not searched: send_whole")
 }
 
 func TestTrackedSecretFileIsNeitherShownNorDenied(t *testing.T) {
@@ -343,4 +345,31 @@ func TestReviewShowsTouchedFunctionsWholeAndNoStrayWords(t *testing.T) {
 	report := reportOn(t, testRepo(t, files), "Can I merge this branch into main?", diff)
 	contains(t, report, "return 5500", "return 5509", "pay_9(1)")
 	lacks(t, report, "stray_4471")
+}
+
+func TestNameWithHyphens(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"order-row-open", "my-chart.fullname", "row-open?", "shop.io/order-row"} {
+		files := map[string]string{"z.tpl": strings.Repeat("x\n", 60) + "(" + name + " 4471)\n"}
+		for i := range 20 {
+			files[fmt.Sprint(i, ".ts")] = "function openOrderRow(chart) {\n" + strings.Repeat("  order.open(row.fullname)\n", 40) + "}\n"
+		}
+		contains(t, reportOn(t, testRepo(t, files), "Where is `"+name+"` used?", ""), "4471", "Files that have "+name+", ")
+	}
+}
+
+func TestFollowUpWithHardlyAnyWordsIsRankedByTheOldMap(t *testing.T) {
+	t.Parallel()
+	r := testRepo(t, map[string]string{
+		"pay.py":            "class Till:\n    def pay_back(self):\n        return 1\n",
+		"tests/test_pay.py": "def test_twice():\n    till.pay_back(4471)\n",
+		"tests/test_tax.py": "def test_tested():\n    assert tax(5582)\n",
+	})
+	const old = `{"summary": "s", "nodes": [{"location": "pay.py:2-3", "symbol": "Till.pay_back"}]}`
+	contains(t, reportOn(t, r, "And is that tested?", old), "4471")
+	for question, want := range map[string]bool{
+		"And is that tested?": true, "Which tests cover it?": true, "Are there tests for tax?": false, "Is tax tested?": false,
+	} {
+		equal(t, question, strings.Contains(reportOn(t, r, question, old), "Files that have pay_back"), want)
+	}
 }

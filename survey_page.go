@@ -158,11 +158,15 @@ func (p *page) showUses(list useList, limit, noteLimit int) string {
 	if !p.readAll || list.withheld {
 		doubt = "at least "
 	}
-	return fmt.Sprintf("Files that have %s, by spelling (an alias is missed): %s%d. Its uses there are shown%s",
-		list.name, doubt, len(filesOf(list.uses)), cmp.Or(listNote(", except in:", paths, noteLimit), ".\n"))
+	exceptions := "."
+	if paths != nil {
+		exceptions = ", except in: " + listFew(paths, countThatFit(paths, noteLimit))
+	}
+	return fmt.Sprintf("Files that have %s, by spelling (an alias is missed): %s%d. Its uses there are shown%s\n",
+		list.name, doubt, len(filesOf(list.uses)), exceptions)
 }
 
-// absentNote names what the question speaks of and no file does: a wrong guess, or a false premise.
+// absentNote has the question's names that no file has: wrong guesses, or a false premise.
 func (s *survey) absentNote() string {
 	var held termSet
 	for _, f := range s.files {
@@ -170,25 +174,18 @@ func (s *survey) absentNote() string {
 	}
 	var absent []string
 	for i, t := range s.query.terms {
-		if !held.has(i) && s.readAll {
-			absent = append(absent, t.word)
+		if !held.has(i) && s.readAll && s.named[t] != "" {
+			absent = append(absent, s.named[t])
 		}
 	}
-	return listNote("In no file, but for ignored ones:", absent, maxShownLine)
-}
-
-// listNote writes a label and as many items as fit on a line. With no items, it writes nothing.
-func listNote(label string, items []string, limit int) string {
-	for i, item := range items {
-		if len(label)+len(item) > limit {
-			return fmt.Sprintf("%s and %d more\n", label, len(items)-i)
-		}
-		label += " " + item
-	}
-	if items == nil {
+	label := "In no file, but for ignored ones: "
+	switch {
+	case absent == nil:
 		return ""
+	case s.tree.dependencies != nil || s.tree.packages != nil:
+		label = "In no file of the project's own, but dependencies were not searched: "
 	}
-	return label + "\n"
+	return label + listFew(absent, maxListedNames) + "\n"
 }
 
 // write gives each file's code, its best lead first, and then names its next best while there is room.

@@ -14,14 +14,13 @@ import (
 
 // A term is the stem of a word, which matches in any case and inflection, or exact text, such as a name.
 type term struct {
-	word  string // as it was asked
 	stem  string
 	exact bool
 }
 
 func exactTerms(texts []string) (terms []term) {
 	for _, text := range texts {
-		terms = append(terms, term{text, text, true})
+		terms = append(terms, term{text, true})
 	}
 	return terms
 }
@@ -77,9 +76,19 @@ func wordsOf(text string) (words []string) {
 
 var (
 	// A codeName is in backquotes, called, a member, or written as no English word is.
-	codeName = regexp.MustCompile("`\\w{3,}[`(]|\\w{3,}\\(|\\b(?:\\.|#|::|->)[a-zA-Z_]\\w{2,}|^\\w{3,}$" +
-		`|\w*(?:[a-zA-Z\d]_|_[a-zA-Z]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{3})\w*`)
+	codeName = regexp.MustCompile(anyOf(`
+		\x60\w{3,}[\x60(]                        # \x60expire\x60
+		\w{3,}\(                                 # expire()
+		\b(\.|#|::|->)[a-zA-Z_]\w{2,}            # session.expire
+		^\w{3,}$                                 # expire
+		\w*([a-zA-Z\d]_|_[a-zA-Z])\w*            # max_age
+		\w*([a-z\d][A-Z]|[A-Z]{2}[a-z]{3})\w*    # JWTValidator
+	`))
+	// As in CSS, Lisp and Helm, such a name is one only in backquotes.
+	hyphenatedName  = regexp.MustCompile("`[\\w.*/-]*\\w-[\\w.*/!?>-]+`")
 	capitalisedName = regexp.MustCompile(`(?:\b|,) [A-Z][a-z]{2,}\b`)
+	capitalisedWord = regexp.MustCompile(`\p{Lu}[\pL\d]+`)
+	sentenceStart   = regexp.MustCompile(`(?m)(^|[.?!:]\s)\s*\p{Lu}\p{Ll}+`)
 )
 
 // namesIn returns the matches of a pattern, without the marks around them.
@@ -94,16 +103,18 @@ func namesIn(text string, pattern *regexp.Regexp) (names []string) {
 // It returns the names. A word that only has a capital is one if there is no other and uses are wanted.
 func (s *survey) setQuery(subject string, messages []string) (names []string) {
 	const tail = 200 // bytes; a long text has its question at one end
-	names = distinct(namesIn(subject, codeName), maxListedNames)
+	names = slices.Concat(namesIn(subject, hyphenatedName), namesIn(hyphenatedName.ReplaceAllString(subject, " "), codeName))
+	names = distinct(names, maxListedNames)
 	exact := distinct(slices.Concat(names, namesIn(subject, capitalisedName)), maxListedNames)
 	s.nameTerms = 1<<len(exact) - 1
 	terms := exactTerms(exact)
 	_, end, _ := strings.Cut(subject[max(len(subject)-tail, 0):], " ")
 	for _, word := range wordsOf(end + " " + prefix(subject, 8*KiB)) {
-		terms = append(terms, term{word, stemOf(word), false})
+		terms = append(terms, term{stemOf(word), false})
 	}
 	s.query = newQuery(distinct(terms, maxQueryTerms))
 	s.query.quoted = s.termsIn(strings.Join(messages, " "))
+	s.named = namedTerms(subject, names)
 	for _, word := range splitIdentifier(quotedMessage.ReplaceAllString(subject, " ")) {
 		s.askedKinds |= kindsByAsker[word]
 	}
@@ -113,19 +124,47 @@ func (s *survey) setQuery(subject string, messages []string) (names []string) {
 	return names
 }
 
+// namedTerms returns the terms that were written as code or with a capital, each as it was written.
+func namedTerms(subject string, names []string) map[term]string {
+	named := map[term]string{}
+	for _, name := range names {
+		named[term{name, true}] = name
+	}
+	prose := codeName.ReplaceAllString(sentenceStart.ReplaceAllString(subject, " "), " ")
+	for _, word := range capitalisedWord.FindAllString(prose, -1) {
+		named[term{stemOf(strings.ToLower(word)), false}] = word
+	}
+	return named
+}
+
+// wordEndings has each before any shorter one that it ends in.
 const wordEndings = `izations ization ications ication ations ation ating ated ates ate ator ators
 	ments ment ities ity ions ion ings ing izers izer izes ized ize ies ied ers er ors or ed es ly al e s y`
 
 var (
-	// inflectedWord captures a stem: without the consonant that an ending doubled, as in "mapping"; or of
-	// four letters or more; or of three, before the commonest endings.
-	inflectedWord = regexp.MustCompile(`^(.+[aeiou])(?:(g)g|(m)m|(n)n|(p)p|(r)r|(t)t)(?:ing|ed|ers?)$` +
-		`|^(.{4,}?)(?:` + strings.Join(strings.Fields(wordEndings), "|") + `)$|^(...)(?:s|ing|ed)$`)
 	isWordEnding = wordSet(wordEndings + " d r rs n ns ry")
+
+	// doublingEnding captures a stem, and the consonant that an ending doubled, as in "mapping".
+	doublingEnding = regexp.MustCompile(`^(.+[aeiou])(gg|mm|nn|pp|rr|tt)(?:ing|ed|ers?)$`)
 )
 
-// stemOf takes one English ending off a word.
-func stemOf(word string) string { return inflectedWord.ReplaceAllString(word, "$1$2$3$4$5$6$7$8$9") }
+// stemOf takes one English ending off a word. It leaves four letters, or three before the commonest endings.
+func stemOf(word string) string {
+	if match := doublingEnding.FindStringSubmatch(word); match != nil {
+		return match[1] + match[2][:1]
+	}
+	for ending := range strings.FieldsSeq(wordEndings) {
+		if stem, found := strings.CutSuffix(word, ending); found && utf8.RuneCountInString(stem) >= 4 {
+			return stem
+		}
+	}
+	for ending := range strings.FieldsSeq("s ing ed") {
+		if stem, found := strings.CutSuffix(word, ending); found && utf8.RuneCountInString(stem) == 3 {
+			return stem
+		}
+	}
+	return word
+}
 
 const (
 	sieveDepth = 4  // bytes at the start of a term

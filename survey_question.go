@@ -55,7 +55,7 @@ var (
 	`)
 
 	// refersBack has the words by which a follow-up means the earlier answer.
-	refersBack = anyPhrase(`it|its|that|this|those|these|they|them|there`)
+	refersBack = anyPhrase(`it|its|that|this|those|these|they|them`)
 )
 
 func isTour(question string) bool {
@@ -67,10 +67,13 @@ func subjectOf(asked inquiry, messages []string) string {
 	if isTour(asked.question) {
 		return ""
 	}
-	subject := notSubject.ReplaceAllString(asked.question, " ")
+	// Such a name may have what looks like an extension, or a word about a paste.
+	names := hyphenatedName.FindAllString(asked.question, -1)
+	subject := notSubject.ReplaceAllString(hyphenatedName.ReplaceAllString(asked.question, " "), " ")
 	if asked.kind != nothingAttached {
 		subject = aboutPaste.ReplaceAllString(subject, " ")
 	}
+	subject = strings.Join(append(names, subject), " ")
 	switch {
 	case asked.kind == attachedMap && leansOnEarlierAnswer(subject):
 		for _, n := range asked.nodes {

@@ -1,0 +1,61 @@
+// What to type when a saved map does not hold.
+
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+)
+
+func (v *invocation) cureFor(stale *staleError, r *repo) string {
+	mayBeWrongRoot := stale.missing > 0 && stale.missing+len(stale.outside) == stale.count
+	switch {
+	case mayBeWrongRoot && v.root == "" && r.top != r.root:
+		return "if the map was saved at the repository's top, add -C " + shellQuote(r.nameOf(r.top)) + "; or else,\n  " +
+			v.refreshAdvice(stale.question)
+	case stale.outside != nil:
+		return "--check reads only what it is given; if you trust the map, add " + foldersToAdd(r, stale.outside)
+	}
+	return v.refreshAdvice(stale.question)
+}
+
+// foldersToAdd returns the flags that make some files readable.
+func foldersToAdd(r *repo, files []string) string {
+	var folders, flags []string
+	for _, file := range files {
+		folder := packageOf(file)
+		if within(file, r.top) {
+			folder = r.top
+		} else if !isFolder(folder) {
+			folder = projectTop(filepath.Dir(file))
+		}
+		folders = append(folders, folder)
+	}
+	for _, folder := range distinct(folders, few) {
+		flags = append(flags, "--add-dir", folder)
+	}
+	return shellQuote(flags...)
+}
+
+func (v *invocation) refreshAdvice(question string) string {
+	advice, file := "for a fresh map, ask again with the old one attached", v.operand
+	if file == "-" {
+		file = "map.json"
+		advice += ", saved as " + file
+	}
+	if question == "" || len(question) > maxSavedQuestion { // it has lost its middle
+		question = "QUESTION"
+		advice += ", and type your question for QUESTION"
+	}
+	words := []string{"lmg", "--excerpts"}
+	if v.root != "" && v.root != "." {
+		words = append(words, "-C", v.root)
+	}
+	for _, dir := range v.addDirs {
+		words = append(words, "--add-dir", dir)
+	}
+	if startsWithAny(question, "-") {
+		words = append(words, "--")
+	}
+	return fmt.Sprintf("%s:\n  %s - < %s", advice, shellQuote(append(words, question)...), shellQuote(file))
+}
