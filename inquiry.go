@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -78,11 +77,6 @@ func parseAttachment(text string) attachment {
 		return viewDiff(text, lines, files)
 	}
 	return viewLog(text, lines)
-}
-
-// allPlaces returns those of the question, where a file's name needs no line, and then the attachment's.
-func (asked inquiry) allPlaces() []place {
-	return slices.Concat(writtenPlaces(asked.question, true), asked.places)
 }
 
 // framePaths returns the paths that may open the installed packages that they lie in. A diff, and a map's

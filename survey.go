@@ -20,6 +20,8 @@ const (
 	surveyBudget = 15_000 // bytes, unless the user sets another
 	surveyTime   = 8 * time.Second
 
+	wholeFrames = 5
+
 	strongMatch   = 0.45 // a best definition that matches so well has the whole budget spent, as any clue does
 	minConfidence = 0.3  // the least share that is spent; the leads are then called weak
 )
@@ -32,14 +34,14 @@ type survey struct {
 	query        *query
 	bm25         // of the files
 	nameTerms    termSet
-	named        map[term]string // the terms that are plainly names, as they were written
-	askedKinds   fileKinds       // that the question asks about
-	wantsUses    bool            // who calls this?
-	wantsHistory bool            // why, or when?
+	named        map[string]string // the words of the terms that are plainly names, as they were written
+	askedKinds   fileKinds         // that the question asks about
+	wantsUses    bool              // who calls this?
+	wantsHistory bool              // why, or when?
 
 	leads      []*lead // the worthiest first
 	clues      []*lead // in the order met
-	touched    []*lead // by a diff, in its order
+	touched    []*lead // by a diff, or by the first frames of a trace
 	lists      []useList
 	confidence float64 // the share of the budget that the leads' code deserves
 	commits    string  // as they are shown
@@ -85,7 +87,12 @@ func (s *survey) findLeads(ctx, ranking context.Context, asked inquiry) {
 	if isTour(asked.question) {
 		s.followPlaces(ctx, writtenPlaces(readmeOpenings, false))
 	}
-	s.followPlaces(ctx, asked.allPlaces())
+	s.followPlaces(ctx, writtenPlaces(asked.question, true))
+	typedClues := len(s.clues)
+	s.followPlaces(ctx, asked.places)
+	if asked.kind == attachedLog {
+		s.touched = distinct(s.clues[typedClues:], wholeFrames)
+	}
 	affected := s.followDiff(ctx, asked.diff)
 	s.followMessages(ctx, wordPairs(messages))
 	if asksUses { // the question may only describe its subject, or name the class of the method that is called
@@ -118,6 +125,7 @@ func (s *survey) settleWorth() {
 	const (
 		maxClues   = 200
 		useWorth   = 0.3 // earns a use the lines around it, and more if it is one of few
+		strayWorth = 0.3 // of a weak match beside a diff or a trace, which is then only named
 		laterClues = 0.8 // the first few clues are worth more than the best match, and the rest this much
 	)
 	s.clues, s.touched = distinct(s.clues, maxClues), distinct(s.touched, maxClues)
@@ -130,8 +138,8 @@ func (s *survey) settleWorth() {
 		}
 		for _, l := range leads {
 			l.worth *= scale
-			if s.touched != nil && l.match < strongMatch { // in a review, a stray word earns no room
-				l.worth = 0
+			if s.touched != nil && l.match < strongMatch {
+				l.worth *= strayWorth
 			}
 		}
 	}
@@ -201,7 +209,7 @@ func (s *survey) bestOfFiles() []*lead {
 // describe writes the survey for the model. The less the leads say, the more the overview does.
 func (s *survey) describe(budget int) string {
 	share := overviewShare + (1-s.confidence)/8
-	if s.query.terms == nil {
+	if s.query.terms == nil && s.touched == nil {
 		share = tourOverviewShare
 	}
 	text := "# Overview\n" + overview(s.tree.files, int(share*float64(budget)))

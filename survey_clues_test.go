@@ -301,6 +301,7 @@ func TestFramesAreFollowedByTheirNames(t *testing.T) {
 	for _, frame := range []string{
 		"   at Shop.Cart.Total(Int32 id)", "   at Shop.Cart.<Total>d__3.MoveNext()", "   at Shop.Cart`1.Total[T](T id)",
 		"    at async Cart.Total (/app/dist/main.js:1:4471)", "    at Total (/app/dist/Cart.js:9:1)",
+		"    at Cart.Total (/app/node_modules/@shop/core/dist/Cart.js:9:1)",
 		"\tat shop.Cart.lambda$Total$0(Unknown Source)", `{"level":"error","stack":"Error: x\n   at Shop.Cart.Total(Int32 id)"}`,
 	} {
 		clues := surveyOf(t, r, "Why today?", frame+"\n").clues

@@ -46,7 +46,7 @@ type page struct {
 }
 
 // writeLeads spends the budget in the order of what a model can least do without: the functions that
-// a diff touches, the first lead, the uses, the marked lines, and the other leads by their worth.
+// a diff touches or a trace passes through, the first lead, the uses, the marked lines, and the other leads by their worth.
 func (s *survey) writeLeads(budget int) string {
 	p := &page{survey: s, lines: map[*lead][]int{}, code: map[*lead]string{}}
 	share := func(part float64) int { return int(part * float64(budget)) }
@@ -174,8 +174,8 @@ func (s *survey) absentNote() string {
 	}
 	var absent []string
 	for i, t := range s.query.terms {
-		if !held.has(i) && s.readAll && s.named[t] != "" {
-			absent = append(absent, s.named[t])
+		if !held.has(i) && s.readAll && s.named[t.word] != "" {
+			absent = append(absent, s.named[t.word])
 		}
 	}
 	label := "In no file, but for ignored ones: "
@@ -185,7 +185,7 @@ func (s *survey) absentNote() string {
 	case s.tree.dependencies != nil || s.tree.packages != nil:
 		label = "In no file of the project's own, but dependencies were not searched: "
 	}
-	return label + listFew(absent, maxListedNames) + "\n"
+	return label + listFew(distinct(absent, maxQueryTerms), maxListedNames) + "\n"
 }
 
 // write gives each file's code, its best lead first, and then names its next best while there is room.

@@ -92,7 +92,8 @@ func (s *survey) followPlaces(ctx context.Context, places []place) {
 				isFound = isFound || l != nil && strings.Contains(l.text(), p.name)
 			}
 		}
-		if !isFound && p.name != "" && !inDependency.MatchString(pathKey(p.path)) {
+		// A workspace's own packages are deployed among the libraries, but there a name alone says too little.
+		if !isFound && p.name != "" && (p.owner != "" || !isInLibrary(p)) {
 			lost = append(lost, p)
 		}
 	}
@@ -112,10 +113,8 @@ func (s *survey) followFrameNames(ctx context.Context, frames []place) {
 			return m.terms.has(2*i) && m.declares(frame.name) && slices.Contains(withOwner, m.file)
 		})
 		// A compiler keeps a file's name, and a class's file has its name.
-		inLikeFile := filter(found, func(m mention) bool {
-			return fileStem(m.file.path) == fileStem(frame.path) || fileStem(m.file.path) == frame.owner
-		})
-		if inLikeFile != nil {
+		inLikeFile := filter(found, func(m mention) bool { return fileStem(m.file.path) == fileStem(cmp.Or(frame.path, frame.owner)) })
+		if inLikeFile != nil || isInLibrary(frame) {
 			found = inLikeFile
 		}
 		s.outline(ctx, distinct(filesOf(found), outlinedFiles)...)
@@ -125,6 +124,8 @@ func (s *survey) followFrameNames(ctx context.Context, frames []place) {
 		}
 	}
 }
+
+func isInLibrary(frame place) bool { return inDependency.MatchString(pathKey(frame.path)) }
 
 // mayBelongTo allows for a short class, which is one lead, and for an owner that is a module.
 func (l *lead) mayBelongTo(owner string) bool {

@@ -14,13 +14,14 @@ import (
 
 // A term is the stem of a word, which matches in any case and inflection, or exact text, such as a name.
 type term struct {
+	word  string // as it was asked
 	stem  string
 	exact bool
 }
 
 func exactTerms(texts []string) (terms []term) {
 	for _, text := range texts {
-		terms = append(terms, term{text, true})
+		terms = append(terms, term{text, text, true})
 	}
 	return terms
 }
@@ -110,7 +111,7 @@ func (s *survey) setQuery(subject string, messages []string) (names []string) {
 	terms := exactTerms(exact)
 	_, end, _ := strings.Cut(subject[max(len(subject)-tail, 0):], " ")
 	for _, word := range wordsOf(end + " " + prefix(subject, 8*KiB)) {
-		terms = append(terms, term{stemOf(word), false})
+		terms = append(terms, term{word, stemOf(word), false})
 	}
 	s.query = newQuery(distinct(terms, maxQueryTerms))
 	s.query.quoted = s.termsIn(strings.Join(messages, " "))
@@ -124,15 +125,15 @@ func (s *survey) setQuery(subject string, messages []string) (names []string) {
 	return names
 }
 
-// namedTerms returns the terms that were written as code or with a capital, each as it was written.
-func namedTerms(subject string, names []string) map[term]string {
-	named := map[term]string{}
+// namedTerms returns the terms' words that were written as code or with a capital, each as it was written.
+func namedTerms(subject string, names []string) map[string]string {
+	named := map[string]string{}
 	for _, name := range names {
-		named[term{name, true}] = name
+		named[name] = name
 	}
 	prose := codeName.ReplaceAllString(sentenceStart.ReplaceAllString(subject, " "), " ")
 	for _, word := range capitalisedWord.FindAllString(prose, -1) {
-		named[term{stemOf(strings.ToLower(word)), false}] = word
+		named[strings.ToLower(word)] = word
 	}
 	return named
 }

@@ -90,7 +90,9 @@ func (s *survey) followNames(ctx context.Context, names []string, asked int) {
 		}
 		uses := filter(mentions, func(m mention) bool { return !using[m.file] || m.isUse() })
 		inCode := filter(uses, mention.inCode)
-		if uses != nil && (len(inCode) <= fewUses || s.wantsUses && (i == 0 || len(inCode) <= manyUses)) {
+		// A diff may touch an index or a run, which is also a word of much other code.
+		isWanted := s.wantsUses && (i < asked || len(splitIdentifier(name)) > 1)
+		if uses != nil && (len(inCode) <= fewUses || isWanted && (i == 0 || len(inCode) <= manyUses)) {
 			s.outline(ctx, distinct(filesOf(inCode), manyUses)...)
 			s.lists = append(s.lists, useList{name, uses, len(mentions) < len(found)})
 		}
