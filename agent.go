@@ -1,7 +1,6 @@
 // The loop: ask the model, do what it asks, until it finishes.
 //
 // The model's mistakes go back to the model as results; only the machine's end the run.
-// A model that makes progress has no limit on its turns, and one that makes none is paid for only briefly.
 
 package main
 
@@ -11,13 +10,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-)
-
-// Each counts turns in a row.
-const (
-	maxIdleTurns  = 8  // that neither run a command nor finish
-	fewStaleTurns = 3  // that bring no new result: the model is told to finish
-	maxStaleTurns = 32 // of the same: lmg stops
 )
 
 const (
@@ -68,12 +60,9 @@ type agent struct {
 	doubts   []doubt  // about the codemap that would be printed
 	prose    string   // the longest message with no call since the last command; a later one often only apologises
 
-	ran           []job
-	results       map[uint32]string // for each one's checksum, the command that last gave it
-	idleTurns     int
-	staleTurns    int
-	askedToFinish int    // turns in a row
-	setback       string // the latest reason that a turn achieved nothing
+	ran      []bashCall
+	results  map[uint32]string // for each one's checksum, the command that last gave it
+	progress progress
 
 	closeAt time.Time // from then on, the model is told that time is nearly up
 	closing bool      // it has been told
@@ -125,7 +114,7 @@ func (a *agent) answer(ctx context.Context) (*codemap, error) {
 			return nil, err
 		}
 		a.con.warn("%v", err)
-		a.con.warn("the codemap is partial: it is what held of an answer that the model had yet to mend")
+		a.con.warn("the codemap is partial: it is what held of an answer that the model had yet to correct")
 		m = a.salvaged
 	}
 	for _, x := range a.doubts {
@@ -155,9 +144,15 @@ func (a *agent) explainTimeout(err error) error {
 
 func (a *agent) converse(ctx context.Context) (*codemap, error) {
 	a.history.open()
-	for !a.isStuck() {
-		if m, err := a.turn(ctx); m != nil || err != nil {
-			return m, err
+	for !a.progress.isStuck() {
+		t, err := a.takeTurn(ctx)
+		if t.codemap != nil || err != nil {
+			return t.codemap, err
+		}
+		a.progress.count(t.gain, t.setback)
+		if t.answers != nil {
+			a.urgeToFinish(t.lastAnswer())
+			a.history.addAnswers(t.answers)
 		}
 	}
 	if a.closing {
@@ -165,64 +160,70 @@ func (a *agent) converse(ctx context.Context) (*codemap, error) {
 	}
 	return nil, stuckError{fmt.Errorf("the model is stuck: its last turns brought nothing new; the last: %.600s\n"+
 		"  choose a model that is better at calling tools with -m; --trace FILE records what it said",
-		oneLine(a.setback))}
+		oneLine(a.progress.setback))}
 }
-
-func (a *agent) isStuck() bool { return a.idleTurns >= maxIdleTurns || a.staleTurns >= maxStaleTurns }
 
 func (a *agent) isLate() bool { return a.closing || time.Until(a.closeAt) <= 0 }
 
-// turn gets one message from the model and answers it. It returns a codemap if that ends the run.
-func (a *agent) turn(ctx context.Context) (*codemap, error) {
-	// The turn counts as wasted until a command shows otherwise.
-	a.idleTurns++
-	a.staleTurns++
+// A turn is what came of one message from the model.
+type turn struct {
+	codemap *codemap  // if it ends the run
+	answers []message // none if the same request is to be sent again
+	gain    gain
+	setback string // why it gained nothing
+}
 
-	r, err := a.ask(ctx)
+// lastAnswer is where lmg's notices go, because some chat templates refuse a user message after a result.
+func (t turn) lastAnswer() *message { return &t.answers[len(t.answers)-1] }
+
+func (a *agent) takeTurn(ctx context.Context) (turn, error) {
+	r, err := a.nextReply(ctx)
 	if f, ok := errors.AsType[*failure](err); ok && f.isBadToolCall() {
-		a.setback = f.cause
-		return nil, nil
+		return turn{gain: idleTurn, setback: f.cause}, nil
 	}
 	if err != nil {
-		return nil, err
+		return turn{}, err
 	}
-	if deadline, ok := ctx.Deadline(); ok {
-		// Commands stop in time for one more round, but those that the model was promised get a moment.
-		a.closeAt = deadline.Add(-max(a.timeout/4, 2*r.took))
-		a.stopAt = time.Now().Add(max(time.Until(a.closeAt), time.Until(deadline)/4))
-	}
-	if r.echo == nil && a.idleTurns == 1 { // one empty message may be a glitch, so the request is repeated
-		return nil, nil
+	a.planForDeadline(ctx, r.took)
+	if r.echo == nil && a.progress.idle == 0 { // one empty message may be a glitch
+		return turn{gain: idleTurn}, nil
 	}
 	a.history.addReply(r.echo)
 	if r.calls == nil && len(r.prose) > len(a.prose) {
 		a.prose = r.prose
 	}
-	m, answers, err := a.act(ctx, r.calls)
-	if m != nil || err != nil {
-		return m, err
+	t, err := a.act(ctx, r.calls)
+	if err == nil && r.cutOff {
+		t.lastAnswer().addLine(askForLess)
 	}
-	// Notices end the last answer, because some chat templates refuse a user message after a result.
-	last := &answers[len(answers)-1]
-	if r.cutOff {
-		last.addLine(askForLess)
+	return t, err
+}
+
+// planForDeadline has commands stop in time for one more round, but those that the model was promised get a moment.
+func (a *agent) planForDeadline(ctx context.Context, round time.Duration) {
+	if deadline, ok := ctx.Deadline(); ok {
+		a.closeAt = deadline.Add(-max(a.timeout/4, 2*round))
+		a.stopAt = time.Now().Add(max(time.Until(a.closeAt), time.Until(deadline)/4))
 	}
-	a.askedToFinish++
+}
+
+// urgeToFinish adds a notice if time is short, or the model's turns bring nothing new.
+func (a *agent) urgeToFinish(answer *message) {
 	switch {
 	case a.isLate():
 		a.closing = true
-		last.addLine(askToClose)
-	case a.staleTurns >= fewStaleTurns:
-		last.addLine(askToGiveUp)
+		answer.addLine(askToClose)
+		a.progress.askedToFinish++
+	case a.progress.stale >= fewStaleTurns:
+		answer.addLine(askToGiveUp)
+		a.progress.askedToFinish++
 	default:
-		a.askedToFinish = 0
+		a.progress.askedToFinish = 0
 	}
-	a.history.addAnswers(answers)
-	return nil, nil
 }
 
-// ask gets the model's next message, repairing the refusals that lmg's own request caused.
-func (a *agent) ask(ctx context.Context) (*reply, error) {
+// nextReply gets the model's next message, repairing the refusals that lmg's own request caused.
+func (a *agent) nextReply(ctx context.Context) (*reply, error) {
 	for {
 		a.con.doing("round %d: waiting for the model", a.rounds+1)
 		req := request{messages: a.history.messages(), tools: a.tools(), cacheKey: a.history.cacheKey()}
@@ -236,7 +237,7 @@ func (a *agent) ask(ctx context.Context) (*reply, error) {
 			return nil, err
 		}
 		a.usage.add(f.usage)
-		what, ok := a.repair(f)
+		what, ok := a.adaptTo(f)
 		a.trace.write(traceLine{Type: "error", Error: f.cause, Repair: what})
 		if !ok {
 			return nil, f
@@ -245,8 +246,8 @@ func (a *agent) ask(ctx context.Context) (*reply, error) {
 	}
 }
 
-// repair changes the next request, and says how. Each repair can be made only so often.
-func (a *agent) repair(f *failure) (what string, ok bool) {
+// adaptTo changes the next request, and says how. Each change can be made only so often.
+func (a *agent) adaptTo(f *failure) (what string, ok bool) {
 	if f.isOverflow(a.rounds > 0) {
 		return a.history.shrink()
 	}

@@ -20,7 +20,7 @@ const maxFinishes = 3 // with false citations, before lmg prints the rest
 // the codemap is partial and the user is told why.
 type doubt struct{ cause, cure string }
 
-// finish returns the codemap to print, or else every fault that the model has to mend.
+// finish returns the codemap to print, or else every fault that the model has to correct.
 func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refusal string) {
 	a.con.doing("round %d: checking the answer", a.rounds)
 	evidence := newChecker(a.repo, a.con).withShown(a.wasShown).withAttachment(a.attachment).
@@ -31,10 +31,11 @@ func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refus
 	if len(d.faults) == 0 {
 		a.finishes++
 	}
-	mendable := len(unverified) > 0 || slices.ContainsFunc(doubts, func(x doubt) bool { return a.sentBack[x].IsZero() })
-	if len(d.faults) > 0 || mendable && a.finishes < maxFinishes && !a.isStuck() && !a.isLate() {
+	hasNewDoubt := slices.ContainsFunc(doubts, func(x doubt) bool { return a.sentBack[x].IsZero() })
+	mayTryAgain := a.finishes < maxFinishes && !a.progress.isLastTry() && !a.isLate()
+	if len(d.faults) > 0 || (len(unverified) > 0 || hasNewDoubt) && mayTryAgain {
 		if partial := d.salvage(unverified); partial != nil {
-			a.salvaged = a.complete(ctx, evidence, partial, doubts)
+			a.salvaged = a.fillIn(ctx, evidence, partial, doubts)
 		}
 		return nil, a.refuse(d, unverified, doubts)
 	}
@@ -43,7 +44,7 @@ func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refus
 			len(unverified), len(d.Nodes))
 		d.setAside(unverified)
 	}
-	return a.complete(ctx, evidence, d.codemap, doubts), ""
+	return a.fillIn(ctx, evidence, d.codemap, doubts), ""
 }
 
 func (a *agent) refuse(d *draft, unverified []node, doubts []doubt) string {
@@ -60,8 +61,8 @@ func (a *agent) refuse(d *draft, unverified []node, doubts []doubt) string {
 	return clip(refusal, maxCallOutput) + "\nMend these and call finish again with the whole codemap."
 }
 
-// complete adds the fields that lmg fills in.
-func (a *agent) complete(ctx context.Context, evidence *checker, m *codemap, doubts []doubt) *codemap {
+// fillIn adds the fields that are lmg's.
+func (a *agent) fillIn(ctx context.Context, evidence *checker, m *codemap, doubts []doubt) *codemap {
 	if len(a.view) > a.history.partLimit {
 		doubts = append(doubts, doubt{cause: "the middle of the attachment was cut to fit the model's context"})
 	}

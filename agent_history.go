@@ -131,18 +131,14 @@ func (h *history) inlineInstructions() (what string, ok bool) {
 // The results that the model has read go first. Then the longest of what is left is cut: blanking the newest
 // results instead would leave a model with a long attachment searching for ever.
 func (h *history) shrink() (what string, ok bool) {
-	var read, unread []*json.RawMessage
-	longest := h.longest
-	for i, wire := range h.turns {
-		if m := decodeMessage(wire); m.Role != "tool" { // the model has replied to all results before this
-			read, unread, longest = append(read, unread...), nil, h.longest
-		} else if len(m.Content) > 2*len(overflowNotice) {
-			unread, longest = append(unread, &h.turns[i]), max(longest, len(m.Content))
-		}
-	}
+	read, unread := h.results()
 	if read != nil {
 		h.cut(read[:(len(read)+1)/2], 0)
 		return "removing the oldest command output", true
+	}
+	longest := h.longest
+	for _, wire := range unread {
+		longest = max(longest, len(decodeMessage(*wire).Content))
 	}
 	if longest < minPart {
 		return "", false
@@ -151,6 +147,20 @@ func (h *history) shrink() (what string, ok bool) {
 	h.open()
 	h.cut(unread, longest/2)
 	return fmt.Sprintf("cutting each part of the conversation to %d bytes", longest/2), true
+}
+
+// results returns those that are long enough to cut: the ones that the model has replied to, and the others.
+func (h *history) results() (read, unread []*json.RawMessage) {
+	for i, wire := range h.turns {
+		switch m := decodeMessage(wire); {
+		case m.Role != "tool":
+			read = append(read, unread...)
+			unread = nil
+		case len(m.Content) > 2*len(overflowNotice):
+			unread = append(unread, &h.turns[i])
+		}
+	}
+	return read, unread
 }
 
 func (h *history) cut(results []*json.RawMessage, limit int) {

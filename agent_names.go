@@ -33,8 +33,8 @@ func (a *agent) unknownNames(ctx context.Context, m *codemap) (doubts []doubt) {
 	}
 	names := codeNames(prose)
 	names.dropThoseIn([]byte(shown))
-	for _, j := range a.ran {
-		names.dropThoseFoundBy(j)
+	for _, run := range a.ran {
+		names.dropThoseFoundBy(run)
 	}
 	names.dropThoseInTree(ctx, a.repo, min(nameSearchTime, time.Until(a.stopAt)))
 	for _, name := range slices.Sorted(maps.Values(names)) {
@@ -115,9 +115,9 @@ var (
 )
 
 // dropThoseFoundBy does not count the command's own words in an error, or in a line that has no others.
-func (names nameSet) dropThoseFoundBy(j job) {
-	isOwn := func(word string) bool { return strings.Contains(j.command, word) }
-	for line := range strings.Lines(j.output) {
+func (names nameSet) dropThoseFoundBy(run bashCall) {
+	isOwn := func(word string) bool { return strings.Contains(run.command, word) }
+	for line := range strings.Lines(run.output) {
 		if len(names) == 0 {
 			return
 		}

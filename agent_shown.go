@@ -13,19 +13,19 @@ import (
 // wasShown reports whether the opening or a command has shown some of a file's text. Its name in a list is not enough.
 func (a *agent) wasShown(file string) bool {
 	return labelsText(a.history.user, file, a.repo.nameFromTop(file)) ||
-		slices.ContainsFunc(a.ran, func(j job) bool { return j.showed(a.repo, file) })
+		slices.ContainsFunc(a.ran, func(run bashCall) bool { return run.showed(a.repo, file) })
 }
 
 var changeOfFolder = regexp.MustCompile(`(?:^|[\s;&(])cd +(?:'([^']+)'|"([^"]+)"|([^\s;&|)]+))`)
 
-func (j job) showed(r *repo, file string) bool {
+func (run bashCall) showed(r *repo, file string) bool {
 	dir, absolute := r.root, r.absolute(file)
-	if m := changeOfFolder.FindStringSubmatch(j.command); m != nil {
+	if m := changeOfFolder.FindStringSubmatch(run.command); m != nil {
 		dir = r.absolute(m[1] + m[2] + m[3])
 	}
 	relative, _ := filepath.Rel(dir, absolute)
-	return j.output != "" && slices.ContainsFunc([]string{relative, absolute}, func(name string) bool {
-		return opens(j.command, name) || labelsText(j.output, name, r.nameFromTop(file))
+	return run.output != "" && slices.ContainsFunc([]string{relative, absolute}, func(name string) bool {
+		return opens(run.command, name) || labelsText(run.output, name, r.nameFromTop(file))
 	})
 }
 
@@ -53,13 +53,13 @@ func opens(command, file string) bool {
 	return false
 }
 
-// labelForms are the ways in which a file's name, written FILE, heads its text.
+// labelForms are the ways in which a file's name, written FILE, heads its text in the leads, rg, git grep and head.
 var labelForms = anyOf(`
-	FILE:\d+-\d+.*\n [\d…]            # a lead with its code
-	(\S+:|\./)?FILE(:\d+:|-\d+-)      # rg -n, and git grep at a revision
-	(\./)?FILE:[^\d]                  # rg
-	(\./)?FILE\n *\d+[:\t-]           # rg --heading, or echo before cat -n
-	==> (\./)?FILE <==                # head
+	FILE:\d+-\d+.*\n [\d…]        # FILE:8-15 name\n 8
+	(\S+:|\./)?FILE(:\d+:|-\d+-)  # HEAD:FILE:8:text
+	(\./)?FILE:[^\d]              # FILE:text
+	(\./)?FILE\n *\d+[:\t-]       # FILE\n8:text
+	==> (\./)?FILE <==            # ==> FILE <==
 `)
 
 // labelsText also takes the file's name from the repository's top, which is how a diff has it.

@@ -34,36 +34,35 @@ var rgReplace = regexp.MustCompile(`\brg\b('[^']*'|"[^"]*"|[^'"|;&\n])* -[cilnsv
 
 // tools is the catalog, until the model has ignored a request to finish. A change costs the provider's cache.
 func (a *agent) tools() json.RawMessage {
-	if a.askedToFinish < 2 {
+	if a.progress.askedToFinish < 2 {
 		return toolCatalog
 	}
 	return []byte(gjson.GetBytes(toolCatalog, `#(function.name=="finish")#`).Raw)
 }
 
-// act returns the codemap if the calls finish the run, and otherwise the messages that answer them.
-func (a *agent) act(ctx context.Context, calls []call) (m *codemap, answers []message, err error) {
-	if len(calls) == 0 {
-		a.setback = "prose or an empty message instead of a call"
-		return nil, []message{{Role: "user", Content: askForFinish}}, nil
-	}
-	var results []string
-	if c := calls[0]; len(calls) == 1 && c.name == toolFinish && c.arguments != nil {
-		m, a.setback = a.finish(ctx, c.arguments)
-		results = []string{a.setback}
-	} else {
-		results, err = a.runAll(ctx, calls)
+func (a *agent) act(ctx context.Context, calls []call) (t turn, err error) {
+	switch {
+	case len(calls) == 0:
+		t.setback = "prose or an empty message instead of a call"
+		t.answers = []message{{Role: "user", Content: askForFinish}}
+	case len(calls) == 1 && calls[0].name == toolFinish && calls[0].arguments != nil:
+		t.codemap, t.setback = a.finish(ctx, calls[0].arguments)
+		t.answers = []message{toolAnswer(calls[0], t.setback)}
+	default:
+		t, err = a.runAll(ctx, calls)
 	}
 	if err := cmp.Or(ctx.Err(), err); err != nil { // a check that was cut short proves nothing
-		return nil, nil, err
+		return turn{}, err
 	}
-	for i, text := range results {
-		answers = append(answers, message{Role: "tool", Content: text, ToolCallID: calls[i].id})
-	}
-	return m, answers, nil
+	return t, nil
 }
 
-// A job is a call's command and then its result; or else why nothing will run.
-type job struct {
+func toolAnswer(c call, text string) message {
+	return message{Role: "tool", Content: text, ToolCallID: c.id}
+}
+
+// A bashCall is a call's command and then its result; or else why nothing will run.
+type bashCall struct {
 	command string
 	refusal string
 	result
@@ -94,25 +93,25 @@ func (a *agent) command(c call, position int) (command, refusal string) {
 	return arguments.Command, ""
 }
 
-// runAll runs a turn's commands concurrently, and returns a result for each call.
-// Its error is the machine's, never a command's.
-func (a *agent) runAll(ctx context.Context, calls []call) (results []string, err error) {
-	jobs := make([]job, len(calls))
+// runAll runs a turn's commands concurrently. Its error is the machine's, never a command's.
+func (a *agent) runAll(ctx context.Context, calls []call) (t turn, err error) {
+	runs := make([]bashCall, len(calls))
 	errs := make([]error, len(calls))
 	slots := make(chan struct{}, maxParallel)
 	var wg sync.WaitGroup
 	for i, c := range calls {
 		slots <- struct{}{}
-		j := &jobs[i]
-		if j.command, j.refusal = a.command(c, i); j.refusal != "" {
-			a.con.debug("round %d: a call is not run: %s", a.rounds, j.refusal)
+		run := &runs[i]
+		run.command, run.refusal = a.command(c, i)
+		if run.refusal != "" {
+			a.con.debug("round %d: a call is not run: %s", a.rounds, run.refusal)
 			<-slots
 			continue
 		}
-		a.con.debug("round %d: $ %s", a.rounds, strings.ReplaceAll(clip(j.command, 2*KiB), "\n", "\n  "))
-		a.con.doing("round %d: $ %s", a.rounds, j.command)
+		a.con.debug("round %d: $ %s", a.rounds, strings.ReplaceAll(clip(run.command, 2*KiB), "\n", "\n  "))
+		a.con.doing("round %d: $ %s", a.rounds, run.command)
 		wg.Go(func() {
-			j.result, errs[i] = a.box.run(ctx, j.command, min(commandTimeout, time.Until(a.stopAt)))
+			run.result, errs[i] = a.box.run(ctx, run.command, min(commandTimeout, time.Until(a.stopAt)))
 			<-slots
 		})
 	}
@@ -120,50 +119,51 @@ func (a *agent) runAll(ctx context.Context, calls []call) (results []string, err
 
 	// The longest outputs give way first.
 	var sizes []int
-	for _, j := range jobs {
-		sizes = append(sizes, len(j.output))
+	for _, run := range runs {
+		sizes = append(sizes, len(run.output))
 	}
 	limit := min(fairShare(sizes, maxTurnOutput), maxCallOutput)
-	for _, j := range jobs {
-		results = append(results, a.report(j, limit))
+	for i, run := range runs {
+		text, gained := a.report(run, limit)
+		t.answers = append(t.answers, toolAnswer(calls[i], text))
+		t.gain = max(t.gain, gained)
+		t.setback = cmp.Or(run.refusal, "a result that it had seen")
 	}
-	return results, cmp.Or(errs...)
+	return t, cmp.Or(errs...)
 }
 
-// report writes a job's result, with at most limit bytes of its output, and notes whether it was progress.
-func (a *agent) report(j job, limit int) string {
-	if j.refusal != "" {
-		a.setback = j.refusal
-		return "Error: not run: " + j.refusal
+// report writes a call's result, with at most limit bytes of its output.
+func (a *agent) report(run bashCall, limit int) (string, gain) {
+	if run.refusal != "" {
+		return "Error: not run: " + run.refusal, idleTurn
 	}
-	text := cmp.Or(wholeLines(j.output, limit), prefix(j.output, limit))
-	if missing := j.missing + len(j.output) - len(text); missing > 0 {
-		j.note("truncated: %d more bytes; narrow the command with a path, a stricter pattern, -l or a range of lines",
+	text := cmp.Or(wholeLines(run.output, limit), prefix(run.output, limit))
+	if missing := run.missing + len(run.output) - len(text); missing > 0 {
+		run.note("truncated: %d more bytes; narrow the command with a path, a stricter pattern, -l or a range of lines",
 			missing)
 	} else if strings.TrimSpace(text) == "" {
 		text = "(no output)"
 	}
 
-	if rgReplace.MatchString(j.command) {
-		j.note(replaceNote)
+	if rgReplace.MatchString(run.command) {
+		run.note(replaceNote)
 	}
 
-	sum := unorderedChecksum(text + j.notes)
+	sum := unorderedChecksum(text + run.notes)
 	earlier, seen := a.results[sum]
-	a.results[sum] = j.command
-	a.ran = append(a.ran, j)
+	a.results[sum] = run.command
+	a.ran = append(a.ran, run)
 	a.prose = ""
-	a.idleTurns, a.setback = 0, "a result that it had seen"
-	if !seen {
-		a.staleTurns = 0
-	} else if earlier == j.command {
-		j.note(repeatNote)
+	if seen && earlier == run.command {
+		run.note(repeatNote)
 	}
-
-	if j.notes == "" {
-		return text
+	if run.notes != "" {
+		text = strings.TrimSuffix(text, "\n") + "\n" + run.notes
 	}
-	return strings.TrimSuffix(text, "\n") + "\n" + j.notes
+	if seen {
+		return text, staleTurn
+	}
+	return text, newResult
 }
 
 // unorderedChecksum is the same for any order of the lines, since rg's differs from run to run.

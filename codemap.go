@@ -201,9 +201,15 @@ func (l location) spelling(written string) string {
 	return l.String()
 }
 
+// lineRange captures a first line and perhaps a last, as in 8-15, 8–L15 and 8..15.
+const lineRange = `(\d{1,9})(?:\pZ*(?:\p{Pd}|−|\.\.)\pZ*L?(\d{1,9}))?`
+
 var (
-	locationLines = regexp.MustCompile(`(?s)^(.*?)(?::\pZ*L?|#L?|\pZ+\(?lines?\pZ+)(\d{1,9})` +
-		`(?:\pZ*(?:\p{Pd}|−|\.\.)\pZ*L?(\d{1,9}))?\)?$`)
+	locationLines = regexp.MustCompile(`(?s)^(.*?)` + anyOf(`
+		:\pZ*L?            # a.c:8
+		#L?                # a.c#L8
+		\pZ+\(?lines?\pZ+  # a.c (line 8)
+	`) + lineRange + `\)?$`)
 	locationColumn = regexp.MustCompile(`(:\d+):\d+$`)
 )
 

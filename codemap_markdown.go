@@ -96,8 +96,12 @@ func markdownLink(text string) string {
 var (
 	// What is shown as code: a name in backquotes, and what GitHub makes into a link, a mention or an emoji
 	// whatever is escaped.
-	markdownSpans = regexp.MustCompile("(?i)(`[^`]+`|" + `(\w+://|www\.|[\w.+-]*@)[\w./:%?=&#@~+-]*[\w/]` +
-		`|#\d+|[\w:]*:[a-z]\w*:[\w:]*)+`)
+	markdownSpans = regexp.MustCompile(`(?i)` + anyOf(`
+		\x60[^\x60]+\x60                                # \x60name\x60
+		(\w+://|www\.|[\w.+-]*@)[\w./:%?=&#@~+-]*[\w/]  # https://example.com/a
+		#\d+                                            # #12
+		[\w:]*:[a-z]\w*:[\w:]*                          # :smile:
+	`) + `+`)
 
 	// What is syntax within a line. An underscore is not, inside a word.
 	markdownInline  = regexp.MustCompile("[\\\\`*\\[\\]~$]|\\b_+|_+\\b")

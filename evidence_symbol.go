@@ -48,15 +48,26 @@ var symbolKeywords = wordSet(`func function def fn fun sub proc method construct
 var (
 	symbolName = regexp.MustCompile(`[\pL\pM\pN_]+(?:-\pL[\pL\pM\pN_]*)*`)
 
-	// A title in quotes: it("…") and its like, or a Kotlin name between backticks.
-	symbolQuoted = regexp.MustCompile(`(?i)(?:\b[fx]?(?:it|describe)|test|test_case|context|specify|scenario|\.run)` +
-		`(?:\.[^"']*)?[( ]+["'](.+)["']|(?:fun |\.)` + "`(.+)`")
+	// symbolQuoted captures a test's title.
+	symbolQuoted = regexp.MustCompile(`(?i)` + anyOf(`
+		\b[fx]?(?:it|describe)(?:\.[^"']*)?[( ]+["'](.+)["']        # it.each(rows)("pays back")
+		(?:test|test_case|\.run)(?:\.[^"']*)?[( ]+["'](.+)["']      # t.run("pays back")
+		(?:context|specify|scenario)(?:\.[^"']*)?[( ]+["'](.+)["']  # context "when idle"
+		(?:fun |\.)\x60(.+)\x60                                     # fun \x60pays back\x60
+	`))
 
-	// A receiver, which becomes a qualifier: (s *Server) Start, (*Server).Start, Server().start.
-	symbolReceiver = regexp.MustCompile(`^(?:func ?)?\((?:\w+ )?\*?(\w+)\)[. ]+\b|(\w+)\(\)\.\b`)
+	// symbolReceiver captures a receiver, which becomes a qualifier.
+	symbolReceiver = regexp.MustCompile(anyOf(`
+		^(?:func ?)?\((?:\w+ )?\*?(\w+)\)[. ]+\b  # func (s *Server) Start
+		(\w+)\(\)\.\b                             # Server().start
+	`))
 	// Type arguments, decorators and pub(crate).
-	symbolClutter = regexp.MustCompile(`\b(?:::)?(?:<(?:->|[^<>]|<[^<>]*>)*>|\[[^\]]*\])` +
-		`|^@[\w.]+(?:\(.*?\))? |^pub\(\w+\)`)
+	symbolClutter = regexp.MustCompile(anyOf(`
+		\b(::)?<(->|[^<>]|<[^<>]*>)*>  # parse::<Vec<T>>
+		\b(::)?\[[^\]]*\]              # List[int]
+		^@[\w.]+(\(.*?\))?\x20         # @app.get("/") index
+		^pub\(\w+\)                    # pub(crate) fn run
+	`))
 	// Parameters, a value, a body or a type.
 	symbolTail = regexp.MustCompile(`(?s)(?:[(={]|: | ::).*`)
 )
@@ -68,7 +79,7 @@ func readSymbol(written string) citedSymbol {
 		return citedSymbol{}
 	}
 	if m := symbolQuoted.FindStringSubmatch(text); m != nil {
-		return citedSymbol{names: titleWords(m[1] + m[2]), isTitle: true}
+		return citedSymbol{names: titleWords(strings.Join(m[1:], "")), isTitle: true}
 	}
 	text = symbolReceiver.ReplaceAllString(symbolClutter.ReplaceAllString(text, ""), "$1$2.")
 	tail := symbolTail.FindString(text)

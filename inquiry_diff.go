@@ -153,7 +153,11 @@ func isMostlyDiff(lines []string, files []*fileDiff) bool {
 		inFiles += f.end - f.start
 	}
 	first := slices.IndexFunc(lines, func(line string) bool { return !isBlank(line) })
-	return files != nil && (2*inFiles > len(lines)-first || files[0].start == first || commitHeader.MatchString(lines[first]))
+	if files == nil {
+		return false
+	}
+	startsAsOne := files[0].start == first || commitHeader.MatchString(lines[first])
+	return startsAsOne || 2*inFiles > len(lines)-first
 }
 
 // A diffPart is a file's diff as it is shown, or the prose before one.
@@ -181,8 +185,11 @@ func viewDiff(text string, lines []string, files []*fileDiff) attachment {
 	a := attachment{kind: attachedDiff, text: text, diff: files}
 	a.places = writtenPlaces(prefix(strings.Join(prose, "\n"), maxClueLines), false)
 	size := 0
-	for _, p := range slices.SortedStableFunc(slices.Values(parts), func(a, b *diffPart) int { return len(a.text) - len(b.text) }) {
-		if size += len(p.text); size > maxView {
+	smallestFirst := slices.Clone(parts)
+	bestFirst(smallestFirst, func(p *diffPart) float64 { return -float64(len(p.text)) })
+	for _, p := range smallestFirst {
+		size += len(p.text)
+		if size > maxView {
 			p.text, a.isPartial = "", true
 		}
 	}

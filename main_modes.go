@@ -48,7 +48,7 @@ func (v *invocation) dispatch(ctx context.Context) (output, error) {
 	return v.present(m), nil
 }
 
-func (v *invocation) openRepo() (*repo, error) {
+func (v *invocation) openFolders() (*repo, error) {
 	r, err := openRepo(v.root, v.con.secrets)
 	for i := 0; err == nil && i < len(v.addDirs); i++ {
 		err = r.addFolder(v.addDirs[i])
@@ -62,7 +62,7 @@ func (v *invocation) prepare(ctx context.Context) (inquiry, *repo, error) {
 	if err != nil {
 		return asked, nil, err
 	}
-	r, err := v.openRepo()
+	r, err := v.openFolders()
 	if err != nil {
 		return asked, nil, err
 	}
@@ -152,7 +152,7 @@ func (v *invocation) check(ctx context.Context) (*codemap, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := v.openRepo()
+	r, err := v.openFolders()
 	if err != nil {
 		return nil, err
 	}

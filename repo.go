@@ -304,8 +304,8 @@ func withinAny(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
 }
 
-// holdsAny reports whether any of the paths is dir or lies under it.
-func holdsAny(dir string, paths []string) bool {
+// hasAnyUnder reports whether any of the paths is dir or lies under it.
+func hasAnyUnder(dir string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return within(path, dir) })
 }
 

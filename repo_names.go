@@ -85,7 +85,13 @@ var (
 	isDependencyName = nameTable(dependencyNames)
 
 	copyEndings = wordSet(copyEndingList)
-	copyMarks   = regexp.MustCompile(`^(\.?#|copy of )|( -)? (copy( \d+)?|\((\d+|copy)\)|\d+)|(\.~\d+)?~$|#$`)
+	copyMarks   = regexp.MustCompile(anyOf(`
+		^\.?#|#$                    # #.env#
+		^copy of\x20                # copy of .env
+		( -)? copy( \d+)?           # .env - copy 2
+		( -)? (\((\d+|copy)\)|\d+)  # .env (1)
+		(\.~\d+)?~$                 # .env.~1~
+	`))
 )
 
 // isSecretName reports whether a file is hidden unless git tracks it. So is a copy of such a file,

@@ -91,7 +91,7 @@ func (w *walker) recordEntry(dir *folder, e entry) {
 		w.hidden[e.path] = e.hidden
 	case e.byProduct:
 	case e.mode.IsDir():
-		if w.all || isSearched || !e.dependency || e.inPackage || holdsAny(e.path, w.repo.packages) {
+		if w.all || isSearched || !e.dependency || e.inPackage || hasAnyUnder(e.path, w.repo.packages) {
 			w.queue = append(w.queue, folder{entry: e, rules: dir.rules})
 		}
 	case !e.mode.IsRegular() || !isShowable(e.name):
@@ -148,7 +148,7 @@ func (w *walker) recordLink(dir *folder, e entry) {
 	switch {
 	case e.hidden == nil && !isInside && isFolder(target):
 		w.linksOut = append(w.linksOut, e.path)
-	case !isInside || holdsAny(target, w.repo.folders) || dir.rules.index().tracks(target):
+	case !isInside || hasAnyUnder(target, w.repo.folders) || dir.rules.index().tracks(target):
 	case e.hidden == errBarred, e.hidden == errHidden && !isFolder(target): // .env as a folder is a virtualenv
 		w.hidden[target] = e.hidden
 		w.linked = append(w.linked, w.repo.nameOf(target))

@@ -189,7 +189,7 @@ func (w *walker) judge(dir *folder, e *entry) {
 		e.hidden = errHidden
 	case !isDir && dir.rules.encrypts(e.path), !isDir && isSecretName(e.name) && !isTracked():
 		e.hidden = errHidden
-	case e.gitIgnored && !e.dependency && !e.virtualenv && !isTracked() && !holdsAny(e.path, w.repo.readable()):
+	case e.gitIgnored && !e.dependency && !e.virtualenv && !isTracked() && !hasAnyUnder(e.path, w.repo.readable()):
 		e.hidden = errIgnored
 	}
 }

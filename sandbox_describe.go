@@ -19,8 +19,9 @@ func (s *sandbox) describe() string {
 		const format = "You are in %s of a repository whose top is %s. To search all of it, give that path.\n"
 		text += printable(fmt.Sprintf(format, oneLine(r.nameFromTop(".")), r.nameOf(r.top)))
 	}
+	added := filter(r.readable()[1:], func(dir string) bool { return dir != r.top })
 	return text + s.describeStatus() +
-		describeList("Also readable and citable: %s. Search each by its path.", filter(r.readable()[1:], func(dir string) bool { return dir != r.top })) +
+		describeList("Also readable and citable: %s. Search each by its path.", added) +
 		describeList("Links to folders that you cannot read, where the answer may lie: %s", r.namesOf(r.tree.linksOut)) +
 		describeList("Not checked out (sparse, or a submodule), so no search sees their code: %s", r.namesOf(r.tree.absent))
 }

@@ -51,7 +51,7 @@ func findGitData(r *repo) gitData {
 		}
 		g.inspect(common)
 		switch {
-		case isBarred && holdsAny(common, r.tree.checkouts):
+		case isBarred && hasAnyUnder(common, r.tree.checkouts):
 			g.hidden = append(g.hidden, common+"/objects")
 		case isBarred:
 			g.hidden = append(g.hidden, common)
@@ -97,8 +97,13 @@ func (g *gitData) admit(common, checkout string) {
 	}
 }
 
-var gitOwnFile = regexp.MustCompile(`^([A-Z_]+|config|config\.worktree|description|index|sharedindex\.\w+|` +
-	`packed-refs|shallow|commondir|gitdir|locked)$`)
+var gitOwnFile = regexp.MustCompile(`^` + anyOf(`
+	[A-Z_]+                              # ORIG_HEAD
+	config|config\.worktree|description  # config
+	index|sharedindex\.\w+               # index
+	packed-refs|shallow                  # shallow
+	commondir|gitdir|locked              # gitdir
+`) + `$`)
 
 // privateGitFolders have the reflogs, and the keys of git-crypt and transcrypt.
 var privateGitFolders = wordSet("logs git-crypt crypt")
@@ -142,13 +147,13 @@ var (
 	plainGitSetting = regexp.MustCompile(`^\s*([\w-]+)\s*(=\s*("[^"]*"|[^#;"]*[^#;"\\\s])?\s*)?$`)
 	gitURLExtras    = regexp.MustCompile(`(?i)(ssh://[^/:@\s]+@)|(//)[^/\s]+@|\?[^\s"]*=[^\s"]*`)
 
-	harmlessGitSetting = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
-		`core\.(repositoryformatversion|filemode|bare|worktree|logallrefupdates|ignorecase|precomposeunicode)`,
-		`core\.(symlinks|autocrlf|eol|sparse\w+|hookspath)`,
-		`remote\.(url|pushurl|fetch|tagopt|promisor|partialclonefilter|gh-resolved)`,
-		`submodule\.(url|active|branch)|user\.(name|email)|lfs\.repositoryformatversion`,
-		`(extensions|branch|pull|push|fetch|rebase|gc|index|pack|init|maintenance)\..*`,
-	}, "|") + `)$`)
+	harmlessGitSetting = regexp.MustCompile(`(?i)^` + anyOf(`
+		core\.(repositoryformatversion|filemode|bare|worktree|logallrefupdates)         # core.bare
+		core\.(ignorecase|precomposeunicode|symlinks|autocrlf|eol|sparse\w+|hookspath)  # core.eol
+		remote\.(url|pushurl|fetch|tagopt|promisor|partialclonefilter|gh-resolved)      # remote.url
+		submodule\.(url|active|branch)|user\.(name|email)|lfs\.repositoryformatversion  # user.name
+		(extensions|branch|pull|push|fetch|rebase|gc|index|pack|init|maintenance)\..*   # pull.rebase
+	`) + `$`)
 )
 
 // cleanConfig keeps only the settings that are known to hold no secret and to run nothing.

@@ -170,7 +170,7 @@ func (p *policy) admit(tool string) string {
 		}
 	}
 	for _, path := range append(needs, tool) {
-		if !withinAny(path, p.system) && isReal(path) && !holdsAny(path, p.repo.folders) {
+		if !withinAny(path, p.system) && isReal(path) && !hasAnyUnder(path, p.repo.folders) {
 			p.system = append(p.system, path)
 		}
 	}

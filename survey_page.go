@@ -96,8 +96,11 @@ func (p *page) showDeserved(l *lead, limit int) {
 		return
 	}
 	lines := p.bestLines(l)
-	for n = min(n, len(lines)); n > 0 && !p.show(l, lines[:n], limit) && l.worth >= 1; {
-		n /= 2
+	for n = min(n, len(lines)); n > 0; n /= 2 {
+		fits := p.show(l, lines[:n], limit)
+		if fits || l.worth < 1 { // only the best deserve another try
+			return
+		}
 	}
 }
 
@@ -125,13 +128,15 @@ var commentStart = regexp.MustCompile(`^\s*(?://|/\*|#|--|r?""")`)
 // codeLines returns a lead's lines, less blank ones, imports and the ends of long comments and docstrings.
 // Any other long string stays, since it may be a query or a template.
 func (l *lead) codeLines() (lines []int) {
-	run := 0
+	run := 0 // lines of the comment so far
 	for offset, scanned := range newSource(l.file.path, l.file.lines).scan(l.first, l.last) {
 		text := l.file.lines[l.first+offset]
 		if strings.TrimSpace(text) == "" || l.isImport(text) {
 			continue
 		}
-		if run++; !commentStart.MatchString(text) && (run == 1 || !scanned.prose) {
+		if commentStart.MatchString(text) || run > 0 && scanned.prose {
+			run++
+		} else {
 			run = 0
 		}
 		// The line that closes a comment stays, so that what follows reads as code.
@@ -144,11 +149,13 @@ func (l *lead) codeLines() (lines []int) {
 
 // showUses returns a note that counts the files with a name, and names those that have a use not shown.
 func (p *page) showUses(list useList, limit, noteLimit int) string {
-	unshown := filesOf(filter(list.uses, func(m mention) bool {
-		isShowable := m.lead() != nil && m.inCode() &&
-			strings.Contains(prefix(m.file.lines[m.line], maxShownLine), list.name)
-		return !isShowable || !p.show(m.lead(), []int{m.line}, limit)
-	}))
+	var missed []mention
+	for _, m := range list.uses {
+		if !p.showUse(m, list.name, limit) {
+			missed = append(missed, m)
+		}
+	}
+	unshown := filesOf(missed)
 	bestFirst(unshown, func(f *surveyFile) float64 { return f.kinds.weight() })
 	var paths []string
 	for _, f := range unshown {
@@ -164,6 +171,14 @@ func (p *page) showUses(list useList, limit, noteLimit int) string {
 	}
 	return fmt.Sprintf("Files that have %s, by spelling (an alias is missed): %s%d. Its uses there are shown%s\n",
 		list.name, doubt, len(filesOf(list.uses)), exceptions)
+}
+
+// showUse reports whether the name can now be seen on its line.
+func (p *page) showUse(m mention, name string, limit int) bool {
+	if m.lead() == nil || !m.inCode() || !strings.Contains(prefix(m.file.lines[m.line], maxShownLine), name) {
+		return false
+	}
+	return p.show(m.lead(), []int{m.line}, limit)
 }
 
 // absentNote has the question's names that no file has: wrong guesses, or a false premise.

@@ -6,7 +6,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -20,10 +19,13 @@ const (
 // in a line of text no one can tell where a path with spaces starts.
 var pathKey = strings.NewReplacer(`\`, "/", " ", "/").Replace
 
-// inDependency captures a path from its package on.
-var inDependency = regexp.MustCompile(`^(?:.*(?:site-packages|dist-packages|node_modules` +
-	`|/(?:gems|\.cargo|rustc|vendor|libexec|lib/ruby|lib/python[\d.]+))` +
-	`|/usr/(?:local/)?(?:lib|include|go))(/.*)|(.*@v\d.*)`)
+// libraryPaths capture a path from its package on.
+var libraryPaths = compileForms("", `
+	.*(?:site-packages|dist-packages|node_modules)(/.*)                      # /app/node_modules/p/a.js
+	.*/(?:gems|\.cargo|rustc|vendor|libexec|lib/ruby|lib/python[\d.]+)(/.*)  # /opt/lib/python3.13/json/a.py
+	^/usr/(?:local/)?(?:lib|include|go)(/.*)                                  # /usr/local/go/src/net/a.go
+	(.*@v\d.*)                                                               # example.com/mux@v1.2.0/a.go
+`)
 
 // filesAt returns the files that a path may mean, outlined. One that may be read joins the survey even if
 // it is not listed, as a dependency's is not.
@@ -46,8 +48,8 @@ func (s *survey) endingLike(ctx context.Context, written string) (files []*surve
 	names := strings.Split(pathKey(written), "/")
 	needed := 1
 	// A library's models.py is not ours, but the project itself may be installed among the libraries.
-	if match := inDependency.FindStringSubmatch(pathKey(written)); match != nil {
-		needed = max(strings.Count(match[1]+match[2], "/"), 2)
+	if inLibrary := pathInLibrary(written); inLibrary != "" {
+		needed = max(strings.Count(inLibrary, "/"), 2)
 	}
 	for n := 1; n <= len(names) && ctx.Err() == nil; n++ {
 		ending := "/" + strings.Join(names[len(names)-n:], "/")
@@ -55,17 +57,29 @@ func (s *survey) endingLike(ctx context.Context, written string) (files []*surve
 		if alike == nil {
 			break
 		}
-		if n >= needed {
-			files = alike
-			if i := slices.IndexFunc(alike, func(f *surveyFile) bool { return f.key == ending }); i >= 0 {
-				files = alike[i : i+1]
-			}
+		if n < needed {
+			continue
+		}
+		files = alike
+		if whole := filter(alike, func(f *surveyFile) bool { return f.key == ending }); whole != nil {
+			files = whole
 		}
 	}
 	if len(files) > maxNamesakes {
 		return nil
 	}
 	return files
+}
+
+// pathInLibrary returns the shortest ending of a path that starts at a library's own folder, or "" if it is in none.
+func pathInLibrary(written string) (shortest string) {
+	for _, form := range libraryPaths {
+		match := form.FindStringSubmatch(pathKey(written))
+		if match != nil && (shortest == "" || len(match[1]) < len(shortest)) {
+			shortest = match[1]
+		}
+	}
+	return shortest
 }
 
 // point marks a line of an outlined file, and puts its definition among the clues, in the order met.
@@ -93,7 +107,7 @@ func (s *survey) followPlaces(ctx context.Context, places []place) {
 			}
 		}
 		// A workspace's own packages are deployed among the libraries, but there a name alone says too little.
-		if !isFound && p.name != "" && (p.owner != "" || !isInLibrary(p)) {
+		if !isFound && p.name != "" && (p.owner != "" || pathInLibrary(p.path) == "") {
 			lost = append(lost, p)
 		}
 	}
@@ -113,8 +127,9 @@ func (s *survey) followFrameNames(ctx context.Context, frames []place) {
 			return m.terms.has(2*i) && m.declares(frame.name) && slices.Contains(withOwner, m.file)
 		})
 		// A compiler keeps a file's name, and a class's file has its name.
-		inLikeFile := filter(found, func(m mention) bool { return fileStem(m.file.path) == fileStem(cmp.Or(frame.path, frame.owner)) })
-		if inLikeFile != nil || isInLibrary(frame) {
+		stem := fileStem(cmp.Or(frame.path, frame.owner))
+		inLikeFile := filter(found, func(m mention) bool { return fileStem(m.file.path) == stem })
+		if inLikeFile != nil || pathInLibrary(frame.path) != "" {
 			found = inLikeFile
 		}
 		s.outline(ctx, distinct(filesOf(found), outlinedFiles)...)
@@ -124,8 +139,6 @@ func (s *survey) followFrameNames(ctx context.Context, frames []place) {
 		}
 	}
 }
-
-func isInLibrary(frame place) bool { return inDependency.MatchString(pathKey(frame.path)) }
 
 // mayBelongTo allows for a short class, which is one lead, and for an owner that is a module.
 func (l *lead) mayBelongTo(owner string) bool {

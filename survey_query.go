@@ -231,12 +231,15 @@ func (q *query) scan(text []byte, found func(term, at int)) (held termSet) {
 
 // matches reports whether the stem at text[at] stands for the term.
 func (t term) matches(text []byte, at int) bool {
-	const telling = 5 // bytes; a shorter stem is the start of too many other words
+	const longStem = 5 // bytes; a shorter stem is the start of too many other words
 	if t.exact {
 		return isWordAt(text, at, t.stem)
 	}
-	if starts := startsWordAt(text, at); !starts || len(t.stem) >= telling {
-		return starts
+	if !startsWordAt(text, at) {
+		return false
+	}
+	if len(t.stem) >= longStem {
+		return true
 	}
 	rest := text[at+len(t.stem):]
 	ending := string(rest[:len(rest)-len(bytes.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz"))])

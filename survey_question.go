@@ -38,14 +38,16 @@ var (
 		organi[sz]ed|structured?|laid out                                    # how is it laid out
 	`)
 
-	// notSubject has what a question holds beside its subject: links, extensions, and kinds of file to leave out.
+	// notSubject has links and extensions, and leftOutKinds the kinds of file that a question sets aside.
 	notSubject = regexp.MustCompile(`(?i)` + anyOf(`
 		\w+://[!-~]+                                               # https://example.com/a
 		\.([a-z]{1,2}|[jt]sx|cpp|java|php|json|ya?ml)\b(:[\d-]+)?  # app.py:12
-		\bnon-?(tests?|specs?|docs)\b( (and|or) (old )?\w+)?                                               # non-test
-		\b(outside|except|excluding)( of| for| in)?( the)? (tests?|specs?|docs)\b( (and|or) (old )?\w+)?   # except for the tests
-		\b(ignoring|not in|other than)( of| for| in)?( the)? (tests?|specs?|docs)\b( (and|or) (old )?\w+)? # not in docs or examples
 	`))
+	leftOutKinds = regexp.MustCompile(`(?i)\b` + anyOf(`
+		non-?                                                # non-test
+		(outside|except|excluding)( of| for| in)?( the)?\x20     # except for the tests
+		(ignoring|not in|other than)( of| for| in)?( the)?\x20   # not in docs or examples
+	`) + `(tests?|specs?|docs)\b( (and|or) (old )?\w+)?`)
 
 	// aboutPaste has the words that, beside a diff or a trace, only refer to it.
 	aboutPaste = anyPhrase(`
@@ -69,7 +71,10 @@ func subjectOf(asked inquiry, messages []string) string {
 	}
 	// Such a name may have what looks like an extension, or a word about a paste.
 	names := hyphenatedName.FindAllString(asked.question, -1)
-	subject := notSubject.ReplaceAllString(hyphenatedName.ReplaceAllString(asked.question, " "), " ")
+	subject := asked.question
+	for _, unwanted := range []*regexp.Regexp{hyphenatedName, notSubject, leftOutKinds} {
+		subject = unwanted.ReplaceAllString(subject, " ")
+	}
 	if asked.kind != nothingAttached {
 		subject = aboutPaste.ReplaceAllString(subject, " ")
 	}

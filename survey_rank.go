@@ -293,8 +293,12 @@ func (l *lead) text() string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(l.file.lines[l.first:l.last+1]), l.isImport), "\n")
 }
 
-var importLine = regexp.MustCompile(`^\s*(?:(?:import|from|use|using|package|require|#include)\s[^(=]*\(?` +
-	`|(?:type )?\w+,|\} from .*|(?:\w+ )?"[^" ]+")$`)
+var importLine = regexp.MustCompile(`^\s*` + anyOf(`
+	(import|from|use|using|package|require|#include)\s[^(=]*\(?  # from shop import (
+	(type )?\w+,                                                 # type Cart,
+	\} from .*                                                   # } from "./cart"
+	(\w+ )?"[^" ]+"                                              # xunicode "golang.org/x/text"
+`) + `$`)
 
 func (l *lead) isImport(line string) bool {
 	return l.name+l.owner == "" && importLine.MatchString(line)

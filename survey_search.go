@@ -38,7 +38,9 @@ func (s *survey) search(ctx context.Context, files []*surveyFile, texts []string
 		line, counted := 0, 0
 		q.scan(text, func(term, at int) {
 			breaks := bytes.Count(text[counted:at], []byte("\n"))
-			if line, counted = line+breaks, at; breaks > 0 || found[i] == nil {
+			line += breaks
+			counted = at
+			if breaks > 0 || found[i] == nil { // the first on its line
 				start := max(bytes.LastIndexByte(text[:at], '\n')+1, at-reach)
 				around, _, _ := strings.Cut(string(text[start:min(at+reach, len(text))]), "\n")
 				found[i] = append(found[i], mention{files[i], line, around, 0})
@@ -118,7 +120,10 @@ func (m mention) declares(name string) bool {
 	return strings.TrimLeft(declared, "$") == name || strings.Contains(m.text, `"`+name+`": {`)
 }
 
-var constantLine = regexp.MustCompile(`^\s*(?:#define (\w+)|(?:\w+ )*(\w{4,})(?:: \w+)? += [\d"'(\[])`)
+var constantLine = regexp.MustCompile(`^\s*` + anyOf(`
+	#define (\w+)                             # #define MAX_AGE 5
+	(?:\w+ )*(\w{4,})(?:: \w+)? += [\d"'(\[]  # const maxAge: int = 5
+`))
 
 // pointAtConstants marks the constants of its own file that a lead uses, since an answer gives their values.
 func (s *survey) pointAtConstants(l *lead) {
@@ -138,7 +143,12 @@ func (m mention) isEntry() bool {
 	return l != nil && (l.name == "" || l.container || l.part || l.header == m.line || !m.inCode())
 }
 
-var commentOrImport = regexp.MustCompile(`^\s*(?://|/\*[^/]*$|# |-- |\* [^(]*$|(?:import|from|use|using)\s[^(=]*$)`)
+var commentOrImport = regexp.MustCompile(`^\s*` + anyOf(`
+	//|#\x20|--\x20                   # // pays back
+	/\*[^/]*$                         # /* pays back
+	\* [^(]*$                         # * pays back
+	(import|from|use|using)\s[^(=]*$  # from pay import pay_back
+`))
 
 // isUse is false for a comment, and for an import that does not rename.
 func (m mention) isUse() bool {
@@ -149,8 +159,12 @@ var (
 	quotedMessage = regexp.MustCompile(
 		`"[^"]+"|“[^”]+”|„[^“]+“|«[^»]+»|「[^」]+」|‘[^’]+’|\x60[^\x60]+ [^\x60]+\x60|\B'.+?'\B`)
 	// A word with a digit, or with punctuation inside it, is probably a variable part.
-	messageWord = regexp.MustCompile(`[` + unspacedScripts + `\p{Hiragana}]|\pL[\pL\pM]*(?:'\pL+)?|[\pN_]+|\S*[/\\=@]\S*`)
-	wordPair    = regexp.MustCompile(`^[\pL\pM']+[ -]?[\pL\pM']+$`)
+	messageWord = regexp.MustCompile(`[` + unspacedScripts + `\p{Hiragana}]|` + anyOf(`
+		\pL[\pL\pM]*(\x27\pL+)?  # can't
+		[\pN_]+                  # 30
+		\S*[/\\=@]\S*            # /var/log
+	`))
+	wordPair = regexp.MustCompile(`^[\pL\pM']+[ -]?[\pL\pM']+$`)
 )
 
 // wordPairs returns each two words that stand together. By them a message is found though its variable
@@ -214,8 +228,11 @@ func (s *survey) followKey(ctx context.Context, source mention) {
 }
 
 var (
-	messageKey = regexp.MustCompile(`^\s*(?:msgid "(.+)"$|<[\w-]+ (?:name|id|key)="([^"]+)"` +
-		`|(?:[\w<>]+ )*["']?([\w.-]+)["']?\s*(?::|=))`)
+	messageKey = regexp.MustCompile(`^\s*` + anyOf(`
+		msgid "(.+)"$                            # msgid "Declined"
+		<[\w-]+ (?:name|id|key)="([^"]+)"        # <string name="declined">
+		(?:[\w<>]+ )*["']?([\w.-]+)["']?\s*[:=]  # "pay.declined": "No."
+	`))
 	// These keys only say which form of the message follows.
 	messageForms = wordSet("message defaultMessage string text value translation zero one two few many other")
 )

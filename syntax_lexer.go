@@ -108,8 +108,12 @@ var (
 	characterLiteral = regexp.MustCompile(`^'(?:\\.[^']{0,9}|[^\\])'`)
 
 	// blockWords takes the next word too where that makes it no bracket: BEGIN TRANSACTION, END IF.
-	blockWords = regexp.MustCompile(`^(?i:BEGIN\s*(?:;|TRAN\w*)|BEGIN\b|CASE\b|` +
-		`END\b(?:\s*\$\$|\s+(?:IF|LOOP|WHILE|REPEAT|FOR|CASE)\b)?)`)
+	blockWords = regexp.MustCompile(`^(?i)` + anyOf(`
+		BEGIN\s*(;|TRAN\w*)                      # BEGIN TRANSACTION
+		(BEGIN|CASE)\b                           # BEGIN
+		END\s+(IF|LOOP|WHILE|REPEAT|FOR|CASE)\b  # END IF
+		END\b(\s*\$\$)?                          # END $$
+	`))
 )
 
 // inString reports whether line i, the next to be scanned, starts inside a string.

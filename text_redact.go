@@ -42,9 +42,16 @@ func (r *redactor) add(secrets ...string) {
 	slices.SortStableFunc(r.secrets, func(a, b string) int { return len(b) - len(a) })
 }
 
-// envSetting also matches one that is commented out, since an old key may still work.
-var envSetting = regexp.MustCompile(`(?m)^\W*(?:(?:export|set)[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*` +
-	`(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|\x60([^\x60\n]*)\x60|(.*?)(?:[ \t]#|$))`)
+// envKey also matches one that is commented out, since an old key may still work.
+const envKey = `(?m)^\W*(?:(?:export|set)[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*`
+
+// envSetting captures a key, and then its value in one of the other groups.
+var envSetting = regexp.MustCompile(envKey + anyOf(`
+	"((?:[^"\\\n]|\\.)*)"  # KEY="a b"
+	'([^'\n]*)'            # KEY='a b'
+	\x60([^\x60\n]*)\x60   # KEY=\x60a b\x60
+	(.*?)(?:[ \t]#|$)      # KEY=a
+`))
 
 // addEnvFile learns the random values of an env file's secret keys, and the random passwords in its URLs.
 func (r *redactor) addEnvFile(text string) {
@@ -153,13 +160,21 @@ func blankSpans(text string, spans [][]int) string {
 	return b.String() + text[end:]
 }
 
+const (
+	jsonEscape = `\\(?:[bfnrt]|u[[:xdigit:]]{4})`
+	base64Text = `(?:[[:alnum:]]|\\*/)(?:[[:alnum:]+]|\\*/)+=*` // its first letter is no plus, which may be a diff's
+)
+
 var (
 	pemMarker = regexp.MustCompile(`----[- ](?:BEGIN|END) [A-Z\d ]+----`)
 
-	// base64Run has two groups: the base64, without an escape or a diff's plus before it; and what shows that
-	// it ends its line or its string, as no line number or path before it does.
-	base64Run = regexp.MustCompile(`\\(?:[bfnrt]|u[[:xdigit:]]{4})|` +
-		`((?:[[:alnum:]]|\\*/)(?:[[:alnum:]+]|\\*/)+=*)(\\*["'\x60]|\\+[rn]| *(?:[\r\n<$^…]|$))?`)
+	// base64Run passes over an escape, or else captures some base64 and any sign that it ends its line or its string.
+	// A line number or a path before a key's line has no such sign.
+	base64Run = regexp.MustCompile(jsonEscape + `|(` + base64Text + `)(` + anyOf(`
+		\\*["'\x60]        # "
+		\\+[rn]            # \\n
+		\x20*([\r\n<$^…]|$)  # <br>
+	`) + `)?`)
 )
 
 // redactPrivateKeys blanks the base64 that follows a private key's BEGIN line or comes before its END line.
@@ -193,7 +208,8 @@ func keyLines(text string, ended bool) (spans [][]int) {
 		run, endsLine := text[m[2]:m[3]], m[4] >= 0
 		switch {
 		case isFullKeyLine(run) && (endsLine || text[m[3]] == ' '): // a shell turns a key's line breaks into spaces
-			spans, afterFullLine = append(spans, m[2:]), true
+			spans = append(spans, m[2:])
+			afterFullLine = true
 		case endsLine && afterFullLine:
 			if ended || looksRandom(run) {
 				spans = append(spans, m[2:])

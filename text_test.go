@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -283,4 +284,22 @@ func TestDecodeText(t *testing.T) {
 	} {
 		equal(t, "decoded", string(decodeText([]byte(data))), want)
 	}
+}
+
+func TestEachFormMatchesItsExample(t *testing.T) {
+	t.Parallel()
+	escapes := strings.NewReplacer(`\\n`, `\n`, `\n`, "\n", `\t`, "\t", `\x60`, "`")
+	files, _ := filepath.Glob("*.go")
+	tried := 0
+	for _, file := range filter(files, func(file string) bool { return !strings.HasSuffix(file, "_test.go") }) {
+		for _, table := range regexp.MustCompile("any(?:Of|Phrase)\\(`(\n[^`]*)`").FindAllStringSubmatch(read(t, file), -1) {
+			for _, f := range readForms(table[1]) {
+				tried++
+				if f.example == "" || !regexp.MustCompile("(?i)"+f.pattern).MatchString(escapes.Replace(f.example)) {
+					t.Errorf("%s: %s does not match its example, %q", file, f.pattern, f.example)
+				}
+			}
+		}
+	}
+	equal(t, "there are tables", tried > 100, true)
 }
