@@ -12,7 +12,7 @@ const (
 
 	aboutLongLog = "Of its %d lines, these are the last and those near errors, with their numbers; the cause may be " +
 		"among the rest. All are in the file `$ATTACHMENT`, where they may be longer and start with a job or a time, " +
-		"so search it with no `^`.\n"
+		"so search it with no `^`, with context, and in the same turn as the code.\n"
 
 	aboutDiff = "A diff, which is also in the file `$ATTACHMENT`. The numbers are those of each new file.\n"
 
