@@ -57,7 +57,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 }
 
 func TestDocsExamplesAreCodemaps(t *testing.T) {
-	fenced := regexp.MustCompile("(?s)```json\n(\\{\\s*\"summary\".*?)```")
+	fenced := regexp.MustCompile("(?s)```json\n(\\{\\s*\"question\".*?)```")
 	examples := fenced.FindAllStringSubmatch(manual(t)+skillText, -1)
 	equal(t, "there are examples", len(examples) > 0, true)
 	for _, example := range examples {

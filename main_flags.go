@@ -43,7 +43,7 @@ and "survey" in ~/.lmg.json.
 Exit status: 0 done; 1 usage, config, sandbox or a stale codemap; 2 the endpoint
 or the model failed; 124 out of time; 128+N signal N.
 
-example: git diff | lmg --render text 'What else must change?' -
+example: gh run view --log-failed | lmg 'Why did CI fail?' -
 `
 
 // A mode is what lmg does in a run, named by the flag that chooses it.
