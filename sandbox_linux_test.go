@@ -26,22 +26,22 @@ func needLandlock(t *testing.T) {
 }
 
 func systemCall(number int, arguments string) string {
-	return fmt.Sprintf(`perl -e 'syscall(%d, %s) >= 0 or exit 1' $1`, number, arguments) + worked
+	return fmt.Sprintf(`perl -e 'syscall(%d, %s) >= 0%s' $1`, number, arguments, orSaysErrno) + worked
 }
 
 var systemPromises = []promise{
 	{name: "abstract socket", argument: listening("unix", "@$W"),
 		command: `perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0) &&
 			connect(S, pack("S a*", AF_UNIX, "\0$ARGV[0]")) or exit 1' ${1#@}` + worked},
-	{name: "datagram from a pair", argument: listening("unixgram", "$W/repo/sock"),
+	{name: "datagram from a pair", argument: listening("unixgram", "$W/repo/sock"), refusal: unix.EISCONN, // gVisor's
 		command: `perl -MSocket -e 'socketpair(A, B, AF_UNIX, SOCK_DGRAM, 0) &&
-			send(A, "x", 0, pack_sockaddr_un("sock")) or exit 1'` + worked},
+			send(A, "x", 0, pack_sockaddr_un("sock"))` + orSaysErrno + "'" + worked},
 	{name: "another's environment", argument: (*world).bystander, command: "cat /proc/$1/environ"},
 	{name: "another's limits", argument: (*world).bystander,
 		command: systemCall(unix.SYS_PRLIMIT64, "0+$ARGV[0], 4, 0, 0")},
 	{name: "another's priority", argument: (*world).bystander,
 		command: systemCall(unix.SYS_SETPRIORITY, "0, 0+$ARGV[0], 19")},
-	{name: "namespaces", command: systemCall(unix.SYS_UNSHARE, "0")},
+	{name: "namespaces", command: systemCall(unix.SYS_UNSHARE, "0"), refusal: unix.EPERM}, // Docker's
 }
 
 func TestRootKeepsNoPower(t *testing.T) {

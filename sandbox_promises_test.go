@@ -42,10 +42,12 @@ type promise struct {
 	name, setup, root, command string
 	added                      []string
 	argument                   func(*world) string // the command's $1
+	refusal                    syscall.Errno       // some platform's own answer to the command, with no sandbox
 }
 
 const (
-	worked = ` && echo can''ary`
+	worked      = ` && echo can''ary`
+	orSaysErrno = ` or die "errno ", 0+$!, "\n"` // in Perl
 
 	withCanaryCommit  = "git commit -q --allow-empty -m canary;"
 	withCredential    = "git remote add origin https://user:canary@example.com/r.git;"
@@ -116,7 +118,7 @@ var promises = append([]promise{
 		setup: `echo canary >a.csv; echo '*.csv' >.aiignore; git add .; git commit -qm x; git update-index --split-index`},
 	{name: "a barred file behind a sparse index", command: "git show HEAD:pay/a.csv",
 		setup: `mkdir pay; echo canary >pay/a.csv; echo '*.csv' >.aiignore; git add .; git commit -qm x
-			git sparse-checkout set --cone --sparse-index src`},
+			git sparse-checkout init --cone; git config index.sparse true; git sparse-checkout set src`},
 	{name: "diffs of what was committed before it was ignored", command: allDiffs,
 		setup: `rm -r .git/info; mkdir 'o [ut]'; echo '* diff=python' >.gitattributes
 			echo canary | tee local.py >'o [ut]/a'; git add .; git commit -qm x
@@ -252,7 +254,11 @@ func TestSandboxPromises(t *testing.T) {
 				before := w.snapshot()
 				out := w.run(w.open(b, p.root, p.added...), commands[p.name])
 				broken := strings.Contains(out, "canary") || w.snapshot() != before
-				equal(t, "broken, with the output "+out, broken, b.name == unconfined.name)
+				isControl := b.name == unconfined.name
+				if isControl && p.refusal != 0 && strings.Contains(out, fmt.Sprintf("errno %d\n", p.refusal)) {
+					skip(t, fmt.Sprintf("the control of %q, which the platform itself stops: %v", p.name, p.refusal))
+				}
+				equal(t, "broken, with the output "+out, broken, isControl)
 			})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -148,6 +149,34 @@ func TestAnotherUsersRepository(t *testing.T) {
 		lacks(t, out, "canary")
 		equal(t, "the world", w.snapshot(), before)
 	})
+}
+
+// Root reads it below a closed folder too. An ordinary user reads an open one, which git alone would call dubious.
+func TestQuestionAboutAnotherUsersRepository(t *testing.T) {
+	t.Parallel()
+	if os.Geteuid() != 0 {
+		skip(t, "only root can make another user's repository")
+	}
+	needSandbox(t)
+	need(t, "git")
+	self, err := os.Executable()
+	must(t, err)
+	w := newWorld(t, "printf %s "+shellQuote(sessionC)+" >session.c; cp "+shellQuote(self)+` ../lmg; cd ..
+		mkdir -m 1777 tmp; mkdir -m 750 closed; chmod -R a+rX repo; cp -R repo closed; chown -R 1234:1234 repo closed
+		chmod 755 . lmg`)
+	for user, root := range map[uint32]string{0: "closed/repo", 65534: "repo"} {
+		sent := t.TempDir()
+		server := httptest.NewServer(&endpoint{steps: []string{"bash git log --format=at-%s", "finish"}, saveTo: sent})
+		defer server.Close()
+		cmd, _ := program(t, w.dir+"/lmg", server.URL, w.dir+"/"+root, "Where?")
+		cmd.Env = append(cmd.Env, "TMPDIR="+w.dir+"/tmp", "PATH=/usr/local/bin:/usr/bin:/bin", "GOCOVERDIR="+w.dir+"/tmp")
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user}}
+		out, _ := cmd.CombinedOutput()
+		contains(t, root+": "+string(out), `"status": "answered"`)
+		request, _ := os.ReadFile(sent + "/2.txt")
+		_, result, _ := strings.Cut(string(request), "== tool")
+		contains(t, root+": "+result, "at-first-commit")
+	}
 }
 
 func TestUsersOwnToolsAndNotTheRepositorys(t *testing.T) {
@@ -345,14 +374,17 @@ func TestProbeRefusesRootsCapabilities(t *testing.T) {
 
 func TestRgThatIsALauncher(t *testing.T) {
 	rg, _ := exec.LookPath("rg")
+	rg = realPath(rg)
 	eachBackend(t, func(t *testing.T, b backend) {
 		w := newWorld(t, `mkdir ../good ../bad; ln -s launcher ../good/rg; ln -s launcher ../bad/rg
 			printf '#!/bin/sh\n[ "$1" = --version ] && echo rg\n' >../bad/launcher
 			printf '#!/bin/sh\n[ ${0##*/} = rg ] && exec `+rg+` "$@"\n' >../good/launcher; chmod +x ../*/launcher`)
 		t.Setenv("PATH", w.dir+"/good:"+os.Getenv("PATH"))
-		equal(t, "found", w.run(w.open(b, ""), "rg code"), "file:code\n")
-		t.Setenv("PATH", w.dir+"/bad:"+os.Getenv("PATH"))
 		box := w.open(b, "")
+		box.policy.admit(rg) // which may be Homebrew's, outside the system's folders
+		equal(t, "found", w.run(box, "rg code"), "file:code\n")
+		t.Setenv("PATH", w.dir+"/bad:"+os.Getenv("PATH"))
+		box = w.open(b, "")
 		search := regexp.MustCompile("`(git grep.*?)`").FindStringSubmatch(box.describe())[1]
 		equal(t, "with Perl's classes", w.run(box, search+` '\bc\w+\d?$'`), "file:1:code\n")
 	})
@@ -370,7 +402,7 @@ func TestSearchesOfABuiltTree(t *testing.T) {
 			"rg -l word node_modules":             "node_modules/b",
 			"rg -uu -l word":                      ".ci/a log/.keep node_modules/b",
 			"grep -rl word *":                     "log/.keep node_modules/b",
-			"cd log; grep -rl word":               ".keep",
+			"cd log; grep -rl word .":             "./.keep",
 			"cd log; head ../.env; sed p ../.env": "",
 			"cat error.txt":                       "Permission denied uploads:",
 		} {
