@@ -16,7 +16,7 @@ export Q
 untilde = $(patsubst ~/%,$(HOME)/%,$(patsubst ~,~/,$1))
 BINDIR = $(call untilde,$(DESTDIR))$(call untilde,$(PREFIX))/bin
 
-.PHONY: lmg demo eval eval-demo .tools/eval test lint fuzz bench install dist clean
+.PHONY: lmg demo eval eval-demo .tools/eval test test-platforms lint fuzz bench install dist clean
 
 lmg:
 	@$(BUILD) -o lmg .
@@ -37,12 +37,16 @@ eval-demo: lmg .tools/eval
 test:
 	@scripts/test
 
+# PARTS is some of container, old-kernel and arm64.
+test-platforms:
+	@scripts/test-platforms $(PARTS)
+
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w $$unformatted" >&2; exit 1; }
 	for p in $(PLATFORMS); do GOOS=$${p%-*} GOARCH=$${p#*-} go vet ./... || exit; done
 	GOBIN='$(CURDIR)/.tools' go install $(STATICCHECK)
 	for os in linux darwin; do GOOS=$$os .tools/staticcheck ./... || exit; done
-	shellcheck .ci/run scripts/demo scripts/with-local-model scripts/test *.bash
+	shellcheck .ci/run scripts/demo scripts/with-local-model scripts/test scripts/test-platforms *.bash
 	GOBIN='$(CURDIR)/.tools' go install $(ACTIONLINT)
 	.tools/actionlint .github/workflows/*.yml
 	python3 -m venv .tools/python
