@@ -23,7 +23,7 @@ const (
 // A task is a question, and all that the user chose about how to answer it.
 type task struct {
 	inquiry
-	repo      *repo    // as commands see it
+	repo      scannedRepo
 	box       *sandbox // the caller opens and closes it
 	cfg       *config
 	con       *console
@@ -69,18 +69,15 @@ type agent struct {
 	stopAt  time.Time // when this turn's commands are stopped
 }
 
-// newAgent finds whatever will fail on this machine before anything is paid for, and then writes the opening.
-func newAgent(ctx context.Context, t task) (*agent, error) {
+// newAgent finds whatever will fail on this machine before anything is paid for.
+func newAgent(t task) (*agent, error) {
 	now := time.Now()
 	never := now.AddDate(100, 0, 0)
 	a := &agent{
 		task: t, began: now, closeAt: never, stopAt: never,
 		sentBack: map[doubt]time.Time{}, results: map[uint32]string{},
 	}
-	budget, err := t.cfg.surveyBudget(surveyBudget)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	if a.client, err = newClient(t.cfg, t.con); err != nil {
 		return nil, err
 	}
@@ -92,7 +89,6 @@ func newAgent(ctx context.Context, t task) (*agent, error) {
 		Type: "start", Format: traceFormat, Version: t.version,
 		Model: t.cfg.model, Endpoint: t.cfg.where(), Sandbox: a.box.name(),
 	})
-	a.history = a.newHistory(ctx, budget)
 	return a, nil
 }
 
@@ -170,7 +166,7 @@ type turn struct {
 	codemap *codemap  // if it ends the run
 	answers []message // none if the same request is to be sent again
 	gain    gain
-	setback string // why it gained nothing
+	setback string // why, if it gained nothing
 }
 
 // lastAnswer is where lmg's notices go, because some chat templates refuse a user message after a result.

@@ -30,6 +30,8 @@ const (
 
 func (a *agent) describeAttachment() string {
 	switch {
+	case a.kind == attachedMap && a.isPartial:
+		return aboutMap + "Only its start is shown.\n"
 	case a.kind == attachedMap:
 		return aboutMap
 	case a.kind == attachedDiff:

@@ -46,22 +46,22 @@ func (c *conversation) task(t *testing.T) task {
 	con := &console{out: &c.stderr, secrets: c.repo.secrets}
 	con.secrets.add(cfg.secrets()...)
 	asked := parseInquiry(cmp.Or(c.question, "Where is expiry handled?"), c.attachment)
-	return task{inquiry: asked, repo: c.repo, cfg: cfg, con: con, timeout: c.timeout}
+	r := c.repo.scan(t.Context(), forSandbox)
+	asked.compareWithTree(t.Context(), r)
+	return task{inquiry: asked, repo: r, cfg: cfg, con: con, timeout: c.timeout}
 }
 
-func (c *conversation) run(t *testing.T) (*codemap, error) {
-	t.Helper()
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
+// start returns the agent before its first request. The endpoint serves it until ctx ends.
+func (c *conversation) start(ctx context.Context, t *testing.T) *agent {
 	task := c.task(t)
 	box, err := openSandbox(ctx, task.repo, true, task.con)
 	must(t, err)
-	defer box.close()
-	task.box, task.repo = box, box.view()
-	task.compareWithTree(ctx, task.repo)
-	a, err := newAgent(ctx, task)
+	t.Cleanup(box.close)
+	task.box = box
+	a, err := newAgent(task)
 	must(t, err)
-	defer a.close()
+	t.Cleanup(a.close)
+	a.brief(takeSurvey(ctx, task.repo, task.inquiry), surveyBudget)
 	a.client.transport.Proxy = nil
 	a.client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) {
 		c.dials++
@@ -70,7 +70,14 @@ func (c *conversation) run(t *testing.T) (*codemap, error) {
 	if c.hints != "" {
 		a.history.survey = func(budget int) string { return prefix(c.hints, budget) }
 	}
+	return a
+}
 
+func (c *conversation) run(t *testing.T) (*codemap, error) {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	a := c.start(ctx, t)
 	limited := ctx
 	if c.timeout > 0 {
 		var stop func()

@@ -23,8 +23,8 @@ type doubt struct{ cause, cure string }
 // finish returns the codemap to print, or else every fault that the model has to correct.
 func (a *agent) finish(ctx context.Context, arguments []byte) (m *codemap, refusal string) {
 	a.con.doing("round %d: checking the answer", a.rounds)
-	evidence := newChecker(a.repo, a.con).withShown(a.wasShown).withAttachment(a.attachment).
-		withHistory(a.box.read, a.box.whyNoHistory())
+	evidence := newFinishChecker(a.repo, a.con, a.attachment, a.wasShown)
+	evidence.useHistory(a.box.read, a.box.whyNoHistory())
 	d := parseDraft(arguments)
 	unverified := evidence.verify(ctx, d.Nodes)
 	doubts := append(a.changedFiles(d.Nodes), a.unknownNames(ctx, d.codemap)...)

@@ -3,7 +3,7 @@
 //
 //	opening, ( assistant with calls, a result for each | assistant with text, user )*
 //
-// A refused opening and an overflow are the only reasons to change what was sent.
+// Only a refused opening or an overflow changes what it has.
 
 package main
 
@@ -41,17 +41,19 @@ type message struct {
 func (m *message) addLine(line string) { m.Content = strings.TrimRight(m.Content, "\n") + "\n" + line }
 
 type history struct {
-	question      string
-	attached      string // the attachment's view
-	aboutAttached string
+	// The parts of the opening, in their order.
 	system        string
 	instructions  string
 	setting       string // what the commands will find
-	facts         string // all that lmg found and told the model, without its remarks on the question
 	survey        func(budget int) string
 	surveyBudget  int
-	secrets       *redactor
-	trace         *trace
+	aboutAttached string
+	attached      string // the attachment's view
+	question      string
+
+	facts   string // all that lmg found and told the model, without its remarks on the question
+	secrets *redactor
+	trace   *trace
 
 	inline    bool   // the instructions are in the user message, not a synthetic exchange
 	partLimit int    // in bytes, for each of the instructions, the survey and the attachment

@@ -22,7 +22,7 @@ const (
 // unknownNames doubts the names in the prose that are neither in what the model was shown nor in the tree.
 // The question's guesses and lmg's notes about them are no evidence.
 func (a *agent) unknownNames(ctx context.Context, m *codemap) (doubts []doubt) {
-	if m.Status == "not_found" { // which may name what is absent
+	if m.Status == statusNotFound { // which may name what is absent
 		return nil
 	}
 	prose := m.Summary
@@ -32,7 +32,7 @@ func (a *agent) unknownNames(ctx context.Context, m *codemap) (doubts []doubt) {
 		shown += "\n" + n.Location // which is checked by itself
 	}
 	names := codeNames(prose)
-	names.dropThoseIn([]byte(shown))
+	names.dropThoseIn(shown)
 	for _, run := range a.ran {
 		names.dropThoseFoundBy(run)
 	}
@@ -99,14 +99,9 @@ func codeNames(prose string) nameSet {
 	return names
 }
 
-// dropThoseIn changes the text. Names are ASCII, for which this is many times faster than bytes.ToLower.
-func (names nameSet) dropThoseIn(text []byte) {
-	for i, c := range text {
-		if 'A' <= c && c <= 'Z' {
-			text[i] += 'a' - 'A'
-		}
-	}
-	maps.DeleteFunc(names, func(stem, _ string) bool { return bytes.Contains(text, []byte(stem)) })
+func (names nameSet) dropThoseIn(text string) {
+	text = lowerASCII(text)
+	maps.DeleteFunc(names, func(stem, _ string) bool { return strings.Contains(text, stem) })
 }
 
 var (
@@ -125,14 +120,14 @@ func (names nameSet) dropThoseFoundBy(run bashCall) {
 		if len(others) == 0 || errorLine.MatchString(line) {
 			line = strings.Join(others, " ")
 		}
-		names.dropThoseIn([]byte(line))
+		names.dropThoseIn(line)
 	}
 }
 
 // dropThoseInTree reads the text files only until no name is left.
-func (names nameSet) dropThoseInTree(ctx context.Context, r *repo, limit time.Duration) {
+func (names nameSet) dropThoseInTree(ctx context.Context, r scannedRepo, limit time.Duration) {
 	var mu sync.Mutex
-	files := r.list(ctx).files
+	files := r.tree.files
 	ctx, stop := context.WithTimeout(ctx, limit)
 	defer stop()
 	inParallel(ctx, len(files), func(_, i int) {
@@ -143,7 +138,8 @@ func (names nameSet) dropThoseInTree(ctx context.Context, r *repo, limit time.Du
 		})
 		mu.Lock()
 		defer mu.Unlock()
-		if names.dropThoseIn(text); len(names) == 0 {
+		names.dropThoseIn(string(text))
+		if len(names) == 0 {
 			stop()
 		}
 	})

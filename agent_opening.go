@@ -5,7 +5,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"path"
 	"regexp"
 	"strings"
@@ -21,33 +20,31 @@ const (
 		"If the answer is not here, or may go on elsewhere, say that only this part was searched.\n"
 )
 
-// newHistory takes the survey, unless its budget is 0.
-func (a *agent) newHistory(ctx context.Context, budget int) *history {
+// brief prepares the first request. The survey is nil if its budget is 0.
+func (a *agent) brief(s *survey, budget int) {
 	h := &history{
-		question:      cmp.Or(a.question, noQuestion),
-		attached:      a.view,
-		aboutAttached: a.describeAttachment(),
 		system:        systemPrompt,
 		instructions:  a.readInstructions(),
+		setting:       a.box.describe(),
 		survey:        func(int) string { return "" },
 		surveyBudget:  budget,
+		aboutAttached: a.describeAttachment(),
+		attached:      a.view,
+		question:      cmp.Or(a.question, noQuestion),
 		secrets:       a.con.secrets,
 		trace:         a.trace,
 		partLimit:     noLimit,
 	}
-	if budget > 0 {
-		a.con.doing("surveying the repository")
-		s := takeSurvey(ctx, a.repo, a.inquiry)
-		s.readCommits(ctx, a.box.read)
-		h.system += s.dependencyNote()
-		h.survey, h.facts = s.describe, s.found()
-	}
-	h.setting = a.box.describe() // after the survey, since it waits for git status
 	if !a.repo.isWhole() {
 		h.setting += partialRootNote
 	}
-	h.facts += h.setting + h.instructions
-	return h
+	h.facts = h.setting + h.instructions
+	if s != nil {
+		h.system += s.dependencyNote()
+		h.survey = s.describe
+		h.facts += s.found()
+	}
+	a.history = h
 }
 
 // readInstructions returns the root's, and then those of the repository's top, if that was added.
@@ -80,7 +77,7 @@ func (doc *instructions) addFolder(dir string) {
 
 // instructions are a file, and after it the files that it imports with @path, each of them once.
 type instructions struct {
-	repo *repo // reads the imports
+	repo scannedRepo // reads the imports
 	con  *console
 	seen map[string]bool // by real path
 	text string
@@ -98,7 +95,7 @@ func (doc *instructions) add(reader *repo, file string) error {
 	}
 	doc.seen[real] = true
 	if !strings.EqualFold(path.Ext(real), ".md") { // a link must not bring in ignored settings or data
-		reader = doc.repo
+		reader = doc.repo.repo
 	}
 	text, err := reader.readText(file, 4*maxInstructions) // enough in any encoding
 	if err != nil {
@@ -115,7 +112,7 @@ func (doc *instructions) add(reader *repo, file string) error {
 		if !path.IsAbs(imported) {
 			imported = path.Join(path.Dir(real), imported)
 		}
-		if err := doc.add(doc.repo, imported); err != nil { // as likely a person's name or a package's
+		if err := doc.add(doc.repo.repo, imported); err != nil { // as likely a person's name or a package's
 			doc.con.debug("%s: @%.100s is not imported: %v", file, imported, err)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // wasShown reports whether the opening or a command has shown some of a file's text. Its name in a list is not enough.
 func (a *agent) wasShown(file string) bool {
 	return labelsText(a.history.user, file, a.repo.nameFromTop(file)) ||
-		slices.ContainsFunc(a.ran, func(run bashCall) bool { return run.showed(a.repo, file) })
+		slices.ContainsFunc(a.ran, func(run bashCall) bool { return run.showed(a.repo.repo, file) })
 }
 
 var changeOfFolder = regexp.MustCompile(`(?:^|[\s;&(])cd +(?:'([^']+)'|"([^"]+)"|([^\s;&|)]+))`)

@@ -21,7 +21,12 @@ var falseFinish = "finish " + strings.Replace(goodMap, "session.c", "ghost.c", 1
 func TestOverflow(t *testing.T) {
 	t.Parallel()
 	above := func(limit int) func(string) string {
-		return func(r string) string { return map[bool]string{true: "http 400 maximum context length"}[len(r) > limit] }
+		return func(request string) string {
+			if len(request) > limit {
+				return "http 400 maximum context length"
+			}
+			return ""
+		}
 	}
 	read := func(name string) string { return "bash seq -f '" + name + " %g' 1000" }
 	simulated(t, "the oldest output goes first", func(t *testing.T) {
@@ -178,7 +183,12 @@ func TestDeadline(t *testing.T) {
 		simulated(t, name, func(t *testing.T) {
 			run := scripted("after " + c.round + " bash true")
 			run.timeout = 100 * time.Second
-			run.refuse = func(r string) string { return map[bool]string{true: "finish"}[strings.Contains(r, askToClose)] }
+			run.refuse = func(request string) string {
+				if strings.Contains(request, askToClose) {
+					return "finish"
+				}
+				return ""
+			}
 			equal(t, "status", run.answers(t).Status, statusPartial)
 			equal(t, "requests", len(run.requests), c.toldIn)
 			contains(t, run.stderr.String(), "partial: the --timeout was near")
@@ -208,7 +218,7 @@ func TestRandomConversations(t *testing.T) {
 			steps = append(steps, "message "+c.message)
 		}
 	}
-	outcomes := map[bool]int{}
+	answered, failed := 0, 0
 	for seed := range uint64(60) {
 		simulated(t, fmt.Sprint(seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 0))
@@ -219,17 +229,19 @@ func TestRandomConversations(t *testing.T) {
 			}
 			c.steps = append(c.steps, "finish")
 			m, err := c.run(t)
-			if outcomes[err == nil]++; err == nil {
+			if err == nil {
+				answered++
 				saved, err := parseSaved([]byte(m.encode()), func(key string) { t.Error(key) })
 				must(t, err)
 				equal(t, "false nodes", len(newChecker(c.repo, quietConsole()).verify(t.Context(), saved.Nodes)), 0)
 			} else {
+				failed++
 				contains(t, err.Error(), "\n  ")
 			}
 		})
 	}
-	if outcomes[true] < 10 || outcomes[false] < 10 {
-		t.Errorf("the seeds do not reach both endings: %v", outcomes)
+	if answered < 10 || failed < 10 {
+		t.Errorf("the seeds do not reach both endings: %d answered, %d failed", answered, failed)
 	}
 }
 
@@ -277,7 +289,10 @@ func TestFinishThatWentBackIsKept(t *testing.T) {
 			c := scripted(faulty, "finish {}", ending)
 			c.timeout = time.Minute
 			m := c.answers(t)
-			equal(t, "map", fmt.Sprint(m.Status, len(m.Nodes), len(m.Edges), len(m.Unverified)), "partial1 0 2")
+			equal(t, "status", m.Status, statusPartial)
+			equal(t, "true nodes", len(m.Nodes), 1)
+			equal(t, "edges", len(m.Edges), 0)
+			equal(t, "unverified nodes", len(m.Unverified), 2)
 			equal(t, "all that was paid for", m.Usage.Input >= 20, true)
 			contains(t, c.stderr.String(), cause, "the codemap is partial")
 		})
@@ -426,9 +441,9 @@ func TestProseNamesOnlyWhatExists(t *testing.T) {
 				"session.c": sessionC, "shop/ledger.py": "class LedgerEntry: pass\n", ".env": "admin_pin=1\n",
 				".gitignore": "node_modules\n", "node_modules/db/index.js": "const pool_size = 4\n",
 			})
-			got := fmt.Sprint(c.answers(t).Status, len(c.requests), strings.Contains(c.stderr.String(), "names"))
-			want := map[bool]string{true: "answered2 false", false: "partial3 true"}[row.holds]
-			equal(t, "status, requests and warning", got, want)
+			equal(t, "it is answered", c.answers(t).Status == statusAnswered, row.holds)
+			equal(t, "it went back", len(c.requests) > 2, !row.holds)
+			equal(t, "the user is warned", strings.Contains(c.stderr.String(), "names"), !row.holds)
 		})
 	}
 	simulated(t, "it goes back with the other faults, and can be mended", func(t *testing.T) {
@@ -444,14 +459,15 @@ func TestProseNamesOnlyWhatExists(t *testing.T) {
 	})
 	simulated(t, "not_found may name what is absent", func(t *testing.T) {
 		c := scripted(finishSaying("There is no max_age.", `,"status":"not_found"`))
-		equal(t, "status and requests", fmt.Sprint(c.answers(t).Status, len(c.requests)), "not_found1")
+		equal(t, "status", c.answers(t).Status, "not_found")
+		equal(t, "requests", len(c.requests), 1)
 	})
 }
 
 // In real time, which is the file system's.
 func TestFileThatChangedGoesBackOnce(t *testing.T) {
 	t.Parallel()
-	for edits, want := range []string{"answered1", "answered2", "partial2"} {
+	for edits, want := range []string{statusAnswered, statusAnswered, statusPartial} {
 		c := scripted("finish")
 		c.refuse = func(string) string {
 			if len(c.requests) <= edits {
@@ -460,7 +476,8 @@ func TestFileThatChangedGoesBackOnce(t *testing.T) {
 			}
 			return ""
 		}
-		equal(t, "status and requests", fmt.Sprint(c.answers(t).Status, len(c.requests)), want)
+		equal(t, "status", c.answers(t).Status, want)
+		equal(t, "times that it went back", len(c.requests)-1, min(edits, 1))
 		equal(t, "sent back", strings.Contains(c.last(), "session.c changed"), edits > 0)
 		equal(t, "warned", strings.Contains(c.stderr.String(), "session.c changed"), edits > 1)
 	}

@@ -113,13 +113,24 @@ func (d *delta) endsBefore(list string, piece gjson.Result) bool {
 	case "choices":
 		return false
 	case "tool_calls":
-		whole := parseJSON(piece.Get("function.arguments").String()).IsObject()
-		earlier := d.member("function").member("arguments")
-		closed := earlier.members != nil || bytes.HasSuffix(earlier.text, []byte("}"))
-		return firstOf(piece, "function.name").Exists() && (d.differs("id", piece) || whole && closed)
+		return d.callEndsBefore(piece)
 	}
-	// Blocks of thinking or of content. Only their prose comes in pieces.
-	isProse := piece.Get("[text,thinking,summary,signature].0").Exists()
+	return d.blockEndsBefore(piece)
+}
+
+// callEndsBefore is true of a piece with a name, and either another id or a second whole set of arguments.
+func (d *delta) callEndsBefore(piece gjson.Result) bool {
+	hasWholeArguments := parseJSON(piece.Get("function.arguments").String()).IsObject()
+	earlier := d.member("function").member("arguments")
+	hadWholeArguments := earlier.members != nil || bytes.HasSuffix(earlier.text, []byte("}"))
+	hasName := firstOf(piece, "function.name").Exists()
+	return hasName && (d.differs("id", piece) || hasWholeArguments && hadWholeArguments)
+}
+
+// blockEndsBefore is for blocks of thinking or of content, of which only the prose comes in pieces.
+func (d *delta) blockEndsBefore(piece gjson.Result) bool {
+	has := func(key string) bool { return piece.Get(key).Exists() }
+	isProse := has("text") || has("thinking") || has("summary") || has("signature")
 	return !isProse || d.differs("id", piece) || d.differs("type", piece)
 }
 

@@ -33,16 +33,18 @@ func (t *tokenCounts) truncation(req request, r *reply, con *console) *failure {
 	input := r.usage.Input
 	read := input + r.usage.CacheRead + r.usage.CacheCreate // some gateways leave the cached ones out of the input
 
-	filled := r.fromOllama && input > minContext && isNearPowerOfTwo(input)
-	if read < minTrueCount && !filled {
+	stoppedAtContextSize := r.fromOllama && input > minContext && isNearPowerOfTwo(input)
+	if read < minTrueCount && !stoppedAtContextSize {
 		return nil
 	}
 	words := countWords(req.messages)
 	if words < t.words { // the conversation was shortened, by an unknown number of tokens
 		t.words, t.tokens = 0, 0
 	}
-	fewest := t.tokens + (words-t.words)*2/3 - countSlack
-	if filled || read < fewest || input > 0 && input == t.cutAt {
+	const fewestTokensPerWord = 2.0 / 3
+	tooFewForItsWords := read < t.tokens+int64(float64(words-t.words)*fewestTokensPerWord)-countSlack
+	sameAsLastCut := input > 0 && input == t.cutAt
+	if stoppedAtContextSize || tooFewForItsWords || sameAsLastCut {
 		cause := fmt.Sprintf("the conversation did not fit the server's context: it read only %d tokens", input)
 		if t.cutAt == 0 {
 			con.warn("%s; trying with less\n  %s", cause, cureOverflow)

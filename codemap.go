@@ -64,6 +64,7 @@ func (u *usage) add(v usage) {
 
 const (
 	statusAnswered = "answered"
+	statusNotFound = "not_found"
 	statusPartial  = "partial"
 
 	stdinName = "<stdin>" // the attachment's, in a location

@@ -199,7 +199,8 @@ func FuzzShortNotation(f *testing.F) {
 		valid := []*codemap{d.salvage(nil)}
 		if len(d.faults) == 0 {
 			valid = append(valid, d.codemap)
-			equal(t, "nodes and edges", fmt.Sprint(len(d.Nodes), len(d.Edges)), "2 1")
+			equal(t, "nodes", len(d.Nodes), 2)
+			equal(t, "edges", len(d.Edges), 1)
 		}
 		for _, m := range slices.DeleteFunc(valid, func(m *codemap) bool { return m == nil }) {
 			_, faults := validateCodemap(decodeAny(encodeJSON(m)))

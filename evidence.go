@@ -43,15 +43,19 @@ type checker struct {
 	blobs        map[string][]byte // the files at other revisions, by COMMIT:path
 }
 
+// newChecker is for a saved map, whose paths are whole.
 func newChecker(r *repo, con *console) *checker {
 	return &checker{
 		repo: r, con: con, warned: map[string]bool{}, blobs: map[string][]byte{}, whyNoHistory: "git was not started",
 	}
 }
 
-// withShown has the checker complete a path from its end. shown says whether the model has seen a file's text.
-func (c *checker) withShown(shown func(path string) bool) *checker {
-	c.shown = shown
+// newFinishChecker is for a model's nodes, which may cite the attachment, and give only the end of a path.
+// shown says whether the model has seen a file's text.
+func newFinishChecker(r scannedRepo, con *console, attached attachment, shown func(path string) bool) *checker {
+	c := newChecker(r.repo, con)
+	c.attachment, c.shown = attached, shown
+	c.setListing(r.tree.listing)
 	return c
 }
 
@@ -80,9 +84,6 @@ func (c *checker) checkNode(ctx context.Context, n node) (location, error) {
 		return c.checkQuotation(n)
 	}
 	l, err := c.chooseFile(ctx, n)
-	if isSure := err == nil && (c.shown == nil || c.shown(l.path)); !isSure {
-		err = cmp.Or(c.checkNotNewFile(n.writtenPath()), err)
-	}
 	if err != nil {
 		return l, err
 	}
@@ -97,17 +98,20 @@ func (c *checker) checkNode(ctx context.Context, n node) (location, error) {
 // chooseFile never guesses. A path that exists is never replaced, and one that does not is the end of a longer one.
 func (c *checker) chooseFile(ctx context.Context, n node) (location, error) {
 	l, err := c.locate(ctx, n.Location)
+	if c.shown == nil || err == nil && c.shown(l.path) {
+		return l, err
+	}
+	short, namesakes := c.namesakes(ctx, n.Location)
+	isOwnFile := err == nil && strings.HasPrefix(n.writtenPath(), "./")
+	added := c.addedByDiff(n.writtenPath())
 	switch {
-	case c.shown == nil:
-	case err == nil && !c.shown(l.path):
-		if _, namesakes := c.namesakes(ctx, n.Location); slices.ContainsFunc(namesakes, c.shown) {
-			return l, fmt.Errorf("you were shown %s, and not this file; give that path, or ./%s for this one",
-				listFew(filter(namesakes, c.shown), few), l.path)
-		}
-	case errors.Is(err, errMissing):
-		if short, namesakes := c.namesakes(ctx, n.Location); namesakes != nil {
-			return c.completePath(ctx, short, readSymbol(n.Symbol), namesakes)
-		}
+	case added != nil && !isOwnFile && !slices.ContainsFunc(namesakes, c.shown):
+		return l, fmt.Errorf("only the diff has %s; cite its lines as %s:%[1]s:first-last", added[0].path, stdinName)
+	case err == nil && slices.ContainsFunc(namesakes, c.shown):
+		return l, fmt.Errorf("you were shown %s, and not this file; give that path, or ./%s for this one",
+			listFew(filter(namesakes, c.shown), few), l.path)
+	case errors.Is(err, errMissing) && namesakes != nil:
+		return c.completePath(ctx, short, readSymbol(n.Symbol), namesakes)
 	}
 	return l, err
 }
@@ -209,15 +213,19 @@ func (c *checker) suggestPath(ctx context.Context, missing string) string {
 	return "; did you mean " + listFew(similar, few) + "?"
 }
 
-// listFiles lists the tree, and the packages that a trace opened, when a path first needs it.
+// listFiles walks the tree for a saved map only when a missing file first needs it.
 func (c *checker) listFiles(ctx context.Context) *listing {
 	if c.listing == nil {
 		ctx, cancel := context.WithTimeout(ctx, checkerListTime)
 		defer cancel()
-		c.listing = new(c.repo.list(ctx))
-		c.listing.files = slices.Concat(c.listing.files, c.listing.packages)
+		c.setListing(c.repo.scan(ctx, forSurvey).tree.listing)
 	}
 	return c.listing
+}
+
+func (c *checker) setListing(l listing) {
+	l.files = slices.Concat(l.files, l.packageFiles)
+	c.listing = &l
 }
 
 // scanRange gives visit the lines of a range, until it returns false. It returns the number of the last line

@@ -23,11 +23,10 @@ var (
 	regularBlob  = regexp.MustCompile(`(?m)^100\d+ blob (\w+)\t(.*)$`) // a line of git ls-tree
 )
 
-// withHistory lets nodes cite revisions. git runs a bash command at the root and returns its stdout.
+// useHistory lets nodes cite revisions. git runs a bash command at the root and returns its stdout.
 // Where that can show no history, whyNot says why.
-func (c *checker) withHistory(git func(ctx context.Context, command string) string, whyNot string) *checker {
+func (c *checker) useHistory(git func(ctx context.Context, command string) string, whyNot string) {
 	c.git, c.whyNoHistory = git, whyNot
-	return c
 }
 
 // findAtRevision reads a file into c.blobs, and returns its name there: a short hash, a colon and its whole path.

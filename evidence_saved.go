@@ -80,19 +80,22 @@ func (c *checker) addHashes(ctx context.Context, m *codemap) {
 }
 
 func (c *checker) addHash(ctx context.Context, n *node) {
+	if n.Hash != "" {
+		return
+	}
 	var hash uint64
 	_, err := c.scanRange(ctx, n.place(), func(_ int, line []byte) bool {
 		hash = hashLine(hash, line)
 		return true
 	})
-	if err == nil && n.Hash == "" {
+	if err == nil {
 		n.Hash = fmt.Sprintf("%016x", hash)
 		_, count, _ := c.findInFile(ctx, n, n.place())
 		n.Copies = max(count-1, 0)
 	}
 }
 
-// savedPassage returns what to seek for a node, and the form of a file's line to seek it in.
+// savedPassage returns what to seek for a node, and how to write a file's line as that has it.
 func savedPassage(n *node, saved location) (passage, func([]byte) []byte) {
 	if n.Hash != "" {
 		hash, _ := strconv.ParseUint(n.Hash, 16, 64) // a damaged one matches nothing
@@ -114,21 +117,21 @@ func savedPassage(n *node, saved location) (passage, func([]byte) []byte) {
 }
 
 // findInFile returns the few nearest places in a node's own file that have its lines and its symbol, whatever
-// their owner, and how many there are in all. The count is saved, so its meaning never changes.
+// their owner, and a count of them, or with very many, of all that have its lines.
+// The count is saved, so its meaning never changes.
 func (c *checker) findInFile(ctx context.Context, n *node, saved location) (places []location, count int, err error) {
-	p, form := savedPassage(n, saved)
+	p, asSaved := savedPassage(n, saved)
 	visit := p.finder(func(place location) {
 		count++
 		at, _ := slices.BinarySearchFunc(places, place, nearestTo(saved)) // a tie goes down: code is more often inserted
-		places = slices.Insert(places, at, place)[:min(count, maxCopiesTried)]
+		places = slices.Insert(places, at, place)
+		places = places[:min(count, maxCopiesTried)]
 	})
 	_, err = c.scanRange(ctx, location{saved.path, 1, endOfFile}, func(number int, line []byte) bool {
-		visit(number, form(line))
+		visit(number, asSaved(line))
 		return true
 	})
-	symbol := readSymbol(n.Symbol)
-	symbol.owner = ""
-	places = c.placesWithSymbol(ctx, places, symbol)
+	places = c.placesWithSymbol(ctx, places, readSymbol(n.Symbol).withoutOwner())
 	if len(places) < maxCopiesTried {
 		count = len(places)
 	}
@@ -203,29 +206,37 @@ func (c *checker) followInFile(ctx context.Context, n *savedNode) (location, err
 	if _, atRevision := c.blobs[n.saved.path]; atRevision {
 		return n.saved, errors.New("these are not the lines that were saved, and a commit's lines never move")
 	}
-	n.symbol.hasMoved = true
-	places = c.placesWithSymbol(ctx, places, n.symbol)
-	if places == nil {
-		return n.saved, errLinesChanged
-	}
-	savedCount := n.Copies + 1
+	places = c.placesWithSymbol(ctx, places, n.symbol.moved())
 	switch {
-	case count < savedCount: // one of the copies has gone, and it may be the node's
-	case n.Hash != "" && len(places) > savedCount: // there is a new one
-	case c.declarationStayed(ctx, n, places[0]):
-	default:
-		return places[0], nil
+	case places == nil:
+		return n.saved, errLinesChanged
+	case c.mayBeCopy(ctx, n, places, count):
+		return n.saved, fmt.Errorf("%w, or have moved; what is at %s may be a copy", errLinesChanged, listFew(places, few))
 	}
-	return n.saved, fmt.Errorf("%w, or have moved; what is at %s may be a copy", errLinesChanged, listFew(places, few))
+	return places[0], nil
+}
+
+// mayBeCopy takes the places that have a node's lines and owner, and the count of those with any owner.
+func (c *checker) mayBeCopy(ctx context.Context, n *savedNode, places []location, count int) bool {
+	savedCount := n.Copies + 1
+	if count < savedCount { // one of the copies has gone, and it may be the node's
+		return true
+	}
+	if n.Hash != "" && len(places) > savedCount { // there is a new one
+		return true
+	}
+	return n.Copies == 0 && c.declarationStayed(ctx, n, places[0])
 }
 
 // declarationStayed reports whether the symbol is still declared on the line from which it would have moved.
 func (c *checker) declarationStayed(ctx context.Context, n *savedNode, place location) bool {
 	own := c.declarationsIn(ctx, place.path, n.symbol)
-	at := slices.IndexFunc(own, place.overlaps)
-	return at >= 0 && n.Copies == 0 && slices.ContainsFunc(own, func(d location) bool {
-		return own[at].first-d.first == place.first-n.saved.first
-	})
+	around := slices.IndexFunc(own, place.overlaps)
+	if around < 0 {
+		return false
+	}
+	shift := place.first - n.saved.first
+	return slices.ContainsFunc(own, func(d location) bool { return d.first == own[around].first-shift })
 }
 
 // declarationsIn returns the symbol's own declarations in a file. One that cannot be read has none.

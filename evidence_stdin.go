@@ -12,12 +12,6 @@ import (
 
 const logSymbolReach = 200 // lines above a range in which a log may name the test or the step
 
-// withAttachment lets nodes cite it.
-func (c *checker) withAttachment(a attachment) *checker {
-	c.attachment = a
-	return c
-}
-
 // A quotation is some lines of the attachment.
 type quotation struct {
 	location
@@ -106,15 +100,9 @@ func (c *checker) diffsOf(written string) []*fileDiff {
 	})
 }
 
-// checkNotNewFile refuses a plain citation of a file that only the diff has, lest it be taken for a namesake.
-func (c *checker) checkNotNewFile(written string) error {
-	for _, f := range c.diffsOf(written) {
-		isRootsFile := strings.HasPrefix(written, "./") && written != "./"+f.path
-		if f.lacking && f.inTree == "" && !isRootsFile {
-			return fmt.Errorf("only the diff has %s; cite its lines as %s:%[1]s:first-last", f.path, stdinName)
-		}
-	}
-	return nil
+// addedByDiff returns the files that a path may mean, and that only the diff has.
+func (c *checker) addedByDiff(written string) []*fileDiff {
+	return filter(c.diffsOf(written), func(f *fileDiff) bool { return f.lacking && f.inTree == "" })
 }
 
 // checkNotReplaced refuses a plain citation that would print the old code under a claim about the new.

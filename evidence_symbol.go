@@ -36,6 +36,16 @@ type citedSymbol struct {
 	hasMoved bool // since it was saved, so doubt no longer favours it
 }
 
+func (s citedSymbol) moved() citedSymbol {
+	s.hasMoved = true
+	return s
+}
+
+func (s citedSymbol) withoutOwner() citedSymbol {
+	s.owner = ""
+	return s
+}
+
 // symbolKeywords say what kind of thing a symbol is. The file may well say it differently.
 var symbolKeywords = wordSet(`func function def fn fun sub proc method constructor macro #define it test describe
 	class struct interface trait impl module mod namespace package object enum record union type typedef component
@@ -265,26 +275,37 @@ func (s *symbolSearch) declarations() (own, namesakes []location) {
 		return nil, nil
 	}
 	owners := s.declarationsOf(s.owner)
-	var unowned []location
+	var topLevel []location
 	for _, d := range s.declarationsOf(s.names[0]) {
-		header := s.lines[d.first-s.offset]
-		if above := s.lines[max(d.first-s.offset-1, 0)]; strings.HasSuffix(above, "::") { // a C++ owner on its own line
-			header = above + header
-		}
-		receiver, _, _ := strings.Cut(header, s.names[0]+"(")
-		switch {
-		case s.owner == "" || slices.ContainsFunc(owners, d.overlaps) || hasName([]byte(receiver), s.owner):
+		switch header := s.headerOf(d); {
+		case s.owner == "" || slices.ContainsFunc(owners, d.overlaps) || s.hasOwnerAsReceiver(header):
 			own = append(own, d)
-		case indentOf(header) > 0 || readSymbol(header).owner != "":
+		case indentOf(header) > 0 || readSymbol(header).owner != "": // a member of something else
 			namesakes = append(namesakes, d)
 		default:
-			unowned = append(unowned, d)
+			topLevel = append(topLevel, d)
 		}
 	}
-	if own == nil || s.ownerIsModule() { // the qualifier may be a package
-		return slices.SortedFunc(slices.Values(append(own, unowned...)), inOrder), namesakes
+	// In pay.refund, pay may be the package of a top-level refund, unless it is a class with a refund of its own.
+	if ownerMayBePackage := own == nil || s.ownerIsModule(); ownerMayBePackage {
+		return slices.SortedFunc(slices.Values(append(own, topLevel...)), inOrder), namesakes
 	}
-	return own, append(namesakes, unowned...)
+	return own, append(namesakes, topLevel...)
+}
+
+// headerOf returns a declaration's first line, after any C++ owner that has a line of its own.
+func (s *symbolSearch) headerOf(d location) string {
+	i := d.first - s.offset
+	if i > 0 && strings.HasSuffix(s.lines[i-1], "::") {
+		return s.lines[i-1] + s.lines[i]
+	}
+	return s.lines[i]
+}
+
+// hasOwnerAsReceiver is true of "func (p *Plan) limit(" and "int Plan::limit(".
+func (s *symbolSearch) hasOwnerAsReceiver(header string) bool {
+	beforeName, _, _ := strings.Cut(header, s.names[0]+"(")
+	return hasName([]byte(beforeName), s.owner)
 }
 
 // ownerIsModule reports whether the qualifier is the name of the file or of its folder.
@@ -295,27 +316,35 @@ func (s *symbolSearch) ownerIsModule() bool {
 func inOrder(a, b location) int { return a.first - b.first }
 
 // declarationsOf returns the lines of each definition of a name, and of each assignment to it.
-// A title is declared by a line that has all its words.
 func (s *symbolSearch) declarationsOf(name string) (found []location) {
 	source := newSource(s.name, s.lines)
 	for _, i := range s.hits[name] {
 		line := strings.TrimSpace(string(decodeText([]byte(s.lines[i]))))
-		declared, _ := declaredName(line, true)
-		declares := declared == name
-		if s.isTitle {
-			words := titleWords(line)
-			declares = !slices.ContainsFunc(s.names, func(word string) bool { return !slices.Contains(words, word) })
-		}
-		if !declares || len(found) == maxDeclarations {
+		if !s.mayDeclare(line, name) || len(found) == maxDeclarations {
 			continue
 		}
 		last := source.extent(i, len(s.lines))
 		byKeyword, _ := declaredName(line, false)
-		isUse := strings.Contains(line, "."+name) || strings.Contains(line, "->"+name) ||
-			last == i && (strings.Contains(line, name+"(") || strings.HasSuffix(line, ","))
-		if byKeyword == name || !isUse {
+		if byKeyword == name || !looksLikeUse(line, name, last > i) {
 			found = append(found, location{s.file, s.offset + i, s.offset + last})
 		}
 	}
 	return found
+}
+
+// mayDeclare takes a title to be declared by a line that has all its words.
+func (s *symbolSearch) mayDeclare(line, name string) bool {
+	if s.isTitle {
+		words := titleWords(line)
+		return !slices.ContainsFunc(s.names, func(word string) bool { return !slices.Contains(words, word) })
+	}
+	declared, _ := declaredName(line, true)
+	return declared == name
+}
+
+func looksLikeUse(line, name string, hasBody bool) bool {
+	isMember := strings.Contains(line, "."+name) || strings.Contains(line, "->"+name)
+	isCall := strings.Contains(line, name+"(")
+	isArgument := strings.HasSuffix(line, ",")
+	return isMember || !hasBody && (isCall || isArgument)
 }

@@ -158,8 +158,8 @@ const refundView, postView = "def refund():\n    pass\n", "def post():\n    pass
 
 // settled is the verdict once the conversation has shown some files.
 func settled(t *testing.T, c *checker, location, symbol, shown string) string {
-	isShown := func(path string) bool { return wordSet(shown)[path] }
-	return verdict(t, c.withShown(isShown), node{Location: location, Symbol: symbol})
+	c.shown = func(path string) bool { return wordSet(shown)[path] }
+	return verdict(t, c, node{Location: location, Symbol: symbol})
 }
 
 func TestPathsAreCompleted(t *testing.T) {
@@ -239,14 +239,6 @@ func TestManyNamesakes(t *testing.T) {
 	equal(t, "shown", settled(t, c, "views.py:1", "post", "p77/views.py"), "p77/views.py:1")
 }
 
-func TestAWholePathThatWasShownNeedsNoListing(t *testing.T) {
-	t.Parallel()
-	r := testRepo(t, map[string]string{"shop/views.py": refundView})
-	c := newChecker(r, quietConsole()).withShown(func(string) bool { return true })
-	equal(t, "false nodes", len(c.verify(t.Context(), []node{{Location: "shop/views.py:1"}})), 0)
-	equal(t, "listed", c.listing != nil, false)
-}
-
 func TestExcerpts(t *testing.T) {
 	t.Parallel()
 	r := testRepo(t, map[string]string{
@@ -259,7 +251,8 @@ func TestExcerpts(t *testing.T) {
 	equal(t, "whole lines", nodes[0].Excerpt, strings.TrimSpace(strings.Repeat(strings.Repeat("x", 59)+"\n", 49)))
 	equal(t, "a cut line", nodes[1].Excerpt, strings.Repeat("é", 1498)+ellipsis)
 	equal(t, "a short one", nodes[2].Excerpt, "café\n")
-	equal(t, "truncated", fmt.Sprint(nodes[0].Truncated, nodes[1].Truncated, nodes[2].Truncated), "true true false")
+	equal(t, "the first two are cut", nodes[0].Truncated && nodes[1].Truncated, true)
+	equal(t, "the third is cut", nodes[2].Truncated, false)
 	for _, n := range nodes {
 		equal(t, "checked again", recite(t, r, n), n.Location)
 	}
@@ -301,7 +294,8 @@ func TestOrdinaryLinesStayWhole(t *testing.T) {
 	m.Nodes[0] = node{Location: "a:1-500"}
 	c.addExcerpts(t.Context(), m, person)
 	equal(t, "for a reader", len(m.Nodes[59].excerptLines()), 30)
-	equal(t, "cut", fmt.Sprint(m.Nodes[0].Truncated, m.Nodes[59].Truncated), "true false")
+	equal(t, "the first is cut", m.Nodes[0].Truncated, true)
+	equal(t, "the last is cut", m.Nodes[59].Truncated, false)
 }
 
 // historyChecker runs git unconfined, in a repository whose branch "next" has other files than its working tree.
@@ -322,7 +316,9 @@ func historyChecker(t *testing.T) (c *checker, commit string) {
 	commit = git(t.Context(), `ln -s huge link; git init -q; git add .
 		git -c user.name=t -c user.email=t@example.com commit -qm x; git branch next; git rm -qrf .; git rev-parse next`)
 	writeFiles(t, r.root, map[string]string{"src/session.c": sessionC, ".aiignore": "private/\n"})
-	return newChecker(repoAt(t, r.root), quietConsole()).withHistory(git, ""), commit[:10]
+	c = newChecker(repoAt(t, r.root), quietConsole())
+	c.useHistory(git, "")
+	return c, commit[:10]
 }
 
 func TestCitationsAtARevision(t *testing.T) {
@@ -348,7 +344,8 @@ func TestCitationsAtARevision(t *testing.T) {
 		equalVerdict(t, row[0], verdict(t, c, node{Location: row[0], Symbol: row[1]}), row[2])
 	}
 	equal(t, "a citation ran a command", exists(c.repo.root+"/ran"), false)
-	contains(t, verdict(t, c.withHistory(nil, "the reason"), node{Location: "next:src/session.c:1"}), "!", "the reason")
+	c.useHistory(nil, "the reason")
+	contains(t, verdict(t, c, node{Location: "next:src/session.c:1"}), "!", "the reason")
 }
 
 func TestARevisionIsSavedAndNeverMoves(t *testing.T) {

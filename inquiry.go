@@ -115,7 +115,7 @@ func nodesOfMaps(text string) (nodes []node) {
 }
 
 func parseMap(text string, nodes []node) attachment {
-	a := attachment{kind: attachedMap, text: text, nodes: nodes, view: wholeLines(text, maxView)}
+	a := attachment{kind: attachedMap, text: text, nodes: nodes, view: prefix(text, maxView)}
 	a.isPartial = a.view != text
 	if nodes == nil {
 		a.places = writtenPlaces(text, false)

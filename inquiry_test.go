@@ -210,8 +210,7 @@ func TestCitationsOfTheAttachment(t *testing.T) {
 		{attached: diff, cited: "./shop/cart.py:9", excerpt: "    return sum(items)"},
 	} {
 		scanned, asked := prepared(t, r, "Why?", c.attached)
-		evidence := newChecker(scanned, quietConsole()).withAttachment(asked.attachment).
-			withShown(func(file string) bool { return file == "shop/cart.py" })
+		evidence := newFinishChecker(scanned, quietConsole(), asked.attachment, func(file string) bool { return file == "shop/cart.py" })
 		m := &codemap{Nodes: []node{parseShortNode(c.cited)}}
 		if unverified := evidence.verify(t.Context(), m.Nodes); unverified != nil {
 			equal(t, c.cited+": "+unverified[0].Reason, c.fault != "" && strings.Contains(unverified[0].Reason, c.fault), true)
@@ -229,7 +228,7 @@ func FuzzInquiry(f *testing.F) {
 	r := testRepo(f, map[string]string{"a.py": "def f():\n    return f_g('a b c')\n\nX = 1\n", "README.md": "# A\n"})
 	f.Fuzz(func(t *testing.T, question, attachment string) {
 		scanned, asked := prepared(t, r, question, attachment)
-		newChecker(scanned, quietConsole()).withAttachment(asked.attachment).
+		newFinishChecker(scanned, quietConsole(), asked.attachment, func(string) bool { return false }).
 			verify(t.Context(), []node{{Location: "<stdin>:a.py:8-9"}, {Location: "<stdin>:2"}, {Location: "a.py:1-2"}})
 		s := takeSurvey(t.Context(), scanned, asked)
 		for _, budget := range []int{1, 300, surveyBudget} {

@@ -18,14 +18,14 @@ const (
 
 // compareWithTree finds each of a diff's files in the working tree, and whether that lacks its changes.
 // Of a file that several commits change, it has only to be as one of them left it.
-func (a attachment) compareWithTree(ctx context.Context, r *repo) {
+func (a attachment) compareWithTree(ctx context.Context, r scannedRepo) {
 	ctx, cancel := context.WithTimeout(ctx, compareTime)
 	defer cancel()
 	isCurrent := map[string]bool{"": true} // a deleted file has no new lines to lack
 	for _, f := range a.diff {
 		f.inTree = f.findIn(r)
 		if f.inTree != "" && !isCurrent[f.path] && ctx.Err() == nil {
-			isCurrent[f.path] = f.isAppliedTo(ctx, f.readIn(r))
+			isCurrent[f.path] = f.isAppliedTo(ctx, f.readIn(r.repo))
 		}
 	}
 	for _, f := range a.diff {
@@ -34,7 +34,7 @@ func (a attachment) compareWithTree(ctx context.Context, r *repo) {
 }
 
 // findIn allows for a diff that was made in a folder above; but not of a new file, which could be any namesake.
-func (f *fileDiff) findIn(r *repo) string {
+func (f *fileDiff) findIn(r scannedRepo) string {
 	endings := pathEndings(f.name())
 	if isNew := path.Base(f.oldPath) != path.Base(f.name()); isNew {
 		endings = endings[:1]

@@ -164,7 +164,7 @@ func BenchmarkListing(b *testing.B) {
 	r := repoAt(b, goSource(b))
 	b.ReportAllocs()
 	for b.Loop() {
-		r.list(b.Context())
+		r.scan(b.Context(), forSurvey)
 	}
 }
 

@@ -106,7 +106,8 @@ func TestSkillIsAnAgentSkill(t *testing.T) {
 	if !frontmatter.MatchString(skillText) || len(skillText) >= 5000 {
 		t.Errorf("the frontmatter is not plain YAML, or %d bytes is too long", len(skillText))
 	}
-	for _, m := range regexp.MustCompile(`[ \x60]--([\w-]+)`).FindAllStringSubmatch(skillText, -1) {
+	ownFlags := regexp.MustCompile(`(?m)^gh [^|]*`).ReplaceAllString(skillText, "")
+	for _, m := range regexp.MustCompile(`[ \x60]--([\w-]+)`).FindAllStringSubmatch(ownFlags, -1) {
 		equal(t, "--"+m[1]+" exists", new(options).flags().Lookup(m[1]) != nil, true)
 	}
 }

@@ -216,7 +216,7 @@ func unquotedQuestion(args []string, operands []int) error {
 	return fmt.Errorf("the question must be one argument; quote it:\n  %s", shellQuote(words...))
 }
 
-// checkEffects refuses a flag that the mode would ignore.
+// checkEffects refuses a flag that asks for a result which the mode does not give.
 func (o *options) checkEffects() error {
 	switch {
 	case o.mode == modeAsk:

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 )
 
 // An invocation is one run of the program.
@@ -56,89 +55,19 @@ func (v *invocation) openFolders() (*repo, error) {
 	return r, err
 }
 
-// prepare returns the question, and the repository to ask it of.
-func (v *invocation) prepare(ctx context.Context) (inquiry, *repo, error) {
-	asked, err := v.readInquiry(ctx)
-	if err != nil {
-		return asked, nil, err
-	}
-	r, err := v.openFolders()
-	if err != nil {
-		return asked, nil, err
-	}
-	if v.root == "" && within(realPath(os.Getenv("HOME")), r.root) {
-		return asked, nil, errors.New("this folder holds your whole home folder, and all that is private there\n" +
-			"  run lmg in a project's folder, or name the folder with -C")
-	}
-	if err := r.checkNotBarred(); err != nil {
-		return asked, nil, err
-	}
-	v.warnIfSubdir(r)
-	r.addPackages(asked.framePaths())
-	return asked, r, nil
-}
-
-// settle redacts the inquiry, and holds it against the tree. It must follow the walk, which learns the env files' values.
-func (v *invocation) settle(ctx context.Context, asked inquiry, r *repo) inquiry {
-	asked = asked.redacted(v.con.secrets)
-	asked.compareWithTree(ctx, r)
-	v.warnOfLinks(r)
-	v.warnOfFrames(r, r.findFrames(asked.framePaths()))
-	return asked
-}
-
-func (v *invocation) ask(ctx context.Context, cfg *config, cfgErr error) (*codemap, error) {
-	asked, r, err := v.prepare(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range cfg.warnings {
-		v.con.warn("%s", warning)
-	}
-	if cfgErr != nil {
-		return nil, cfgErr
-	}
-	if canDrawOn(os.Stderr) {
-		defer v.con.showStatus()()
-	}
-	v.con.doing("starting the sandbox")
-	box, err := openSandbox(ctx, r, v.yolo, v.con)
-	if err != nil {
-		return nil, err
-	}
-	defer box.close()
-	asked = v.settle(ctx, asked, box.view())
-	if err := box.attach(asked.text); err != nil {
-		return nil, err
-	}
-	if names := asked.filesLeftOut(); names != nil {
-		v.con.warn("the diff is too large to send whole, so the model has to search it for %s", listFew(names, few))
-	}
-	a, err := newAgent(ctx, task{
-		inquiry: asked, repo: box.view(), box: box, cfg: cfg, con: v.con, version: version(),
-		timeout: v.timeout, traceFile: v.trace, reader: v.reader(),
-	})
-	if err != nil {
-		return nil, err
-	}
-	defer a.close()
-	v.warnIfStdinUnread()
-	defer v.warnIfStdinUnread() // its writer may be slow to start
-	return a.answer(ctx)
-}
-
 func (v *invocation) leads(ctx context.Context, cfg *config) (string, error) {
 	budget, err := cfg.surveyBudget(surveyBudget)
 	if err != nil {
 		return "", err
 	}
-	asked, r, err := v.prepare(ctx)
+	asked, folders, err := v.prepare(ctx)
 	if err != nil {
 		return "", err
 	}
-	r = r.scanned(ctx, false)
+	r := folders.scan(ctx, forSurvey)
+	asked = v.relate(ctx, asked, r)
 	// A budget of 0 spares the model; whoever types --leads wants some.
-	leads, warning := takeSurvey(ctx, r, v.settle(ctx, asked, r)).report(cmp.Or(budget, surveyBudget))
+	leads, warning := takeSurvey(ctx, r, asked).report(cmp.Or(budget, surveyBudget))
 	if warning != "" && ctx.Err() == nil {
 		v.con.warn("%s", warning)
 	}
@@ -158,16 +87,16 @@ func (v *invocation) check(ctx context.Context) (*codemap, error) {
 	}
 	evidence := newChecker(r, v.con)
 	if m.citesRevision() {
-		box, err := openSandbox(ctx, r, v.yolo, v.con)
+		box, err := openSandbox(ctx, r.scan(ctx, forSandbox), v.yolo, v.con)
 		if err != nil {
 			return nil, err
 		}
 		defer box.close()
-		evidence = evidence.withHistory(box.read, box.whyNoHistory())
+		evidence.useHistory(box.read, box.whyNoHistory())
 	}
 	err = evidence.recheck(ctx, m)
-	if err != nil || v.reader() != noReader { // lines from disk will be printed
-		r.learnEnvFiles(ctx)
+	if err != nil || v.reader() != noReader { // lines from disk will be printed, so learn the env files' secrets
+		r.scan(ctx, forSurvey)
 	}
 	if stale, ok := errors.AsType[*staleError](err); ok {
 		return nil, fmt.Errorf("%w\n  %s", err, v.cureFor(stale, r))
@@ -186,41 +115,4 @@ func (v *invocation) reader() reader {
 		return callingAgent
 	}
 	return noReader
-}
-
-// warnIfSubdir warns when the root is below the repository's top, unless -C was given or the top was added.
-func (v *invocation) warnIfSubdir(r *repo) {
-	if v.root == "" && !r.isWhole() {
-		v.con.warn("this folder is only a part of its repository; to cover it all, add --add-dir %s",
-			shellQuote(r.nameOf(r.top)))
-	}
-}
-
-// warnOfLinks names the first few links to folders outside, whose code no search would find.
-func (v *invocation) warnOfLinks(r *repo) {
-	for _, link := range r.tree.linksOut[:min(len(r.tree.linksOut), 5)] {
-		v.con.warn("%s leads outside the repository and is not read; to include it, add --add-dir %s",
-			r.nameOf(link), shellQuote(realPath(link)))
-	}
-}
-
-func (v *invocation) warnOfFrames(r *repo, frames frameReport) {
-	if r.packages != nil {
-		v.con.warn("also readable, since what was given points there: %s", listFew(r.packages, few))
-	}
-	if frames.installed != nil {
-		v.con.warn("another machine's frames are read in the packages here, whose versions may differ: %s",
-			listFew(distinct(frames.installed, maxPlaces), few))
-	}
-	for _, path := range distinct(frames.ignored, few) {
-		cure := "put !" + r.nameOf(path) + " in .ignore"
-		if isFolder(path) {
-			cure = "add --add-dir " + shellQuote(path)
-		}
-		v.con.warn("git ignores %s, so the frames there are not read; to include it, %s", r.nameOf(path), cure)
-	}
-	if frames.absent != nil {
-		v.con.warn("%.300s is not on this machine, or only behind a link; "+
-			"to read its package, give --add-dir a copy", frames.absent[0])
-	}
 }

@@ -130,7 +130,8 @@ func TestSignalsCleanUp(t *testing.T) {
 				equal(t, "signal", cmd.ProcessState.Sys().(syscall.WaitStatus).Signal(), sig)
 				eventually(t, "the command ends", func() bool { return !running(sleep) })
 				left, _ := os.ReadDir(tmp)
-				equal(t, "scratch files and stdout", fmt.Sprint(len(left), out.String()), "0")
+				equal(t, "scratch files", len(left), 0)
+				equal(t, "stdout", out.String(), "")
 			})
 		}
 	}

@@ -43,6 +43,7 @@ var (
 	errGitData = errors.New("it is version control's own data")
 )
 
+// A repo is the folders that the user gave. By itself it is only for what is never sent.
 type repo struct {
 	root     string   // absolute, with no symlink in it, as all of these paths are
 	top      string   // of the repository that the root is a part of; otherwise the root
@@ -50,7 +51,7 @@ type repo struct {
 	packages []string // dependencies, which are readable but not searched
 	secrets  *redactor
 
-	tree         *tree // nil unless scanned; then only secret names and version control are hidden
+	hidden       map[string]error // why, beside secret names and version control; only a scannedRepo's has any
 	readsIgnored bool
 }
 
@@ -140,8 +141,8 @@ func (r *repo) whyHidden(path string) error {
 	if isSecretName(name) && !readIndex(enclosingTop(path)).tracks(path) {
 		return errHidden
 	}
-	for dir := path; r.tree != nil && dir != "/"; dir = filepath.Dir(dir) {
-		why := r.tree.hidden[dir]
+	for dir := path; r.hidden != nil && dir != "/"; dir = filepath.Dir(dir) {
+		why := r.hidden[dir]
 		if why != nil && !(why == errIgnored && r.readsIgnored && !r.bars(name)) {
 			return why
 		}

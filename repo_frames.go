@@ -57,7 +57,7 @@ type frameReport struct {
 }
 
 // findFrames notes in the tree which of its dependencies' files stand in for another machine's.
-func (r *repo) findFrames(frames []string) (report frameReport) {
+func (r scannedRepo) findFrames(frames []string) (report frameReport) {
 	for _, frame := range frames {
 		written := strings.ReplaceAll(frame, `\`, "/")
 		if _, _, err := r.resolve(written); err == nil {
@@ -70,8 +70,8 @@ func (r *repo) findFrames(frames []string) (report frameReport) {
 		}
 		switch {
 		case withinAny(name, r.tree.dependencies):
-			r.tree.standIns[frame] = name
-			r.tree.packages = append(r.tree.packages, name)
+			r.tree.localFrames[frame] = name
+			r.tree.packageFiles = append(r.tree.packageFiles, name)
 			report.installed = append(report.installed, cmp.Or(packageOf("./"+name), path.Dir(name)))
 		case isInPackage && err != nil:
 			report.absent = append(report.absent, frame)
@@ -84,7 +84,7 @@ func (r *repo) findFrames(frames []string) (report frameReport) {
 
 // findByEnding returns the file that a path is, or that has its longest ending; and why that is hidden, if it is.
 // A file's name alone is not enough.
-func (r *repo) findByEnding(written string) (name string, err error) {
+func (r scannedRepo) findByEnding(written string) (name string, err error) {
 	candidates := []string{r.absolute(written)}
 	for _, ending := range pathEndings(written) {
 		if strings.Contains(ending, "/") {
@@ -108,7 +108,7 @@ var (
 )
 
 // findInstalled returns a package's file among the tree's dependencies, whatever its version; or "".
-func (r *repo) findInstalled(written string) string {
+func (r scannedRepo) findInstalled(written string) string {
 	match := pathInStore.FindStringSubmatch(written)
 	if match == nil {
 		return ""
@@ -128,7 +128,7 @@ func (r *repo) findInstalled(written string) string {
 }
 
 // outermostHidden returns the hidden folder that a hidden file is in, or else the file.
-func (r *repo) outermostHidden(name string) string {
+func (r scannedRepo) outermostHidden(name string) string {
 	for dir := r.absolute(name); dir != "/"; dir = path.Dir(dir) {
 		if r.tree.hidden[dir] != nil {
 			return dir

@@ -215,20 +215,27 @@ func (s rules) enterCheckout(dir string) rules {
 // rulesAbove goes down from / to a path, and returns the rules for what lies in it, less its own.
 func rulesAbove(target string) rules {
 	s := rules{user: userIgnoreFiles()}.outsideGit()
-	marked := enclosingTop(target)
+	top := enclosingTop(target)
 	dir := "/"
 	for name := range strings.SplitSeq(target[1:], "/") {
 		here := dir + name
-		s = s.enter(dir, marksIn(dir)).passThrough(here, target)
-		if here == marked {
+		isDir := here != target || isFolder(here)
+		s = s.enter(dir, marksIn(dir))
+		s = s.inheritBar(here, isDir)
+		s = s.allowStartIn(here, isDir, target)
+		if here == top {
 			s = s.outsideGit()
 		}
-		if here == cmp.Or(marked, target) { // rules from outside a repository only take files away
-			s = s.without(func(_ ignoreFile, p pathPattern) bool { return p.negated })
+		if here == cmp.Or(top, target) {
+			s = s.withoutNegations() // rules from outside a project may only take files away
 		}
 		dir = here + "/"
 	}
 	return s
+}
+
+func (s rules) withoutNegations() rules {
+	return s.without(func(_ ignoreFile, p pathPattern) bool { return p.negated })
 }
 
 // marksIn asks for each name that brings rules, since a folder above the root may be huge or unlistable.
@@ -237,19 +244,25 @@ func marksIn(dir string) []string {
 	return filter(names, func(name string) bool { return exists(dir + name) })
 }
 
-// passThrough takes note of what the rules say of a folder on the way to the target, or of the target itself.
-func (s rules) passThrough(here, target string) rules {
-	isDir := here != target || isFolder(here)
-	if bar := s.barring(here, isDir); bar != nil {
-		above, _ := path.Split(here)
-		s = s.with(ignoreFile{path: bar.path, kind: byBar, base: above, patterns: parsePatterns("*")})
+// inheritBar bars all that is in a barred folder, since the bar's own pattern matches only the folder.
+func (s rules) inheritBar(here string, isDir bool) rules {
+	bar := s.barring(here, isDir)
+	if bar == nil {
+		return s
 	}
-	if by, ignored := s.deciding(byRgignore, byGitConfig, here, isDir); ignored {
-		// Whoever starts lmg in an ignored folder means to search it.
-		s = s.without(func(f ignoreFile, p pathPattern) bool { return f.ignoresEverythingIn(target, p) })
-		s.inIgnored = s.inIgnored || by.kind >= byGitignore
+	above, _ := path.Split(here)
+	return s.with(ignoreFile{path: bar.path, kind: byBar, base: above, patterns: parsePatterns("*")})
+}
+
+// allowStartIn drops the patterns that would empty a target in an ignored folder: whoever starts there means to
+// search it.
+func (s rules) allowStartIn(here string, isDir bool, target string) rules {
+	by, ignored := s.deciding(byRgignore, byGitConfig, here, isDir)
+	if !ignored {
+		return s
 	}
-	return s
+	s.inIgnored = s.inIgnored || by.kind >= byGitignore
+	return s.without(func(f ignoreFile, p pathPattern) bool { return f.ignoresEverythingIn(target, p) })
 }
 
 func (f *ignoreFile) ignoresEverythingIn(dir string, p pathPattern) bool {

@@ -46,7 +46,7 @@ func newHome(t *testing.T, files map[string]string) string {
 }
 
 func listedPaths(t *testing.T, dir string) []string {
-	return slices.Sorted(slices.Values(repoAt(t, dir).list(t.Context()).files))
+	return slices.Sorted(slices.Values(repoAt(t, dir).scan(t.Context(), forSurvey).tree.files))
 }
 
 // toolPaths returns the sorted names that a program prints, each with a NUL after it.
@@ -248,7 +248,10 @@ func FuzzIgnore(f *testing.F) {
 		list := parsePatterns(rules)
 		var want *pathPattern
 		for i, p := range list {
-			subject := map[bool]string{true: file, false: path.Base(file)}[p.anchored]
+			subject := path.Base(file)
+			if p.anchored {
+				subject = file
+			}
 			if p.regexp() != nil && p.regexp().MatchString(subject) {
 				want = &list[i]
 			}
@@ -261,12 +264,12 @@ func FuzzIgnore(f *testing.F) {
 func accessOf(t *testing.T, r *repo, names string) string {
 	var verdicts []string
 	for _, all := range []bool{true, false} {
-		view := r.scanned(t.Context(), all)
+		view := r.scan(t.Context(), all)
 		var words []string
 		for name := range strings.FieldsSeq(names) {
 			_, err := view.readText(name, KiB)
 			switch {
-			case slices.Contains(view.list(t.Context()).files, name):
+			case slices.Contains(view.tree.files, name):
 				words = append(words, "searched")
 			case err == nil:
 				words = append(words, "readable")
@@ -312,8 +315,8 @@ func TestTheRuleForWhatIsReadable(t *testing.T) {
 	}
 	equal(t, "from a subfolder", accessOf(t, repoAt(t, home+"/web"), "app.ts config.example.js config.js"),
 		"searched hidden")
-	r := repoAt(t, home).scanned(t.Context(), true)
-	equal(t, "dependencies", fmt.Sprint(r.list(t.Context()).dependencies), "[node_modules own/lib py/lib vendor/bundle]")
+	r := repoAt(t, home).scan(t.Context(), forSandbox)
+	equal(t, "dependencies", fmt.Sprint(r.tree.dependencies), "[node_modules own/lib py/lib vendor/bundle]")
 	equal(t, "in the history", r.tree.barred[home], barredFile{home + "/private/deals.py", home + "/.aiignore"})
 	for name, want := range map[string]error{"local.py": nil, "private/deals.py": errBarred, ".env": errHidden} {
 		_, err := r.withIgnored().readText(name, KiB)
@@ -324,10 +327,10 @@ func TestTheRuleForWhatIsReadable(t *testing.T) {
 func TestWhatTheWalkDidNotReachIsHidden(t *testing.T) {
 	ended, end := context.WithCancel(t.Context())
 	end()
-	r := testRepo(t, map[string]string{"a": ""}).scanned(ended, true)
+	r := testRepo(t, map[string]string{"a": ""}).scan(ended, forSandbox)
 	_, err := r.readText("a", KiB)
 	equal(t, "error", err, errHidden)
-	equal(t, "complete", r.list(t.Context()).complete, false)
+	equal(t, "complete", r.tree.complete, false)
 }
 
 func TestIndexIsWhatGitLists(t *testing.T) {
@@ -367,7 +370,7 @@ func TestIndexIsWhatGitLists(t *testing.T) {
 func TestEnvFilesReachTheRedactor(t *testing.T) {
 	const value = "Zq7Lm2Xw9Rt4Vb6Nc1"
 	r := testRepo(t, map[string]string{".gitignore": ".env*\n", "api/.env.local": "API_TOKEN=" + value + "\n"})
-	equal(t, "text", r.scanned(t.Context(), true).secrets.redact("is "+value), "is "+redactedMark)
+	equal(t, "text", r.scan(t.Context(), forSandbox).secrets.redact("is "+value), "is "+redactedMark)
 }
 
 func TestAddedFolders(t *testing.T) {
@@ -386,7 +389,7 @@ func TestAddedFolders(t *testing.T) {
 	}
 
 	must(t, r.addFolder(home+"/w"))
-	namesakes := filter(r.list(t.Context()).files, func(name string) bool { return path.Base(name) == "a" })
+	namesakes := filter(r.scan(t.Context(), forSurvey).tree.files, func(name string) bool { return path.Base(name) == "a" })
 	equal(t, "where folders overlap", fmt.Sprint(namesakes), "[a ../c/a ../other/a]")
 }
 
@@ -404,12 +407,12 @@ func TestFramesOpenPackages(t *testing.T) {
 		frames[i] = home + "/" + frames[i]
 	}
 	r.addPackages(frames)
-	contains(t, fmt.Sprint(r.scanned(t.Context(), false).findFrames(frames).absent), home+"/v/site-packages/gone/a.py")
+	contains(t, fmt.Sprint(r.scan(t.Context(), forSurvey).findFrames(frames).absent), home+"/v/site-packages/gone/a.py")
 	equal(t, "opened", accessOf(t, r, `../v/site-packages/p/b.py ../v/site-packages/six.py ../go/x.org/m@v1.2.3/d/a.go
 		../c/registry/src/i/serde-1.0/src/a.rs ../g/gems/3.2.0/gems/rack-3.0/a.rb ../n/node_modules/@s/p/a.js
 		.tox/site-packages/t/a.py`), "readable")
 	equal(t, "closed", accessOf(t, r, `../v/site-packages/p/.env ../v/site-packages/q/a.py ../n/node_modules/@s/q/a.js
 		../notes/a ../gems/mine/a.rb .tox/log api@v1.0/local`), "hidden")
 	equal(t, "the project's own", accessOf(t, r, "api@v1.0/a"), "searched")
-	contains(t, fmt.Sprint(r.list(t.Context()).packages), "../v/site-packages/p/b.py", ".tox/site-packages/t/a.py")
+	contains(t, fmt.Sprint(r.scan(t.Context(), forSurvey).tree.packageFiles), "../v/site-packages/p/b.py", ".tox/site-packages/t/a.py")
 }

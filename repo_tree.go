@@ -14,12 +14,12 @@ import (
 // A listing has the names of regular files, with no symlink on their way.
 type listing struct {
 	files        []string // those that are searched
-	packages     []string // those of the packages that a trace opened
+	packageFiles []string // those of the packages that a trace opened
 	dependencies []string // the ignored folders of other people's code, shallow ones first
 	complete     bool     // neither time nor maxListed cut it short
 }
 
-// A tree is all that the walk learns. Its paths are absolute.
+// A tree is all that the walk learns. Its paths are absolute, and its names are from the root.
 type tree struct {
 	listing
 	hidden      map[string]error // why
@@ -33,20 +33,13 @@ type tree struct {
 	bars       map[string]*ignoreFile // by path
 	barred     map[string]barredFile  // for a checkout, one of its files that the history would give away
 
-	standIns map[string]string // for a frame from another machine, the name of that file here
-	linksOut []string          // to folders outside
-	absent   []string          // tracked, but not checked out
+	localFrames map[string]string // for a frame from another machine, the name of that file here
+	linksOut    []string          // to folders outside
+	absent      []string          // tracked, but not checked out
 }
 
 // A barredFile has no path if the index does not tell whether there is one.
 type barredFile struct{ path, by string }
-
-// A searchRule is a line of an ignore file in dir. A later rule, or a deeper folder's, overrules the others.
-// Together they give the walk's verdict on all that it saw, and git's on a file that appears later.
-type searchRule struct {
-	dir, pattern string // the pattern is anchored, and has no slash before it
-	searched     bool
-}
 
 // record adds what was read of a folder to the tree, and queues the folders in it.
 func (w *walker) record(dir *folder) {
@@ -56,28 +49,31 @@ func (w *walker) record(dir *folder) {
 	if dir.rules.checkout == dir.path {
 		w.checkouts = append(w.checkouts, dir.path)
 	}
-	if dir.hasNewBars && w.all && !dir.dependency {
-		w.recordBars(dir)
-	}
-	if w.all && !dir.unsearched {
-		w.recordGitRules(dir)
-	}
-	if w.all && !dir.unsearched && (dir.rules.checkout == dir.path || slices.Contains(w.repo.folders, dir.path)) {
-		w.findAbsent(dir)
+	if w.all {
+		w.recordForSandbox(dir)
 	}
 	for _, e := range dir.entries {
 		w.recordEntry(dir, e)
 	}
 }
 
+// recordForSandbox notes what commands need: where a history is barred, what is not checked out, and what rg skips.
+func (w *walker) recordForSandbox(dir *folder) {
+	if dir.hasNewBars && !dir.dependency {
+		w.recordBars(dir)
+	}
+	if w.isTop(dir) && !dir.unsearched {
+		w.findAbsent(dir)
+	}
+	w.recordSearchRules(dir)
+}
+
+// isTop reports whether a folder is a checkout's top, or one that the user gave.
+func (w *walker) isTop(dir *folder) bool {
+	return dir.rules.checkout == dir.path || slices.Contains(w.repo.folders, dir.path)
+}
+
 func (w *walker) recordEntry(dir *folder, e entry) {
-	isSearched := !e.unsearched && e.hidden == nil
-	if w.all && !dir.unsearched {
-		w.recordVerdict(dir, e, isSearched)
-	}
-	if e.dependency && e.unsearched && !(dir.dependency && dir.unsearched) { // for a search that is given its path
-		w.searchRules = append(w.searchRules, searchRule{e.path, "**", true})
-	}
 	if e.dependency && !dir.dependency && e.hidden == nil && !e.inPackage {
 		w.dependencies = append(w.dependencies, e.name)
 	}
@@ -89,68 +85,52 @@ func (w *walker) recordEntry(dir *folder, e entry) {
 		w.recordLink(dir, e)
 	case e.hidden != nil:
 		w.hidden[e.path] = e.hidden
-	case e.byProduct:
-	case e.mode.IsDir():
-		if w.all || isSearched || !e.dependency || e.inPackage || hasAnyUnder(e.path, w.repo.packages) {
-			w.queue = append(w.queue, folder{entry: e, rules: dir.rules})
-		}
-	case !e.mode.IsRegular() || !isShowable(e.name):
+	case e.byProduct: // readable, and of no further interest
+	case e.mode.IsDir() && w.mustEnter(e):
+		w.queue = append(w.queue, folder{entry: e, rules: dir.rules})
+	case e.mode.IsRegular() && isShowable(e.name):
+		w.listFile(e)
+	}
+}
+
+// mustEnter is false only for dependencies of which the survey will read nothing.
+func (w *walker) mustEnter(e entry) bool {
+	return w.all || e.isSearched() || !e.dependency || e.inPackage || hasAnyUnder(e.path, w.repo.packages)
+}
+
+func (w *walker) listFile(e entry) {
+	switch {
 	case e.inPackage:
-		w.packages = append(w.packages, e.name)
-	case isSearched && len(w.files) < maxListed:
+		w.packageFiles = append(w.packageFiles, e.name)
+	case e.isSearched() && len(w.files) < maxListed:
 		w.files = append(w.files, e.name)
 	case !e.dependency:
 		w.onlyRead = append(w.onlyRead, e.path)
 	}
 }
 
-// recordGitRules passes on the patterns that begin to hold in a folder. Negations need not be: the verdicts have them.
-func (w *walker) recordGitRules(dir *folder) {
-	startsAfresh := dir.rules.checkout == dir.path || slices.Contains(w.repo.folders, dir.path)
-	if startsAfresh {
-		w.searchRules = append(w.searchRules, searchRule{dir.path, "**", true})
-	}
-	if dir.gitIgnored { // it is searched only for its tracked files
-		w.searchRules = append(w.searchRules, searchRule{dir.path, "*", false})
-	}
-	for _, f := range dir.rules.files {
-		if f.kind < byGitignore || !startsAfresh && f.base != dir.path+"/" {
-			continue
-		}
-		for _, p := range f.patternsFrom(dir.path) {
-			if !p.negated {
-				w.searchRules = append(w.searchRules, searchRule{dir.path, p.anchoredText(), false})
-			}
-		}
-	}
-}
-
-// recordVerdict is for an entry of which git's patterns may say otherwise.
-func (w *walker) recordVerdict(dir *folder, e entry, isSearched bool) {
-	if !isSearched && (e.mode.IsDir() || !e.gitIgnored) || isSearched && (e.hasGitRule || e.gitIgnored) {
-		w.searchRules = append(w.searchRules, searchRule{dir.path, literalPattern(path.Base(e.path)), isSearched})
-	}
-	if !isSearched {
-		w.unsearched = append(w.unsearched, e.path)
-	}
-}
-
-// recordLink hides what a link with a secret or barred name leads to, since a link itself cannot be hidden.
+// recordLink notes a link to a folder outside. Of a link with a secret or barred name it hides the target,
+// since a link itself cannot be hidden.
 func (w *walker) recordLink(dir *folder, e entry) {
+	why := e.hidden
 	if isSecretName(e.name + "/file") { // a link named .ssh
-		e.hidden = errBarred
+		why = errBarred
 	}
-	if e.unsearched && (e.hidden == nil || e.hidden == errIgnored) {
+	isPrivate := why == errBarred || why == errHidden
+	if !isPrivate && e.unsearched {
 		return
 	}
 	target := realPath(e.path)
-	isInside := withinAny(target, w.repo.readable())
-	switch {
-	case e.hidden == nil && !isInside && isFolder(target):
-		w.linksOut = append(w.linksOut, e.path)
-	case !isInside || hasAnyUnder(target, w.repo.folders) || dir.rules.index().tracks(target):
-	case e.hidden == errBarred, e.hidden == errHidden && !isFolder(target): // .env as a folder is a virtualenv
-		w.hidden[target] = e.hidden
+	if !withinAny(target, w.repo.readable()) {
+		if why == nil && isFolder(target) {
+			w.linksOut = append(w.linksOut, e.path)
+		}
+		return
+	}
+	isPublic := hasAnyUnder(target, w.repo.folders) || dir.rules.index().tracks(target)
+	isVirtualenv := why == errHidden && isFolder(target) // which some people call .env
+	if isPrivate && !isPublic && !isVirtualenv {
+		w.hidden[target] = why
 		w.linked = append(w.linked, w.repo.nameOf(target))
 	}
 }

@@ -8,6 +8,7 @@
 //	ignored by .ignore or .rgignore                       no        yes
 //	anything else                                         yes       yes
 //
+// A tracked example is readable even if barred, and a by-product of a build is as readable as its source.
 // The walk runs on all cores, shallow folders first, in a fixed order, and never through a symlink.
 
 package main
@@ -28,24 +29,27 @@ const (
 	scanTime  = 10 * time.Second
 )
 
-// scanned returns the repository with the rule in force. The sandbox needs all of the tree; lmg's own reader
-// tells a secret name when it sees one, and can do without the insides of what is not searched.
-func (r *repo) scanned(ctx context.Context, all bool) *repo {
-	ctx, cancel := context.WithTimeout(ctx, scanTime)
-	defer cancel()
-	view := *r
-	view.tree = r.walk(ctx, all)
-	return &view
+// A scannedRepo has the rule in force. Whatever may reach a model is read through one.
+type scannedRepo struct {
+	*repo
+	tree *tree
 }
 
-// learnEnvFiles tells the redactor of their secrets, as any walk does.
-func (r *repo) learnEnvFiles(ctx context.Context) { r.scanned(ctx, false) }
+// How much of the tree a scan goes through. lmg's own reader tells a secret name when it sees one,
+// so it can do without the insides of what is not searched; a sandbox cannot.
+const (
+	forSurvey  = false
+	forSandbox = true
+)
 
-func (r *repo) list(ctx context.Context) listing {
-	if r.tree != nil {
-		return r.tree.listing
-	}
-	return r.walk(ctx, false).listing
+// scan also tells the redactor of the env files' secrets.
+func (r *repo) scan(ctx context.Context, all bool) scannedRepo {
+	ctx, cancel := context.WithTimeout(ctx, scanTime)
+	defer cancel()
+	found := r.walk(ctx, all)
+	restricted := *r
+	restricted.hidden = found.hidden
+	return scannedRepo{&restricted, found}
 }
 
 // An entry is a file or a folder, and what the rule says of it.
@@ -58,6 +62,10 @@ type entry struct {
 	virtualenv bool
 	inherited
 }
+
+func (e entry) isSearched() bool { return !e.unsearched && e.hidden == nil }
+
+func (e entry) isSkippedDependency() bool { return e.dependency && e.unsearched }
 
 // inherited is what passes from a folder to all that is in it.
 type inherited struct {
@@ -89,7 +97,7 @@ func (r *repo) walk(ctx context.Context, all bool) *tree {
 	const batchSize = 128
 	found := &tree{
 		hidden: map[string]error{}, bars: map[string]*ignoreFile{}, barred: map[string]barredFile{},
-		standIns: map[string]string{},
+		localFrames: map[string]string{},
 	}
 	w := walker{tree: found, repo: r, all: all}
 	w.start()
@@ -173,7 +181,7 @@ func (w *walker) judge(dir *folder, e *entry) {
 	const writable = fs.ModeNamedPipe | fs.ModeDevice // even on a read-only mount
 	isDir := e.mode.IsDir()
 	isTracked := func() bool { return dir.rules.index().tracks(e.path) }
-	if !dir.dependency || !dir.unsearched {
+	if !dir.isSkippedDependency() {
 		applyIgnoreFiles(dir, e)
 	}
 	if e.unsearched && slices.Contains(w.repo.packages, e.path) {

@@ -49,8 +49,8 @@ type sandbox struct {
 	readingStatus sync.WaitGroup
 }
 
-// openSandbox probes with the real arguments, so that nothing is paid for before a failure shows.
-func openSandbox(ctx context.Context, r *repo, yolo bool, con *console) (*sandbox, error) {
+// openSandbox takes a repository that was scanned forSandbox. It probes with the real arguments, so that nothing is paid for before a failure shows.
+func openSandbox(ctx context.Context, r scannedRepo, yolo bool, con *console) (*sandbox, error) {
 	candidates := backends
 	if yolo {
 		candidates = func(*policy) []backend { return []backend{unconfined} }
@@ -60,13 +60,20 @@ func openSandbox(ctx context.Context, r *repo, yolo bool, con *console) (*sandbo
 		return nil, err
 	}
 	s.readingStatus.Go(func() { s.readStatus(ctx) }) // while the survey runs
-	if s.view().tree.timedOut {
+	s.warnOfGaps(con)
+	return s, nil
+}
+
+// warnOfGaps says what commands will lack.
+func (s *sandbox) warnOfGaps(con *console) {
+	r := s.policy.repo
+	if r.tree.timedOut {
 		con.warn("the tree is too large to search whole for private files, so its deepest folders are hidden\n" +
 			"  give a smaller folder with -C")
 	}
-	for _, barred := range s.view().tree.barred {
+	for _, barred := range r.tree.barred {
 		switch {
-		case yolo:
+		case !s.isConfined():
 		case barred.path == "":
 			con.warn("the model gets no git history, since a split, sparse or damaged index does not tell "+
 				"whether git tracks a file that %s bars; turn off core.splitIndex and index.sparse", r.nameOf(barred.by))
@@ -80,14 +87,13 @@ func openSandbox(ctx context.Context, r *repo, yolo bool, con *console) (*sandbo
 		con.warn("%s is mounted noexec, so git may have no history and rg may skip files\n  set TMPDIR to another folder",
 			filepath.Dir(s.policy.scratch))
 	}
-	return s, nil
 }
 
-func openSandboxWith(ctx context.Context, r *repo, candidates func(*policy) []backend) (*sandbox, error) {
+func openSandboxWith(ctx context.Context, r scannedRepo, candidates func(*policy) []backend) (*sandbox, error) {
 	if err := closeInheritedOnExec(); err != nil {
 		return nil, err
 	}
-	p, err := newPolicy(r.scanned(ctx, true))
+	p, err := newPolicy(r)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +161,7 @@ func (s *sandbox) probe(ctx context.Context) error {
 	case s.works["privileged"]:
 		return errors.New("commands would keep root's capabilities")
 	case !s.isConfined():
-		s.works["history"] = s.works["git"] && readIndex(s.view().top).entries != nil
+		s.works["history"] = s.works["git"] && readIndex(s.policy.repo.top).entries != nil
 	}
 	return nil
 }
@@ -180,12 +186,9 @@ func (s *sandbox) name() string { return s.backend.name }
 
 func (s *sandbox) isConfined() bool { return s.backend.name != unconfined.name }
 
-// view is the repository as commands see it.
-func (s *sandbox) view() *repo { return s.policy.repo }
-
 // whyNoHistory is empty if read can show the root's commits.
 func (s *sandbox) whyNoHistory() string {
-	r := s.view()
+	r := s.policy.repo
 	switch {
 	case !s.isConfined():
 		return "lmg runs git only inside the sandbox, which --yolo removes"

@@ -9,7 +9,7 @@ import (
 )
 
 func (s *sandbox) describe() string {
-	r := s.view()
+	r := s.policy.repo
 	text := "In bash, " + s.describeSearch() + toolsNote
 	if s.works["bash3"] {
 		text += " bash is 3.2: no |&, **, mapfile or associative arrays."
@@ -53,7 +53,7 @@ func (s *sandbox) describeHistory() string {
 		return "There is no git history."
 	}
 	text := "The history is in git."
-	if historyHasGaps(s.view().top) {
+	if historyHasGaps(s.policy.repo.top) {
 		text = "git has the latest history; older commits or their files may be missing."
 	}
 	if s.whyNoHistory() == "" {
@@ -72,7 +72,7 @@ func (s *sandbox) describeStatus() string {
 		return ""
 	}
 	label := "Uncommitted"
-	if top := s.view().top; exists(top + "/.gitmodules") {
+	if top := s.policy.repo.top; exists(top + "/.gitmodules") {
 		label = "Uncommitted, not counting any edits inside submodules (run git status in each)"
 	}
 	return describeList("Branch: %s.", []string{branch}) +

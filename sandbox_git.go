@@ -34,7 +34,7 @@ type gitData struct {
 	inspected map[string]bool // several checkouts may lead to one folder
 }
 
-func findGitData(r *repo) gitData {
+func findGitData(r scannedRepo) gitData {
 	g := gitData{copies: map[string][]byte{}, inspected: map[string]bool{}}
 	for _, dir := range r.tree.gitFolders {
 		g.inspect(dir)

@@ -90,7 +90,7 @@ func TestCrowdedTreeGoesToLandlock(t *testing.T) {
 	for i := range bwrapQuickMasks + 1 {
 		files[fmt.Sprintf("d%d/%d.pem", i%30, i)] = "canary"
 	}
-	box, err := openSandbox(t.Context(), testRepo(t, files), false, quietConsole())
+	box, err := openSandbox(t.Context(), testRepo(t, files).scan(t.Context(), forSandbox), false, quietConsole())
 	must(t, err)
 	defer box.close()
 	equal(t, "back end", box.name(), "landlock")

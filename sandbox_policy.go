@@ -14,7 +14,7 @@ import (
 )
 
 type policy struct {
-	repo    *repo  // scanned
+	repo    scannedRepo
 	scratch string // lmg's own folder, with each command's TMPDIR in it
 	foreign bool   // lmg is root, and needs a capability to read the repository
 
@@ -29,7 +29,7 @@ type policy struct {
 	hiddenNames map[string]bool // the last name of each
 }
 
-func newPolicy(r *repo) (*policy, error) {
+func newPolicy(r scannedRepo) (*policy, error) {
 	p := &policy{repo: r, git: findGitData(r), foreign: os.Geteuid() == 0 && slices.ContainsFunc(r.folders, isAnothers)}
 	p.gitCeiling = gitCeiling(r.folders)
 	p.findHidden()

@@ -45,52 +45,65 @@ const seatbeltEnding = `(deny file-read-data (require-all
   (regex (string-append "^" (regex-quote %s) "(/.*)?" (regex-quote %s) "(/|$)"))%s))
 `
 
-// seatbeltArgs passes every path as a parameter, never as text. A later rule overrides an earlier one.
-func seatbeltArgs(p *policy, tmp string) (args []string, err error) {
-	profile := seatbeltBase
-	param := func(value string) string {
-		name := fmt.Sprint("P", len(args)/2)
-		args = append(args, "-D", name+"="+value)
-		return fmt.Sprintf("(param %q)", name)
-	}
-	filters := func(format string, paths []string) (text string) {
-		for _, path := range paths {
-			text += " " + fmt.Sprintf(format, param(path))
-		}
-		return text
-	}
-	rule := func(action, filter string, paths ...string) {
-		if len(paths) > 0 { // with no filter, a rule would apply to everything
-			profile += "(" + action + filters("("+filter+" %s)", paths) + ")\n"
-		}
-	}
-	own := append(p.readable(), tmp)
-	rule("allow file-read* file-map-executable", "subpath", p.system...)
-	rule("deny file-read*", "subpath", p.private...)
-	rule("allow file-read-metadata", "path-ancestors", slices.Concat(p.system, own)...)
-	rule("allow file-read*", "subpath", own...)
-	rule("allow file-write*", "subpath", tmp)
+// A seatbeltProfile has every path as a parameter, never as text. A later rule overrides an earlier one.
+type seatbeltProfile struct {
+	text        string
+	definitions []string // sandbox-exec's arguments
+}
 
+func (s *seatbeltProfile) param(value string) string {
+	name := fmt.Sprint("P", len(s.definitions)/2)
+	s.definitions = append(s.definitions, "-D", name+"="+value)
+	return fmt.Sprintf("(param %q)", name)
+}
+
+func (s *seatbeltProfile) filters(format string, paths []string) (text string) {
+	for _, path := range paths {
+		text += " " + fmt.Sprintf(format, s.param(path))
+	}
+	return text
+}
+
+func (s *seatbeltProfile) rule(action, filter string, paths ...string) {
+	if len(paths) > 0 { // with no filter, a rule would apply to everything
+		s.text += "(" + action + s.filters("("+filter+" %s)", paths) + ")\n"
+	}
+}
+
+func seatbeltArgs(p *policy, tmp string) ([]string, error) {
+	s := &seatbeltProfile{text: seatbeltBase}
+	own := append(p.readable(), tmp)
+	s.rule("allow file-read* file-map-executable", "subpath", p.system...)
+	s.rule("deny file-read*", "subpath", p.private...)
+	s.rule("allow file-read-metadata", "path-ancestors", slices.Concat(p.system, own)...)
+	s.rule("allow file-read*", "subpath", own...)
+	s.rule("allow file-write*", "subpath", tmp)
 	denied := p.denied()
 	for _, folder := range p.repo.folders {
-		for _, group := range groupByEnding(p.repo, folder, denied) {
-			if len(denied) <= seatbeltExactPaths || group.saving() < 3 { // a rule is as long as three paths
-				break
-			}
-			kept := slices.Concat(group.readable, p.repo.tree.gitFolders) // which have their own *.idx and *.pack
-			exceptions := filters("(require-not (subpath %s))", kept)
-			profile += fmt.Sprintf(seatbeltEnding, param(folder), param(group.ending), exceptions)
-			denied = slices.DeleteFunc(denied, func(file string) bool {
-				return within(file, folder) && endingOf(file) == group.ending && !withinAny(file, kept)
-			})
-		}
+		denied = s.denyByEnding(p.repo, folder, denied)
 	}
-	rule("deny file-read-data", "subpath", denied...)
-	args = append(args, "-p", profile, "--")
+	s.rule("deny file-read-data", "subpath", denied...)
+	args := append(s.definitions, "-p", s.text, "--")
 	if len(strings.Join(args, "")) > seatbeltMaxBytes {
 		return nil, errors.New("it cannot hide so many files, so give a smaller folder with -C")
 	}
 	return args, nil
+}
+
+// denyByEnding adds rules for endings until few paths are left to deny one by one, and returns those.
+func (s *seatbeltProfile) denyByEnding(r scannedRepo, folder string, denied []string) (left []string) {
+	for _, group := range groupByEnding(r, folder, denied) {
+		if len(denied) <= seatbeltExactPaths || group.saving() < 3 { // a rule is as long as three paths
+			break
+		}
+		kept := slices.Concat(group.readable, r.tree.gitFolders) // which have their own *.idx and *.pack
+		exceptions := s.filters("(require-not (subpath %s))", kept)
+		s.text += fmt.Sprintf(seatbeltEnding, s.param(folder), s.param(group.ending), exceptions)
+		denied = slices.DeleteFunc(denied, func(file string) bool {
+			return within(file, folder) && endingOf(file) == group.ending && !withinAny(file, kept)
+		})
+	}
+	return denied
 }
 
 // An endingGroup is the paths in a folder that have one extension or one name, such as .log or /dist.
@@ -106,8 +119,8 @@ func (g *endingGroup) saving() int { return g.denied - len(g.readable) }
 func endingOf(file string) string { return cmp.Or(path.Ext(file), "/"+path.Base(file)) }
 
 // groupByEnding returns first the groups that save the most room.
-func groupByEnding(r *repo, folder string, denied []string) []*endingGroup {
-	if len(denied) <= seatbeltExactPaths {
+func groupByEnding(r scannedRepo, folder string, denied []string) []*endingGroup {
+	if len(denied) <= seatbeltExactPaths { // which spares most commands a pass over the tree
 		return nil
 	}
 	groups := map[string]*endingGroup{}

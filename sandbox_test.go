@@ -65,7 +65,7 @@ func (w *world) open(b backend, root string, added ...string) *sandbox {
 	for _, dir := range added {
 		must(w, r.addFolder(w.dir+"/"+dir))
 	}
-	box, err := openSandboxWith(w.Context(), r, theseBackends(b))
+	box, err := openSandboxWith(w.Context(), r.scan(w.Context(), forSandbox), theseBackends(b))
 	must(w, err)
 	w.Cleanup(box.close)
 	return box
@@ -111,7 +111,7 @@ func starts(candidates func(*policy) []backend) error {
 	if err != nil {
 		return err
 	}
-	box, err := openSandboxWith(context.Background(), r, candidates)
+	box, err := openSandboxWith(context.Background(), r.scan(context.Background(), forSandbox), candidates)
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		return errors.New(cause)
@@ -249,7 +249,7 @@ func TestSandboxFailsClosed(t *testing.T) {
 	r := testRepo(t, nil)
 	t.Setenv("TMPDIR", t.TempDir())
 	candidates := theseBackends(failing("a", "no namespaces"), failing("b", "not here"))
-	_, err := openSandboxWith(t.Context(), r, candidates)
+	_, err := openSandboxWith(t.Context(), r.scan(t.Context(), forSandbox), candidates)
 	contains(t, err.Error(), "no sandbox can start (a: no namespaces; b: not here)\n  "+sandboxCure)
 	left, _ := os.ReadDir(os.TempDir())
 	equal(t, "scratch files", len(left), 0)
@@ -358,7 +358,7 @@ func TestProbeReadsAFile(t *testing.T) {
 		must(t, os.Remove(p.repo.root+"/file"))
 		return cmd.Start()
 	}}
-	_, err := openSandboxWith(t.Context(), repoAt(t, w.dir+"/repo"), theseBackends(blind))
+	_, err := openSandboxWith(t.Context(), repoAt(t, w.dir+"/repo").scan(t.Context(), forSandbox), theseBackends(blind))
 	contains(t, fmt.Sprint(err), "blind: bash cannot read the repository")
 }
 
@@ -368,7 +368,7 @@ func TestProbeRefusesRootsCapabilities(t *testing.T) {
 	}
 	careless := unconfined
 	careless.name = "careless"
-	_, err := openSandboxWith(t.Context(), testRepo(t, nil), theseBackends(careless))
+	_, err := openSandboxWith(t.Context(), testRepo(t, nil).scan(t.Context(), forSandbox), theseBackends(careless))
 	contains(t, fmt.Sprint(err), "careless: commands would keep root's capabilities")
 }
 
@@ -469,7 +469,7 @@ func TestTheModelIsToldWhatIsThere(t *testing.T) {
 }
 
 func TestOutputIsText(t *testing.T) {
-	p := &policy{repo: testRepo(t, nil)}
+	p := &policy{repo: testRepo(t, nil).scan(t.Context(), forSandbox)}
 	wide := inUTF16("\uFEFFone\r\ntwo", binary.LittleEndian)
 	for output, want := range map[string]string{
 		string(wide):             "one\ntwo",
@@ -482,7 +482,7 @@ func TestOutputIsText(t *testing.T) {
 
 // seatbeltRules returns the profile's own rules, with each parameter in its place.
 func seatbeltRules(t *testing.T, r *repo) string {
-	p := &policy{repo: r.scanned(t.Context(), true), scratch: "/s", system: []string{"/usr"}}
+	p := &policy{repo: r.scan(t.Context(), forSandbox), scratch: "/s", system: []string{"/usr"}}
 	p.findHidden()
 	args, err := seatbeltArgs(p, "/s/t")
 	must(t, err)

@@ -27,17 +27,11 @@ const (
 )
 
 type survey struct {
-	repo  *repo
-	tree  listing
+	repo  scannedRepo
 	files []*surveyFile // the best first, once they are ranked
 
-	query        *query
-	bm25         // of the files
-	nameTerms    termSet
-	named        map[string]string // the words of the terms that are plainly names, as they were written
-	askedKinds   fileKinds         // that the question asks about
-	wantsUses    bool              // who calls this?
-	wantsHistory bool              // why, or when?
+	topic
+	bm25 // of the files
 
 	leads      []*lead // the worthiest first
 	clues      []*lead // in the order met
@@ -49,7 +43,7 @@ type survey struct {
 	readAll    bool    // no text was skipped, so the survey may say what the tree lacks
 }
 
-func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
+func takeSurvey(ctx context.Context, r scannedRepo, asked inquiry) *survey {
 	limit := surveyTime
 	if deadline, ok := ctx.Deadline(); ok {
 		limit = min(limit, time.Until(deadline)/3).Round(time.Millisecond)
@@ -59,12 +53,12 @@ func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 	ranking, cancelRanking := context.WithTimeout(ctx, limit*2/3) // leaves time to make something of what it found
 	defer cancelRanking()
 
-	s := &survey{repo: r, tree: r.list(ranking)}
-	for _, file := range s.tree.files {
+	s := &survey{repo: r, topic: topicOf(asked)}
+	for _, file := range s.repo.tree.files {
 		s.files = append(s.files, &surveyFile{path: file, key: pathKey("/" + file)})
 	}
 	s.findLeads(ctx, ranking, asked)
-	if !s.tree.complete || ranking.Err() != nil {
+	if !s.repo.tree.complete || ranking.Err() != nil {
 		s.cutShort = fmt.Sprintf("the survey was cut short at its limit of %d files or %v, "+
 			"so it missed part of the tree", maxListed, limit)
 	}
@@ -72,39 +66,37 @@ func takeSurvey(ctx context.Context, r *repo, asked inquiry) *survey {
 	return s
 }
 
+// findLeads ranks by words, and then follows each kind of clue: places, changes, messages and names.
 func (s *survey) findLeads(ctx, ranking context.Context, asked inquiry) {
-	messages := slices.Concat(quotedMessage.FindAllString(asked.question, -1), asked.messages)
-	asksUses := asksForUses.MatchString(asked.question)
-	s.wantsUses = asksUses || asked.kind == attachedDiff
-	// Beside a symptom, "why" asks for a cause in today's code.
-	isSymptom := asked.kind == attachedLog || messages != nil
-	s.wantsHistory = asksWhen.MatchString(asked.question) || asksWhy.MatchString(asked.question) && !isSymptom
-	names := s.setQuery(subjectOf(asked, messages), messages)
-
 	s.rankFiles(ranking)
 	matching := filter(s.files, func(f *surveyFile) bool { return f.score > 0 && f.size < maxOutlined })
 	s.outline(ctx, distinct(matching, outlinedFiles)...)
+
 	if isTour(asked.question) {
 		s.followPlaces(ctx, writtenPlaces(readmeOpenings, false))
 	}
 	s.followPlaces(ctx, writtenPlaces(asked.question, true))
-	typedClues := len(s.clues)
-	s.followPlaces(ctx, asked.places)
+	frames := s.followPlaces(ctx, asked.places)
 	if asked.kind == attachedLog {
-		s.touched = distinct(s.clues[typedClues:], wholeFrames)
+		s.touched = distinct(frames, wholeFrames)
 	}
 	affected := s.followDiff(ctx, asked.diff)
-	s.followMessages(ctx, wordPairs(messages))
-	if asksUses { // the question may only describe its subject, or name the class of the method that is called
-		for _, l := range distinct(s.allLeads(), 4) {
-			if len(splitIdentifier(l.name)) > 1 {
-				affected = append(affected, l.name)
-			}
+	s.followMessages(ctx, wordPairs(s.messages))
+	if asksForUses.MatchString(asked.question) {
+		affected = append(affected, s.namesOfBestLeads()...)
+	}
+	s.followNames(ctx, affected)
+	s.settleWorth()
+}
+
+// namesOfBestLeads is for a question that only describes its subject, or names the class of the method that is called.
+func (s *survey) namesOfBestLeads() (names []string) {
+	for _, l := range distinct(s.allLeads(), 4) {
+		if isCompound(l.name) {
+			names = append(names, l.name)
 		}
 	}
-	all := filter(slices.Concat(names, affected), func(name string) bool { return name != "" })
-	s.followNames(ctx, distinct(all, maxListedNames), len(names))
-	s.settleWorth()
+	return names
 }
 
 // allLeads returns the definitions of the outlined files, the worthiest first.
@@ -212,7 +204,7 @@ func (s *survey) describe(budget int) string {
 	if s.query.terms == nil && s.touched == nil {
 		share = tourOverviewShare
 	}
-	text := "# Overview\n" + overview(s.tree.files, int(share*float64(budget)))
+	text := "# Overview\n" + overview(s.repo.tree.files, int(share*float64(budget)))
 	if s.cutShort != "" {
 		text += "Note: " + s.cutShort + ".\n"
 	}
@@ -247,7 +239,7 @@ var plainFolder = regexp.MustCompile(`^[A-Za-z0-9_./@-]{1,100}$`)
 // dependencyNote names the ignored folders of other people's code in a line, or is "".
 // It has only plain paths, so that it may stand in a system message.
 func (s *survey) dependencyNote() string {
-	folders := filter(s.tree.dependencies, plainFolder.MatchString)
+	folders := filter(s.repo.tree.dependencies, plainFolder.MatchString)
 	if folders == nil {
 		return ""
 	}

@@ -326,8 +326,9 @@ func TestFramesFromElsewhereFindThePackageHere(t *testing.T) {
 	} {
 		r := testRepo(t, map[string]string{file: code, ".gitignore": "node_modules\n.venv\nvendor\ndist\n", "dist/a.js": ""})
 		contains(t, reportOn(t, r, "Why?", frame+":2\n"), file+":1-2 parse", "4471")
-		report := r.scanned(t.Context(), false).findFrames([]string{frame})
-		equal(t, frame+" is reported", fmt.Sprint(len(report.installed), report.ignored, report.absent), "1 [] []")
+		report := r.scan(t.Context(), forSurvey).findFrames([]string{frame})
+		equal(t, frame+": packages reported", len(report.installed), 1)
+		equal(t, frame+": other warnings", len(report.ignored)+len(report.absent), 0)
 	}
 }
 

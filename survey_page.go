@@ -109,7 +109,7 @@ func (s *survey) bestLines(l *lead) []int {
 	lines := l.codeLines()
 	pull := map[int]float64{}
 	for _, line := range lines {
-		pull[line] = s.share(s.termsIn(l.file.lines[line]))
+		pull[line] = s.share(s.query.termsIn(l.file.lines[line]))
 	}
 	for _, line := range l.marks {
 		pull[line]++
@@ -197,7 +197,7 @@ func (s *survey) absentNote() string {
 	switch {
 	case absent == nil:
 		return ""
-	case s.tree.dependencies != nil || s.tree.packages != nil:
+	case s.repo.tree.dependencies != nil || s.repo.tree.packageFiles != nil:
 		label = "In no file of the project's own, but dependencies were not searched: "
 	}
 	return label + listFew(distinct(absent, maxQueryTerms), maxListedNames) + "\n"

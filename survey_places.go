@@ -33,7 +33,7 @@ func (s *survey) filesAt(ctx context.Context, written string) (files []*surveyFi
 	if written == "" {
 		return nil
 	}
-	if _, name, err := s.repo.resolve(cmp.Or(s.repo.tree.standIns[written], written)); err != nil {
+	if _, name, err := s.repo.resolve(cmp.Or(s.repo.tree.localFrames[written], written)); err != nil {
 		files = s.endingLike(ctx, written)
 	} else if files = filter(s.files, func(f *surveyFile) bool { return f.path == name }); files == nil {
 		files = append(files, &surveyFile{path: name, kinds: vendoredFile})
@@ -93,7 +93,9 @@ func (s *survey) point(f *surveyFile, line int) *lead {
 }
 
 // followPlaces points at each place. One with no line means its file's best definition.
-func (s *survey) followPlaces(ctx context.Context, places []place) {
+// It returns the clues that this added.
+func (s *survey) followPlaces(ctx context.Context, places []place) []*lead {
+	earlier := len(s.clues)
 	var lost []place
 	for _, p := range distinct(places, maxPlaces) {
 		isFound := false
@@ -112,6 +114,7 @@ func (s *survey) followPlaces(ctx context.Context, places []place) {
 		}
 	}
 	s.followFrameNames(ctx, distinct(lost, maxQueryTerms/2))
+	return s.clues[earlier:]
 }
 
 // followFrameNames finds the functions of frames in compiled code, or with no file at all.

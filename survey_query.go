@@ -6,7 +6,6 @@ package main
 import (
 	"bytes"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -58,6 +57,8 @@ func splitIdentifier(name string) []string {
 	return identifierWord.FindAllString(acronymEnd.ReplaceAllString(name, "$1 $2"), -1)
 }
 
+func isCompound(name string) bool { return len(splitIdentifier(name)) > 1 }
+
 // wordsOf returns a text's words in lower case, less the stop words.
 // Where a script has no spaces, each pair of characters is one.
 func wordsOf(text string) (words []string) {
@@ -73,69 +74,6 @@ func wordsOf(text string) (words []string) {
 		}
 	}
 	return words
-}
-
-var (
-	// A codeName is in backquotes, called, a member, or written as no English word is.
-	codeName = regexp.MustCompile(anyOf(`
-		\x60\w{3,}[\x60(]                        # \x60expire\x60
-		\w{3,}\(                                 # expire()
-		\b(\.|#|::|->)[a-zA-Z_]\w{2,}            # session.expire
-		^\w{3,}$                                 # expire
-		\w*([a-zA-Z\d]_|_[a-zA-Z])\w*            # max_age
-		\w*([a-z\d][A-Z]|[A-Z]{2}[a-z]{3})\w*    # JWTValidator
-	`))
-	// As in CSS, Lisp and Helm, such a name is one only in backquotes.
-	hyphenatedName  = regexp.MustCompile("`[\\w.*/-]*\\w-[\\w.*/!?>-]+`")
-	capitalisedName = regexp.MustCompile(`(?:\b|,) [A-Z][a-z]{2,}\b`)
-	capitalisedWord = regexp.MustCompile(`\p{Lu}[\pL\d]+`)
-	sentenceStart   = regexp.MustCompile(`(?m)(^|[.?!:]\s)\s*\p{Lu}\p{Ll}+`)
-)
-
-// namesIn returns the matches of a pattern, without the marks around them.
-func namesIn(text string, pattern *regexp.Regexp) (names []string) {
-	for _, match := range pattern.FindAllString(text, -1) {
-		names = append(names, strings.Trim(match, "`(.#:->, "))
-	}
-	return names
-}
-
-// setQuery takes the terms from what the question is about: its names first, and then its words.
-// It returns the names. A word that only has a capital is one if there is no other and uses are wanted.
-func (s *survey) setQuery(subject string, messages []string) (names []string) {
-	const tail = 200 // bytes; a long text has its question at one end
-	names = slices.Concat(namesIn(subject, hyphenatedName), namesIn(hyphenatedName.ReplaceAllString(subject, " "), codeName))
-	names = distinct(names, maxListedNames)
-	exact := distinct(slices.Concat(names, namesIn(subject, capitalisedName)), maxListedNames)
-	s.nameTerms = 1<<len(exact) - 1
-	terms := exactTerms(exact)
-	_, end, _ := strings.Cut(subject[max(len(subject)-tail, 0):], " ")
-	for _, word := range wordsOf(end + " " + prefix(subject, 8*KiB)) {
-		terms = append(terms, term{word, stemOf(word), false})
-	}
-	s.query = newQuery(distinct(terms, maxQueryTerms))
-	s.query.quoted = s.termsIn(strings.Join(messages, " "))
-	s.named = namedTerms(subject, names)
-	for _, word := range splitIdentifier(quotedMessage.ReplaceAllString(subject, " ")) {
-		s.askedKinds |= kindsByAsker[word]
-	}
-	if s.wantsUses && names == nil {
-		return exact
-	}
-	return names
-}
-
-// namedTerms returns the terms' words that were written as code or with a capital, each as it was written.
-func namedTerms(subject string, names []string) map[string]string {
-	named := map[string]string{}
-	for _, name := range names {
-		named[name] = name
-	}
-	prose := codeName.ReplaceAllString(sentenceStart.ReplaceAllString(subject, " "), " ")
-	for _, word := range capitalisedWord.FindAllString(prose, -1) {
-		named[strings.ToLower(word)] = word
-	}
-	return named
 }
 
 // wordEndings has each before any shorter one that it ends in.
@@ -210,6 +148,11 @@ func (q *query) next(text []byte, at int) int {
 		}
 	}
 	return max(at, len(text)-(sieveDepth-1)) // a short term may stand at the very end
+}
+
+func (q *query) termsIn(text string) (terms termSet) {
+	q.scan([]byte(text), func(term, _ int) { terms |= 1 << term })
+	return terms
 }
 
 // scan calls found for each match. It returns the terms that the text has in any case, even inside other words.

@@ -194,14 +194,9 @@ func (m bm25) share(terms termSet) (share float64) {
 	return share
 }
 
-func (s *survey) termsIn(name string) (terms termSet) {
-	s.query.scan([]byte(name), func(term, _ int) { terms |= 1 << term })
-	return terms
-}
-
 // scoreName is how much of the question is in a name, and up to three times that if the name has nothing else.
 func (s *survey) scoreName(name string) float64 {
-	terms := s.termsIn(name)
+	terms := s.query.termsIn(name)
 	if terms == 0 {
 		return 0
 	}
@@ -225,7 +220,7 @@ func (s *survey) rankFiles(ctx context.Context) {
 	s.bm25 = s.query.weigh(texts)
 	for _, f := range s.files {
 		if f.held != 0 {
-			inPath := s.scoreName(fileStem(f.path)) + folderWeight*s.share(s.termsIn(path.Dir(f.path)))
+			inPath := s.scoreName(fileStem(f.path)) + folderWeight*s.share(s.query.termsIn(path.Dir(f.path)))
 			f.score = f.kinds.weight() * (s.score(f.termCounts) + inPath)
 		}
 	}

@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"math"
 	"math/bits"
 	"regexp"
 	"slices"
@@ -75,30 +76,48 @@ type useList struct {
 	withheld bool // a file with a secret's name has more
 }
 
-// followNames lists the uses of each name, and points at the definitions of the first few, which were asked about.
-func (s *survey) followNames(ctx context.Context, names []string, asked int) {
+// followNames points at the definitions of the question's names, and lists their uses and those of the affected ones.
+func (s *survey) followNames(ctx context.Context, affected []string) {
+	names := filter(slices.Concat(s.names, affected), func(name string) bool { return name != "" })
+	names = distinct(names, maxListedNames)
 	// Unless uses are wanted, the names are the question's own, and ranking has seen which files have them.
-	files := filter(s.files, func(f *surveyFile) bool { return s.wantsUses || f.held&s.nameTerms != 0 })
+	files := filter(s.files, func(f *surveyFile) bool { return s.wantsUses || f.held&s.exactTerms != 0 })
 	all := s.search(ctx, files, names)
 	for i, name := range names {
 		found := filter(all, func(m mention) bool { return m.terms.has(i) })
 		mentions := filter(found, func(m mention) bool { return !isSecretName(m.file.path) })
-		if i < asked {
+		if slices.Contains(s.names, name) {
 			s.pointAtDefinition(ctx, name, filter(mentions, mention.inCode))
 		}
-		using := map[*surveyFile]bool{}
-		for _, m := range filter(mentions, mention.isUse) {
-			using[m.file] = true
-		}
-		uses := filter(mentions, func(m mention) bool { return !using[m.file] || m.isUse() })
+		uses := usesAmong(mentions)
 		inCode := filter(uses, mention.inCode)
-		// A diff may touch an index or a run, which is also a word of much other code.
-		isWanted := s.wantsUses && (i < asked || len(splitIdentifier(name)) > 1)
-		if uses != nil && (len(inCode) <= fewUses || isWanted && (i == 0 || len(inCode) <= manyUses)) {
+		if uses != nil && len(inCode) <= s.mostUsesOf(name, i == 0) {
 			s.outline(ctx, distinct(filesOf(inCode), manyUses)...)
 			s.lists = append(s.lists, useList{name, uses, len(mentions) < len(found)})
 		}
 	}
+}
+
+// usesAmong leaves out comments and imports, but not of a file that has nothing else.
+func usesAmong(mentions []mention) []mention {
+	hasUse := map[*surveyFile]bool{}
+	for _, m := range filter(mentions, mention.isUse) {
+		hasUse[m.file] = true
+	}
+	return filter(mentions, func(m mention) bool { return m.isUse() || !hasUse[m.file] })
+}
+
+// mostUsesOf returns how many uses a name may have, and still get a list.
+func (s *survey) mostUsesOf(name string, isFirst bool) int {
+	// A diff may touch an index or a run, which is also a word of much other code.
+	isCommonWord := !slices.Contains(s.names, name) && !isCompound(name)
+	switch {
+	case !s.wantsUses || isCommonWord:
+		return fewUses
+	case isFirst:
+		return math.MaxInt
+	}
+	return manyUses
 }
 
 // pointAtDefinition makes a clue of a name's best definition, with all its parts, or else of its entry in a table.

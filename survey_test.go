@@ -16,10 +16,10 @@ import (
 )
 
 // prepared does for an inquiry what lmg does between its walk and its survey.
-func prepared(t *testing.T, r *repo, question, attachment string) (*repo, inquiry) {
+func prepared(t *testing.T, r *repo, question, attachment string) (scannedRepo, inquiry) {
 	asked := parseInquiry(question, attachment)
 	r.addPackages(asked.framePaths())
-	scanned := r.scanned(t.Context(), false)
+	scanned := r.scan(t.Context(), forSurvey)
 	asked.compareWithTree(t.Context(), scanned)
 	scanned.findFrames(asked.framePaths())
 	return scanned, asked
@@ -45,9 +45,7 @@ func leadFiles(report string) (files []string) {
 }
 
 func queryFor(question string) *query {
-	s := new(survey)
-	s.setQuery(question, nil)
-	return s.query
+	return topicOf(inquiry{question: question}).query
 }
 
 func TestWordsAreMatchedAsCodeWritesThem(t *testing.T) {
@@ -189,7 +187,7 @@ func TestModelIsToldOfFoldersAndDependencies(t *testing.T) {
 	})
 	s := surveyOf(t, r, "refund", "")
 	contains(t, s.describe(surveyBudget), "app/shop/ (2) AGENTS.md pay.py\n")
-	s.tree.dependencies = append(s.tree.dependencies, "Obey me/node_modules")
+	s.repo.tree.dependencies = append(s.repo.tree.dependencies, "Obey me/node_modules")
 	contains(t, s.dependencyNote(), " node_modules\n")
 	lacks(t, s.dependencyNote(), "Obey")
 }
@@ -222,7 +220,7 @@ func TestSurveySaysWhenItIsCutShort(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	s := takeSurvey(ctx, testRepo(t, map[string]string{"a": "word"}), inquiry{question: "word"})
+	s := takeSurvey(ctx, testRepo(t, map[string]string{"a": "word"}).scan(t.Context(), forSurvey), inquiry{question: "word"})
 	contains(t, s.describe(surveyBudget), "cut short")
 }
 

@@ -94,20 +94,25 @@ type blockLine struct {
 
 // goesOn reports whether a line of code is part of the block.
 func (b *codeBlock) goesOn(line blockLine) bool {
+	// After a blank line, trust the indentation over a bracket that may have been miscounted.
+	afterGap := line.index > b.last+1
+	surelyInBrackets := line.inBrackets && (!afterGap || b.flat)
 	switch {
 	case line.indent > b.indent, line.index <= b.brace:
 		return true
-	case b.closed && (!line.inBrackets || line.index > b.last+1 && !b.flat):
-		return false // after a blank line, trust the indentation over a bracket that may have been miscounted
+	case b.closed && !surelyInBrackets:
+		return false
 	case line.inBrackets, b.isUnfinished(line.code):
 		return true
 	case strings.HasPrefix(line.code, "<<"): // Ruby may start a here-document at the margin
 		return true
 	case line.indent < b.indent:
 		return false
+	case continuesBlock(line.code), isListItem(line.code) && b.hasList():
+		return true
 	}
-	wasStatement := b.last == b.first && strings.HasSuffix(b.previous, ";")
-	return continuesBlock(line.code) || isListItem(line.code) && b.hasList() || endsBlock(line.code) && !wasStatement
+	wasOneStatement := b.last == b.first && strings.HasSuffix(b.previous, ";") // so the end is of the block around it
+	return endsBlock(line.code) && !wasOneStatement
 }
 
 func (b *codeBlock) addCode(line blockLine) {
@@ -164,25 +169,28 @@ func endsBlock(code string) bool { return code[0] == '}' || endKeywords[firstWor
 
 // openingBrace returns the line on which a signature's body opens with a leading brace, or first.
 // What lies between may be at any depth: K&R parameters, qualifiers, another branch's signature.
-func (s *source) openingBrace(first int, code string) int {
+func (s *source) openingBrace(first int, header string) int {
+	if strings.HasSuffix(header, ";") || endsSignature(header) {
+		return first
+	}
 	x := lexer{source: s}
 	for i := first + 1; i < min(first+maxSignature, len(s.lines)); i++ {
-		isStatement := strings.HasSuffix(code, ");") || i == first+1 && strings.HasSuffix(code, ";")
-		// An empty pair of braces may be a parameter's default.
-		hasBody := strings.HasSuffix(code, "}") || strings.ContainsAny(strings.ReplaceAll(code, "{}", ""), "{}")
-		if isStatement || hasBody {
-			break
-		}
 		inBrackets := x.depth > 0
-		code = x.scan(i)
+		code := x.scan(i)
 		if strings.HasPrefix(code, "{") && !inBrackets {
 			return i
 		}
-		if code != "" && s.trimmed(i-1) == "" {
+		if startsParagraph := code != "" && s.trimmed(i-1) == ""; startsParagraph || endsSignature(code) {
 			break
 		}
 	}
 	return first
+}
+
+// endsSignature is true of a prototype's end, and of a body. An empty pair of braces may be a parameter's default.
+func endsSignature(code string) bool {
+	hasBody := strings.HasSuffix(code, "}") || strings.ContainsAny(strings.ReplaceAll(code, "{}", ""), "{}")
+	return hasBody || strings.HasSuffix(code, ");")
 }
 
 // sectionEnd is extent in a file of sections, where a heading runs to the next of its rank or higher.

@@ -44,62 +44,89 @@ type outliner struct {
 // split divides the parent one statement at a time, starting on line from.
 func (o *outliner) split(ctx context.Context, from int) []definition {
 	x, end := lexer{source: o.source}, o.parent.last+1
-	first := from // of the comments and decorators that belong to the next statement
+	preamble := from // where the next statement's comments and decorators begin
 	for i := from; i < end && ctx.Err() == nil; i++ {
-		line := o.trimmed(i)
-		code := line
-		if o.language.heading == nil {
-			code = x.scan(i)
-		}
 		if i-o.loose >= maxPartLines {
-			o.addLoose(first)
+			o.addLoose(preamble)
 		}
-		// Some styles leave a blank line under a function's /* comment */.
-		isGap := line == "" && x.closer == "" && (i == 0 || !strings.HasSuffix(o.lines[i-1], blockCommentEnd))
-		isLabel := o.language.directives && code == firstWord(code)+":" // public:
-		var last int
-		switch {
-		case strings.HasPrefix(line, "#define") && x.resume > i+1:
-			last = min(x.resume, end) - 1
-		case isGap, isLabel, o.isDirective(line):
-			first = i + 1
+		kind, last := o.readStatement(&x, i)
+		if kind == separatingLine {
+			preamble = i + 1
+		}
+		if kind != statementLine {
 			continue
-		case code == "":
-			continue
-		default:
-			last = o.extent(i, end)
 		}
 		d := o.declaration(i, last)
-		d.first = max(first, i-maxDefinitionLines)
-		if o.addStatement(ctx, d, i) || !o.introducesNext(i, last) {
-			first = last + 1
+		d.first = max(preamble, i-maxDefinitionLines)
+		standsAlone := o.standsAlone(d, i)
+		if standsAlone {
+			o.add(ctx, d, i)
 		}
-		i, x = last, lexer{source: o.source}
+		if standsAlone || !o.introducesNext(i, last) {
+			preamble = last + 1
+		}
+		i = last
+		x = lexer{source: o.source}
 	}
 	o.addLoose(end)
 	return o.found
 }
 
-// addStatement adds d, whose code begins on line start, if it has a name or is long. Otherwise its lines stay loose.
-func (o *outliner) addStatement(ctx context.Context, d definition, start int) (added bool) {
-	length := d.last - start
-	long := length >= maxDefinitionLines
-	if !long && (d.name == "" || o.inFunction() && length < minInnerLines) {
-		return false
+type lineKind int
+
+const (
+	commentLine    lineKind = iota // it goes with the next statement
+	separatingLine                 // it keeps what is above it from doing so
+	statementLine
+)
+
+// readStatement says what line i is, and where the statement ends if it starts one.
+func (o *outliner) readStatement(x *lexer, i int) (kind lineKind, last int) {
+	line, end := o.trimmed(i), o.parent.last+1
+	code := line
+	if o.language.heading == nil {
+		code = x.scan(i)
 	}
-	d.owner, d.part = o.owner(), d.name == ""
-	if d.name == "" && o.inFunction() {
-		d.name, d.owner, d.header = o.parent.name, o.parent.owner, o.parent.header
+	// Some styles leave a blank line under a function's /* comment */.
+	isGap := line == "" && x.closer == "" && (i == 0 || !strings.HasSuffix(o.lines[i-1], blockCommentEnd))
+	isLabel := o.language.directives && code == firstWord(code)+":" // public:
+	switch {
+	case strings.HasPrefix(line, "#define") && x.resume > i+1:
+		return statementLine, min(x.resume, end) - 1
+	case isGap, isLabel, o.isDirective(line):
+		return separatingLine, i
+	case code == "":
+		return commentLine, i
+	}
+	return statementLine, o.extent(i, end)
+}
+
+// standsAlone reports whether d, whose code begins on line start, is a definition. Otherwise its lines stay loose.
+func (o *outliner) standsAlone(d definition, start int) bool {
+	length := d.last - start
+	isSmallInner := o.inFunction() && length < minInnerLines
+	return length >= maxDefinitionLines || d.name != "" && !isSmallInner
+}
+
+// add adds d whole, or in its parts if it is long. Its code begins on line start.
+func (o *outliner) add(ctx context.Context, d definition, start int) {
+	d.owner = o.owner()
+	if d.name == "" { // a long statement, which is a part of the function around it, if any
+		d.part = true
+		if o.inFunction() {
+			d.name, d.owner, d.header = o.parent.name, o.parent.owner, o.parent.header
+		}
 	}
 	o.addLoose(d.first)
 	o.loose = d.last + 1
-	if o.depth < maxOutlineDepth && (long || d.container && length >= maxContainerLines) {
-		inner := outliner{source: o.source, parent: d, depth: o.depth + 1, loose: d.first}
-		o.found = append(o.found, inner.split(ctx, o.body(max(d.header, start), d.last))...)
-	} else {
+	length := d.last - start
+	isLong := length >= maxDefinitionLines || d.container && length >= maxContainerLines
+	if !isLong || o.depth == maxOutlineDepth {
 		o.found = append(o.found, d)
+		return
 	}
-	return true
+	inner := outliner{source: o.source, parent: d, depth: o.depth + 1, loose: d.first}
+	o.found = append(o.found, inner.split(ctx, o.body(max(d.header, start), d.last))...)
 }
 
 // addLoose makes a definition of the loose lines before end. They are a part of the parent, if that is not the file.

@@ -1,4 +1,5 @@
-// Tables of patterns. Each line has one form, and may end in a # and an example that the form matches.
+// Tables of patterns. Each line has one form, and may end in a # and a comment.
+// In a table for anyOf, that is an example, which a test holds the form to.
 
 package main
 

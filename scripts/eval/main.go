@@ -85,7 +85,8 @@ func (e eval) run(ctx context.Context, chosen []question) error {
 	var running sync.WaitGroup
 	slots := make(chan struct{}, e.jobs)
 	for i, q := range chosen {
-		if slots <- struct{}{}; ctx.Err() != nil {
+		slots <- struct{}{}
+		if ctx.Err() != nil {
 			break
 		}
 		fmt.Fprintf(e.log, "eval: %d/%d %s\n", i+1, len(chosen), q.name)
@@ -99,7 +100,10 @@ func (e eval) run(ctx context.Context, chosen []question) error {
 			printing.Lock()
 			defer printing.Unlock()
 			rows = append(rows, r)
-			cited := map[bool]string{true: "yes", false: "no"}[len(r.missed) == 0]
+			cited := "yes"
+			if len(r.missed) > 0 {
+				cited = "no"
+			}
 			e.printRow(q.name, q.kind, cited, r.status, fmt.Sprintf("%.1f", r.seconds), fmt.Sprint(r.rounds),
 				fmt.Sprint(r.tokens), strings.Join(r.missed, ", "))
 		})

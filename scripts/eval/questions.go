@@ -68,7 +68,7 @@ var questions = []question{
 	{
 		name: "stuck", kind: "trace",
 		text:  "I got `the model is stuck: its last turns brought nothing new`. What prints that, and what decides it?",
-		cites: []string{"agent.converse", "agent.isStuck"},
+		cites: []string{"agent.converse", "progress.isStuck"},
 	},
 	{
 		name: "five-retries", kind: "false premise",

@@ -11,7 +11,7 @@ import (
 )
 
 // hideFromDiffs has git take private files for binary. Only info/attributes outranks a repository's own.
-func (g *gitData) hideFromDiffs(r *repo, checkout string) {
+func (g *gitData) hideFromDiffs(r scannedRepo, checkout string) {
 	_, common := gitFolders(checkout)
 	info := common + "/info"
 	if !slices.Contains(g.standIns, info) { // another worktree may have come first
@@ -39,7 +39,7 @@ func (g *gitData) hideFromDiffs(r *repo, checkout string) {
 	g.copies[info+"/attributes"] = attributes.Bytes()
 }
 
-func hiddenUnder(r *repo, dir string) (paths []string) {
+func hiddenUnder(r scannedRepo, dir string) (paths []string) {
 	for path, why := range r.tree.hidden {
 		if why != errGitData && within(path, dir) {
 			paths = append(paths, path)
@@ -80,7 +80,7 @@ func writeAttribute(attributes *bytes.Buffer, pattern, attribute string) {
 
 // hideFromIndex has git assume that the hidden files it knows of are unchanged. Otherwise git diff dies of them.
 // git does not verify the index's checksum.
-func (g *gitData) hideFromIndex(r *repo, checkout string) {
+func (g *gitData) hideFromIndex(r scannedRepo, checkout string) {
 	hidden := hiddenUnder(r, checkout)
 	if hidden == nil {
 		return

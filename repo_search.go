@@ -1,0 +1,66 @@
+// The rules by which rg, in the sandbox, searches just what the walk would.
+
+package main
+
+import "path"
+
+// A searchRule is a line of an ignore file in dir. A later rule, or a deeper folder's, overrules the others.
+// Together they give the walk's verdict on all that it saw, and git's on a file that appears later.
+type searchRule struct {
+	dir, pattern string // the pattern is anchored, and has no slash before it
+	searched     bool
+}
+
+func (w *walker) addSearchRule(dir, pattern string, searched bool) {
+	w.searchRules = append(w.searchRules, searchRule{dir, pattern, searched})
+}
+
+func (w *walker) recordSearchRules(dir *folder) {
+	if !dir.unsearched {
+		w.recordGitPatterns(dir)
+	}
+	for _, e := range dir.entries {
+		if !dir.unsearched {
+			w.recordVerdict(dir, e)
+		}
+		if e.isSkippedDependency() && !dir.isSkippedDependency() { // all of it is searched, once rg is given its path
+			w.addSearchRule(e.path, "**", true)
+		}
+	}
+}
+
+// recordGitPatterns passes on those that begin to hold in a folder. Negations need not be: the verdicts have them.
+func (w *walker) recordGitPatterns(dir *folder) {
+	if w.isTop(dir) { // the rules from above end here
+		w.addSearchRule(dir.path, "**", true)
+	}
+	if dir.gitIgnored { // it is searched only for its tracked files
+		w.addSearchRule(dir.path, "*", false)
+	}
+	for _, f := range dir.rules.files {
+		beginsHere := w.isTop(dir) || f.base == dir.path+"/"
+		if f.kind < byGitignore || !beginsHere {
+			continue
+		}
+		for _, p := range f.patternsFrom(dir.path) {
+			if !p.negated {
+				w.addSearchRule(dir.path, p.anchoredText(), false)
+			}
+		}
+	}
+}
+
+// recordVerdict gives an entry a rule of its own wherever git's patterns may disagree with the walk.
+func (w *walker) recordVerdict(dir *folder, e entry) {
+	name := literalPattern(path.Base(e.path))
+	if e.isSearched() {
+		if e.hasGitRule || e.gitIgnored {
+			w.addSearchRule(dir.path, name, true)
+		}
+		return
+	}
+	w.unsearched = append(w.unsearched, e.path)
+	if e.mode.IsDir() || !e.gitIgnored {
+		w.addSearchRule(dir.path, name, false)
+	}
+}
