@@ -3,12 +3,14 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
 )
 
 const (
 	aboutLog = "Cite the lines that decide it, beside the code, as `<stdin>:first-last`.\n"
+
+	aboutShortLog = "All of it, with the numbers of its lines in the file `$ATTACHMENT`. "
 
 	aboutLongLog = "Of its %d lines, these are the last and those near errors, with their numbers; the cause may be " +
 		"among the rest. All are in the file `$ATTACHMENT`, where they may be longer and start with a job or a time, " +
@@ -16,9 +18,12 @@ const (
 
 	aboutDiff = "A diff, which is also in the file `$ATTACHMENT`. The numbers are those of each new file.\n"
 
+	aboutLongDiff = "It is too large to show whole, so search that file. Left out: %s\n"
+
 	aboutAppliedDiff = "The working tree has its changes, so cite the files, by their own numbers.\n"
 
-	aboutUnappliedDiff = "So the leads and the files have the old code. In those files, cite the diff's lines as " +
+	aboutUnappliedDiff = "The diff's changes to these files are not in the working tree: %s\n" +
+		"So the leads and the files have the old code. In those files, cite the diff's lines as " +
 		"`<stdin>:path:first-last`, within one hunk, and old lines in or near a hunk as `%s:first-last`. " +
 		"Cite all other code as usual.\n"
 
@@ -30,32 +35,32 @@ const (
 
 func (a *agent) describeAttachment() string {
 	switch {
+	case a.kind == nothingAttached:
+		return ""
 	case a.kind == attachedMap && a.isPartial:
 		return aboutMap + "Only its start is shown.\n"
 	case a.kind == attachedMap:
 		return aboutMap
+	case a.kind == attachedDiff && a.isPartial:
+		return aboutDiff + fmt.Sprintf(aboutLongDiff, nameFiles(a.filesLeftOut())) + cmp.Or(a.describeLacking(), aboutAppliedDiff)
 	case a.kind == attachedDiff:
-		return a.describeDiff()
+		return aboutDiff + cmp.Or(a.describeLacking(), aboutAppliedDiff)
 	case a.isPartial:
-		return fmt.Sprintf(aboutLongLog, strings.Count(strings.TrimSuffix(a.text, "\n"), "\n")+1) + aboutLog
+		return fmt.Sprintf(aboutLongLog, len(splitLines(a.file))) + aboutLog + a.describeLacking()
 	}
-	return "All of it, with the numbers of its lines in the file `$ATTACHMENT`. " + aboutLog
+	return aboutShortLog + aboutLog + a.describeLacking()
 }
 
-func (a *agent) describeDiff() string {
-	text := aboutDiff
-	if a.isPartial {
-		text += "It is too large to show whole, so search that file. Left out: " + nameFiles(a.filesLeftOut()) + "\n"
-	}
+// describeLacking is "" unless the working tree lacks some of a diff's changes.
+func (a *agent) describeLacking() string {
 	lacking := a.filesLacking()
 	if lacking == nil {
-		return text + aboutAppliedDiff
+		return ""
 	}
-	text += "Its changes to these files are not in the working tree: " + nameFiles(lacking) + "\n"
 	if a.box.whyNoHistory() != "" {
-		return text + fmt.Sprintf(aboutUnappliedDiff, "./path")
+		return fmt.Sprintf(aboutUnappliedDiff, nameFiles(lacking), "./path")
 	}
-	return text + fmt.Sprintf(aboutUnappliedDiff, "HEAD:path") + aboutBlobs
+	return fmt.Sprintf(aboutUnappliedDiff, nameFiles(lacking), "HEAD:path") + aboutBlobs
 }
 
 func nameFiles(names []string) string { return listFew(names, countThatFit(names, 8*KiB)) }

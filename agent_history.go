@@ -71,7 +71,7 @@ func (h *history) open() {
 	h.longest = max(len(instructions), len(survey), len(attachment))
 
 	h.user = h.setting + survey
-	if attachment != "" {
+	if h.aboutAttached != "" {
 		h.user += "\n# Attached to the question\n" + h.aboutAttached + "\n" + attachment
 	}
 	// The question comes last, where a model heeds it most.

@@ -50,11 +50,14 @@ func (c *checker) quote(l location) (quotation, error) {
 	case isInDiff:
 		return c.quoteNewFile(file, l)
 	}
-	lines := splitLines(c.attachment.text)
+	lines := splitLines(c.attachment.file)
 	if l.first > len(lines) || l.last > len(lines)+maxOvershoot {
 		return quotation{}, fmt.Errorf("the attachment has only %d lines", len(lines))
 	}
 	l.last = min(l.last, len(lines))
+	if isBlank(strings.Join(lines[l.first-1:l.last], "")) {
+		return quotation{}, errors.New("these lines are empty")
+	}
 	around := lines[max(l.first-1-logSymbolReach, 0):min(l.last+maxLineDrift, len(lines))]
 	return quotation{l, lines[l.first-1 : l.last], strings.Join(around, "\n")}, nil
 }
@@ -96,13 +99,13 @@ func (c *checker) diffsOf(written string) []*fileDiff {
 		return exact
 	}
 	return filter(c.attachment.diff, func(f *fileDiff) bool {
-		return f.inTree == written || strings.HasSuffix(f.path, "/"+written)
+		return f.path != "" && (f.inTree == written || "b/"+f.path == written || strings.HasSuffix(f.path, "/"+written))
 	})
 }
 
 // addedByDiff returns the files that a path may mean, and that only the diff has.
 func (c *checker) addedByDiff(written string) []*fileDiff {
-	return filter(c.diffsOf(written), func(f *fileDiff) bool { return f.lacking && f.inTree == "" })
+	return filter(c.diffsOf(written), func(f *fileDiff) bool { return f.isAbsent && f.inTree != written })
 }
 
 // checkNotReplaced refuses a plain citation that would print the old code under a claim about the new.
@@ -111,7 +114,7 @@ func (c *checker) checkNotReplaced(written string, l location) error {
 		return nil
 	}
 	for _, f := range c.attachment.diff {
-		if f.lacking && f.inTree == l.path && f.replaces(l, f.readIn(c.repo)) {
+		if f.lacking && f.path != "" && f.inTree == l.path && f.replaces(l, f.readIn(c.repo)) {
 			return fmt.Errorf("the working tree lacks the diff's changes to these lines; "+
 				"cite the new code as %s:%s:first-last, or the old as %s:first-last", stdinName, f.path, c.oldCode(f))
 		}
@@ -123,5 +126,5 @@ func (c *checker) oldCode(f *fileDiff) string {
 	if c.whyNoHistory != "" {
 		return "./" + f.inTree
 	}
-	return "HEAD:" + f.path
+	return "HEAD:" + c.repo.nameFromTop(f.inTree)
 }

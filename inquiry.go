@@ -32,13 +32,14 @@ const (
 
 type attachment struct {
 	kind      attachmentKind
-	text      string
+	file      string // all of stdin, for commands and citations
+	text      string // the same, with any typed lines left empty
 	view      string
 	isPartial bool // the view leaves something out
 
 	places   []place     // the likeliest first
 	messages []string    // a log's errors, in the same order
-	diff     []*fileDiff // a diff's files
+	diff     []*fileDiff // a diff's files, or git's diffs in a log
 	nodes    []node      // a map's, if it is in JSON
 }
 
@@ -46,12 +47,17 @@ func parseInquiry(question, attached string) inquiry {
 	asked := inquiry{question: strings.TrimSpace(question), givenQuestion: question, givenAttachment: attached}
 	if !isBlank(attached) {
 		asked.attachment = parseAttachment(attached)
+		asked.file = attached
 		return asked
 	}
 	typed, pasted := separate(question)
 	found := parseAttachment(pasted)
+	if found.kind == nothingAttached {
+		return asked
+	}
 	if found.kind != attachedLog || found.places != nil || found.isPartial { // or else it was only a list, or the like
 		asked.question, asked.attachment = strings.TrimSpace(typed), found
+		asked.file = question
 	}
 	return asked
 }
@@ -73,10 +79,13 @@ func parseAttachment(text string) attachment {
 		return parseMap(text, nodes)
 	}
 	lines := splitLines(text)
-	if files := parseDiff(lines); isMostlyDiff(lines, files) {
+	files := parseDiff(lines)
+	if isMostlyDiff(lines, files) {
 		return viewDiff(text, lines, files)
 	}
-	return viewLog(text, lines)
+	log := viewLog(text, lines)
+	log.diff = filter(files, func(f *fileDiff) bool { return gitHeader.MatchString(lines[f.start]) }) // as after a long description
+	return log
 }
 
 // framePaths returns the paths that may open the installed packages that they lie in. A diff, and a map's

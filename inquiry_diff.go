@@ -20,14 +20,15 @@ type fileDiff struct {
 	isLeftOut     bool // of the view
 
 	// What compareWithTree finds.
-	inTree  string // the file's name, if the working tree has it
-	lacking bool   // the working tree lacks its changes
+	inTree   string // the name of the file there, by its new path or else its old
+	isAbsent bool   // there is none by its new path
+	lacking  bool   // the working tree lacks its changes
 }
 
 type hunk struct {
-	header string
-	first  int // the number of its first line in the new file
-	lines  []diffLine
+	header          string
+	oldFirst, first int // the number of its first line in the old file, and in the new
+	lines           []diffLine
 }
 
 type diffLine struct {
@@ -53,7 +54,7 @@ func (h hunk) newRange() location {
 }
 
 var (
-	hunkHeader = regexp.MustCompile(`^(@@+) [-\d, ]*\+(\d{1,9})(?:,(\d{1,9}))? @@`)
+	hunkHeader = regexp.MustCompile(`^(@@+) -(\d{1,9})[-\d, ]*\+(\d{1,9})(?:,(\d{1,9}))? @@`)
 	gitHeader  = regexp.MustCompile(`^(diff --(git|cc)|Index:) `)
 	gitDetail  = regexp.MustCompile(`^(index|(dis)?similarity|rename|copy|new|old|deleted|Binary files) |^=====`)
 )
@@ -86,16 +87,14 @@ func parseFileDiff(lines []string, start int) *fileDiff {
 	f := &fileDiff{start: start}
 	at := start
 	if gitHeader.MatchString(lines[at]) {
-		f.path = diffPath(lines[at][strings.LastIndex(lines[at], " ")+1:]) // all there is of a binary file
-		f.oldPath = f.path
-		for at++; at < len(lines) && gitDetail.MatchString(lines[at]); at++ {
-			if old, isRenamed := strings.CutPrefix(lines[at], "rename from "); isRenamed {
-				f.oldPath = old
-			}
+		at++
+		for at < len(lines) && gitDetail.MatchString(lines[at]) {
+			at++
 		}
+		f.oldPath, f.path = pathsInGitHeader(lines[start:at])
 	}
 	if startsWithPaths(lines[at:]) {
-		f.oldPath, f.path = diffPath(lines[at][len("--- "):]), diffPath(lines[at+1][len("+++ "):])
+		f.oldPath, f.path = diffPaths(lines[at][len("--- "):], lines[at+1][len("+++ "):])
 		at += 2
 	}
 	for at < len(lines) && hunkHeader.MatchString(lines[at]) {
@@ -107,24 +106,44 @@ func parseFileDiff(lines []string, start int) *fileDiff {
 	return f
 }
 
+var renamed = regexp.MustCompile(`\nrename from (.*)\nrename to (.*)`)
+
+// pathsInGitHeader is for a file with no hunks, such as a binary one or one that is only renamed.
+func pathsInGitHeader(header []string) (oldPath, path string) {
+	if match := renamed.FindStringSubmatch(strings.Join(header, "\n")); match != nil {
+		return unquotePath(match[1]), unquotePath(match[2])
+	}
+	both := strings.TrimPrefix(header[0], "diff --git ") // they are equally long, and may have spaces
+	return diffPaths(both[:len(both)/2], both[len(both)/2:])
+}
+
 var diffPrefix = regexp.MustCompile(`^[abciwo]/`) // git's, also with diff.mnemonicPrefix
 
-func diffPath(written string) string {
+func diffPaths(before, after string) (oldPath, path string) {
+	oldPath, path = unquotePath(before), unquotePath(after)
+	if oldPath == path { // so they have no prefixes
+		return oldPath, path
+	}
+	return diffPrefix.ReplaceAllString(oldPath, ""), diffPrefix.ReplaceAllString(path, "")
+}
+
+func unquotePath(written string) string {
 	written, _, _ = strings.Cut(written, "\t") // a time may follow
 	written = strings.TrimSpace(written)
 	if written == "/dev/null" {
 		return ""
 	}
 	unquoted, _ := strconv.Unquote(written)
-	return diffPrefix.ReplaceAllString(cmp.Or(unquoted, written), "")
+	return cmp.Or(unquoted, written)
 }
 
 // parseHunk goes by the lines' signs, and by the header's count only where they leave doubt: diffs get edited.
 func parseHunk(lines []string) (h hunk, length int) {
 	header := hunkHeader.FindStringSubmatch(lines[0])
 	h.header = lines[0]
-	h.first, _ = strconv.Atoi(header[2])
-	toCome, _ := strconv.Atoi(cmp.Or(header[3], "1")) // lines of the new file
+	h.oldFirst, _ = strconv.Atoi(header[2])
+	h.first, _ = strconv.Atoi(header[3])
+	toCome, _ := strconv.Atoi(cmp.Or(header[4], "1")) // lines of the new file
 	columns := len(header[1]) - 1                     // a merge has a sign for each parent
 	for length = 1; length < len(lines); length++ {
 		line := lines[length]
@@ -135,7 +154,7 @@ func parseHunk(lines []string) (h hunk, length int) {
 		}
 		sign := cmp.Or(strings.TrimSpace(signs), " ")[0]
 		if sign != '\\' { // as in "\ No newline at end of file"
-			h.lines = append(h.lines, diffLine{sign, line[len(signs):]})
+			h.lines = append(h.lines, diffLine{sign, strings.TrimPrefix(line[len(signs):], "\uFEFF")})
 		}
 		if sign == '+' || sign == ' ' {
 			toCome--
@@ -156,8 +175,10 @@ func isMostlyDiff(lines []string, files []*fileDiff) bool {
 	if files == nil {
 		return false
 	}
+	const maxMessage = 300 // lines
 	startsAsOne := files[0].start == first || commitHeader.MatchString(lines[first])
-	return startsAsOne || 2*inFiles > len(lines)-first
+	prose := len(lines) - first - inFiles
+	return prose < inFiles || startsAsOne && prose < maxMessage
 }
 
 // A diffPart is a file's diff as it is shown, or the prose before one.

@@ -43,7 +43,7 @@ func viewLog(text string, lines []string) attachment {
 
 var (
 	loggedMessage = regexp.MustCompile(`(?i)(?:error|exception|panic|fatal|warn(?:ing)?)\b[\]:]* +.+`)
-	quotedField   = regexp.MustCompile(`[:=] ?` + jsonString)
+	quotedField   = regexp.MustCompile(`[:=,[] ?` + jsonString)
 )
 
 // unquoteFields brings out a trace that a structured log has in one string, with its line breaks escaped.
@@ -56,7 +56,7 @@ func unquoteFields(line string) string {
 		if json.Unmarshal([]byte(field[1:]), &value) != nil {
 			return field
 		}
-		return "\n" + value + "\n"
+		return "\n" + unquoteFields(value) + "\n" // Docker quotes a whole line of JSON again
 	})
 }
 
@@ -130,11 +130,8 @@ func chooseLines(lines []string, nearest []int, width int) (isShown []bool) {
 	return isShown
 }
 
-var (
-	// logPrefix is a time, and before it the job and the step that gh adds.
-	logPrefix     = regexp.MustCompile(`^([^\t]*\t[^\t]*\t)?\x{FEFF}?\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]? ?`)
-	spelledColour = regexp.MustCompile(`\^\[\[[\d;]*[mK]`) // as gh prints some
-)
+// logPrefix is a time, and before it the job and the step that gh adds.
+var logPrefix = regexp.MustCompile(`^([^\t]*\t[^\t]*\t)?\x{FEFF}?\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]? ?`)
 
 // tidyLogLine returns what a terminal would be left with, and apart from that the line's job and step, if any.
 func tidyLogLine(line string, width int) (step, text string) {
@@ -143,7 +140,7 @@ func tidyLogLine(line string, width int) (step, text string) {
 	}
 	line = strings.TrimRight(line, " \t\r")
 	line = line[strings.LastIndexByte(line, '\r')+1:]
-	return step, clip(spelledColour.ReplaceAllString(prefix(line, 2*width), ""), width)
+	return step, clip(line, width)
 }
 
 // writeChosen names a step where it begins. The numbers show the gaps.

@@ -85,7 +85,10 @@ func placesInLine(line string, bare bool) (places []place) {
 
 var (
 	// namedFrame captures the function of a frame of JavaScript, .NET or the JVM.
-	namedFrame = regexp.MustCompile(`(?:^|\s)at (?:async |new )?([^\s(]+)(?: \[as \w+\])? ?\(`)
+	namedFrame = regexp.MustCompile(anyOf(`
+		(?:^|\s)at (?:async |new )?([^\s(]+)(?: \[as \w+\])? ?\(  # at Cart.total (/app/a.js:1:2)
+		^\s*([\w$.]+)@https?://                                  # total@https://example.com/a.js:1:2
+	`))
 
 	// runtimeNames are what a runtime adds to the names in the source.
 	runtimeNames = regexp.MustCompile(anyOf(`
@@ -103,6 +106,6 @@ func frameNames(line string) (owner, name string) {
 	if match == nil {
 		return "", ""
 	}
-	names := append([]string{"", ""}, frameName.FindAllString(runtimeNames.ReplaceAllString(match[1], " "), -1)...)
+	names := append([]string{"", ""}, frameName.FindAllString(runtimeNames.ReplaceAllString(match[1]+match[2], " "), -1)...)
 	return names[len(names)-2], names[len(names)-1]
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-const maxTypedLines = 20 // at each end of a stream that is too long to be only a question
+const maxTypedLines = 20 // at each end of a stream with a long paste
 
 // A pastedLine belongs to a diff, a trace, a compiler's output, a log or a map.
 var pastedLine = regexp.MustCompile(`^` + anyOf(`
@@ -28,6 +28,7 @@ var pastedLine = regexp.MustCompile(`^` + anyOf(`
 	(\w: )?\S+[:(]\d+\S*[:)]([ \t]|$)            # a.c:12:3: note
 	\d+ +\|                                      # 12 | code
 	\d{4}[-/]\d\d[-/]\d\d                        # 2026-01-31 10:00 started
+	[^\t]*\t[^\t]*\t\x{FEFF}?\d{4}-              # job\tstep\t2026-01-31T10:00:00Z started
 	unverified \(                                # unverified (a.c:1) Reads it.
 `))
 
@@ -35,6 +36,7 @@ var askingLine = regexp.MustCompile(`(?i)` + anyOf(`
 	\?( |$)|？                                # Is it safe?
 	^(who|what|when|where|which|why|how)\b   # why does it fail
 	^(explain|list|find|trace|review)\b      # Review this.
+	^(tell|show|describe|fix|help)\b         # Tell me the cause.
 `))
 
 // afterMap divides the line on which a map with no final line break meets its question.
@@ -46,7 +48,7 @@ func separate(stream string) (typed, pasted string) {
 	if parts := afterMap.FindStringSubmatch(prefix(lines[len(lines)-1], maxQuestion)); parts != nil {
 		lines = append(lines[:len(lines)-1], parts[1], parts[2])
 	}
-	start, end := pastedRange(lines, len(stream) > maxQuestion)
+	start, end := pastedRange(lines, hasLongPaste(stream, lines))
 	if start == end || len(lines) == 1 {
 		return stream, ""
 	}
@@ -57,18 +59,25 @@ func separate(stream string) (typed, pasted string) {
 		start = asksFirst
 	case asksFirst > 0:
 		start, end = asksFirst, len(lines)
-	case !pastedLine.MatchString(lines[start]):
-		return stream, "" // nothing tells which part is the question
+	case !slices.ContainsFunc(splitLines(prefix(stream, maxQuestion)), isPasted):
+		return stream, "" // nothing tells that it is anything but a question
 	}
 	typed = strings.Join(slices.Concat(lines[:start], lines[end:]), "\n")
 	return typed, strings.Repeat("\n", start) + strings.Join(lines[start:end], "\n") + "\n"
 }
 
+// hasLongPaste is true of a stream that is too long for a question, or is long and has any pasted line.
+func hasLongPaste(stream string, lines []string) bool {
+	return len(stream) > maxQuestion || len(stream) > logViewSize && slices.ContainsFunc(lines, isPasted)
+}
+
+func isPasted(line string) bool { return pastedLine.MatchString(prefix(line, KiB)) }
+
 // pastedRange returns the indexes from the first pasted line to just past the last.
-func pastedRange(lines []string, tooLongToAsk bool) (start, end int) {
+func pastedRange(lines []string, hasLongPaste bool) (start, end int) {
 	isTyped := func(i int) bool {
 		isFarInside := maxTypedLines <= i && i < len(lines)-maxTypedLines
-		return !(tooLongToAsk && isFarInside) && !pastedLine.MatchString(prefix(lines[i], KiB))
+		return !(hasLongPaste && isFarInside) && !isPasted(lines[i])
 	}
 	end = len(lines)
 	for start < end && isTyped(start) {

@@ -38,7 +38,7 @@ func TestKindsOfAttachment(t *testing.T) {
 		attachedDiff: {diff, "commit 34499b88\n\n" + strings.Repeat("    Words.\n", 50) + diff, "See this:\n" + diff,
 			"--- Makefile\n+++ Makefile\n" + oneChange},
 		attachedMap: {m.encode(), "Earlier:\n" + m.encode() + m.encode(), renderText(m, screen{}), renderMarkdown(m)},
-		attachedLog: {"--- expected\n+++ actual\n" + oneChange, buildLog(50, nil) + diff, `{"data": {"nodes": []}}`,
+		attachedLog: {"--- expected\n+++ actual\n" + oneChange, buildLog(50, nil) + diff, diff + buildLog(500, nil), `{"data": {"nodes": []}}`,
 			`{"nodes": [{"id": "1"}]}`},
 	} {
 		for _, text := range texts {
@@ -64,6 +64,10 @@ func TestLinesKeepTheirNumbersInOneStream(t *testing.T) {
 	equal(t, "question", short.question, "Why does it fail?")
 	equal(t, "view", short.view, "4\t  at a.js:2\n5\tError: no\n")
 
+	fromGh := parseInquiry("Fix this\n"+strings.Repeat("job\tstep\t2026-01-31T10:00:00Z ok\n", 2000), "")
+	equal(t, "beside gh's log", fromGh.question, "Fix this")
+	equal(t, "the file's first line", splitLines(fromGh.file)[0], "Fix this")
+
 	prose := strings.Repeat("Compiling one more part\n", 20_000)
 	for _, stream := range []string{"Why?\n" + prose + "FAILED\n", "\n" + prose + "FAILED\nWhy?\n"} {
 		long := parseInquiry(stream, "")
@@ -76,7 +80,7 @@ func TestLinesKeepTheirNumbersInOneStream(t *testing.T) {
 func TestViewOfALongLog(t *testing.T) {
 	t.Parallel()
 	at := map[int]string{
-		1700: "", 1701: "src/a.c:12:3: error: too few arguments", 1702: "10%\r\x1b50%\r^[[31m100%^[[0m\r",
+		1700: "", 1701: "src/a.c:12:3: error: too few arguments", 1702: "10%\r\x1b50%\r100%\r",
 		1703: strings.Repeat("wide ", 900), 1704: "test\tRun it\t2026-01-31T10:00:00.1234567Z from gh",
 		1200: "a.c:1: note: far from any error",
 	}
@@ -98,6 +102,7 @@ func TestCluesNearErrorsComeFirst(t *testing.T) {
 		"ERROR in request\n  File \"a.py\", line 1\n    f()\n  File \"b.py\", line 2\nTimeout\n": "[b.py:2 a.py:1]",
 		`{"pad":"` + strings.Repeat("x ", 900) + `","exc":"Traceback (most recent call last):\n` +
 			`  File \"a.py\", line 1\n  File \"b.py\", line 2\nKeyError: 1"}` + "\n" + buildLog(2000, nil): "[b.py:2 a.py:1]",
+		string(encodeJSON(map[string]string{"log": `{"stack":["Error: x\n  at a.js:1\n"]}`})): "[a.js:1]",
 		`  File "C:\new\t.py", line 2`: `[\new\t.py:2]`,
 	} {
 		equal(t, clip(log, 80), fmt.Sprint(parseAttachment(log).places), want)
@@ -160,17 +165,26 @@ func TestLargeDiffLosesItsLargestFiles(t *testing.T) {
 
 func TestWhetherTheTreeHasADiff(t *testing.T) {
 	t.Parallel()
-	r := testRepo(t, map[string]string{"src/a.py": "import os\n\ndef f():\n    return 10\n", "new.py": "y = 1\n"})
+	r := testRepo(t, map[string]string{"src/a.py": "import os\n\ndef f():\n    return 10\n", "new.py": "y = 1\n",
+		"twins.py": "no\nyes\n", "bom.cs": "\uFEFFa\nc\n"})
 	change := func(lines string) string { return gitDiff("src/a.py", "@@ -1,2 +1,2 @@\n def f():\n"+lines) }
 	applied, unapplied := change("-    return 1\n+    return 10\n"), change("-    return 10\n+    return 1\n")
 	for diff, lacking := range map[string]string{
-		applied: "", unapplied: "src/a.py", applied + unapplied: "",
-		strings.ReplaceAll(applied, "    ", "\t"):                "",
-		strings.ReplaceAll(applied, "/src", "/top/src"):          "",
-		change("-    return 10\n"):                               "src/a.py",
-		change("-    return 10\n+        return 10\n"):           "src/a.py",
-		"--- /dev/null\n+++ b/b/new.py\n@@ -0,0 +1 @@\n+y = 1\n": "b/new.py",
-		"--- a/old.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-x = 1\n":   "",
+		applied: "", unapplied: "src/a.py", applied + unapplied: "src/a.py",
+		applied + change("-    return 0\n+    return 1\n"):                        "",
+		change("-    return 1\n+    return 10\n     edited since\n"):              "",
+		gitDiff("twins.py", "@@ -1 +1 @@\n-no\n+yes\n"):                           "twins.py",
+		gitDiff("bom.cs", "@@ -1,2 +1,2 @@\n \uFEFFa\n-b\n+c\n"):                  "",
+		"diff --git a/x.py a/x.py\n--- a/x.py\n+++ a/x.py\n@@ -1 +1 @@\n-b\n+c\n": "a/x.py",
+		"diff --git a/new.py b/b c.py\nrename from new.py\nrename to b c.py\n":    "b c.py",
+		"--- a/new.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-y = 1\n":                    "new.py",
+		strings.Repeat("Words about it.\n", 30) + unapplied:                       "src/a.py",
+		strings.ReplaceAll(applied, "    ", "\t"):                                 "",
+		strings.ReplaceAll(applied, "/src", "/top/src"):                           "",
+		change("-    return 10\n"):                                                "src/a.py",
+		change("-    return 10\n+        return 10\n"):                            "src/a.py",
+		"--- /dev/null\n+++ b/b/new.py\n@@ -0,0 +1 @@\n+y = 1\n":                  "b/new.py",
+		"--- a/old.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-x = 1\n":                    "",
 	} {
 		_, asked := prepared(t, r, "Why?", diff)
 		equal(t, diff, strings.Join(asked.filesLacking(), " "), lacking)
@@ -185,10 +199,12 @@ func TestCitationsOfTheAttachment(t *testing.T) {
 	diff := gitDiff("shop/cart.py", "@@ -8,2 +28,2 @@\n     c()\n-    return sum(items)\n+    return 0\n") +
 		"--- /dev/null\n+++ b/shop/tax.py\n@@ -0,0 +1 @@\n+x = 20\n"
 	twoCommits := diff + strings.ReplaceAll(diff, "return 0", "return 1")
+	renamed := strings.ReplaceAll(diff, "b/shop/cart", "b/shop/till")
 	oldMap := `{"summary": "s", "nodes": []}`
 	for _, c := range []struct{ attached, cited, excerpt, fault string }{
 		{attached: log, cited: "<stdin>:10 TestCart: Lost.", excerpt: "no route to host"},
 		{attached: log, cited: "<stdin>:290 TestCart: Lost.", fault: "neither in these lines"},
+		{attached: log, cited: "<stdin>:1", fault: "empty"},
 		{attached: log, cited: "<stdin>:302", fault: "only 301 lines"},
 		{attached: log, cited: "<stdin>:9-8", fault: "the first comes before"},
 		{attached: log, cited: "<stdin>", fault: "a colon and its lines"},
@@ -203,6 +219,9 @@ func TestCitationsOfTheAttachment(t *testing.T) {
 		{attached: twoCommits, cited: "<stdin>:cart.py:28", excerpt: "    c()"},
 
 		{attached: diff, cited: "shop/cart.py:29", fault: "<stdin>:shop/cart.py"},
+		{attached: renamed, cited: "cart.py:9", fault: "<stdin>:shop/till.py"},
+		{attached: renamed, cited: "shop/till.py:9", fault: "only the diff has"},
+		{attached: renamed, cited: "<stdin>:b/shop/till.py:29", excerpt: "    return 0"},
 		{attached: diff, cited: "cart.py:9", fault: "<stdin>:shop/cart.py"},
 		{attached: diff, cited: "cart.py total: Whole.", fault: "./shop/cart.py"},
 		{attached: diff, cited: "tax.py:1", fault: "only the diff has shop/tax.py"},

@@ -3,7 +3,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -16,27 +18,40 @@ const (
 	alignedLines = 32              // at the start of a hunk, by which its place is found
 )
 
+// A changeState is what the working tree shows of a change. Of several, the greatest counts.
+type changeState int
+
+const (
+	applied changeState = iota
+	unclear             // it has neither the old lines nor the new
+	pending             // it has the old lines
+)
+
 // compareWithTree finds each of a diff's files in the working tree, and whether that lacks its changes.
-// Of a file that several commits change, it has only to be as one of them left it.
 func (a attachment) compareWithTree(ctx context.Context, r scannedRepo) {
 	ctx, cancel := context.WithTimeout(ctx, compareTime)
 	defer cancel()
-	isCurrent := map[string]bool{"": true} // a deleted file has no new lines to lack
+	states := map[*fileDiff]changeState{}
+	isCurrent := map[string]bool{}
 	for _, f := range a.diff {
-		f.inTree = f.findIn(r)
-		if f.inTree != "" && !isCurrent[f.path] && ctx.Err() == nil {
-			isCurrent[f.path] = f.isAppliedTo(ctx, f.readIn(r.repo))
-		}
+		found := f.findIn(r, f.path)
+		f.inTree, f.isAbsent = cmp.Or(found, f.findIn(r, f.oldPath)), found == ""
+		states[f] = f.stateIn(ctx, r.repo)
+		isCurrent[f.name()] = isCurrent[f.name()] || states[f] == applied
 	}
-	for _, f := range a.diff {
-		f.lacking = !isCurrent[f.path] && f.hunks != nil
+	for f, state := range states { // a later commit of the same diff may have written over an earlier one's lines
+		f.lacking = state == pending || state == unclear && !isCurrent[f.name()]
 	}
 }
 
 // findIn allows for a diff that was made in a folder above; but not of a new file, which could be any namesake.
-func (f *fileDiff) findIn(r scannedRepo) string {
-	endings := pathEndings(f.name())
-	if isNew := path.Base(f.oldPath) != path.Base(f.name()); isNew {
+func (f *fileDiff) findIn(r scannedRepo, written string) string {
+	if written == "" {
+		return ""
+	}
+	endings := pathEndings(written)
+	isNew := path.Base(f.oldPath) != path.Base(written)
+	if isNew || exists(r.top+"/"+written) {
 		endings = endings[:1]
 	}
 	for _, ending := range endings {
@@ -55,60 +70,98 @@ func (f *fileDiff) readIn(r *repo) []string {
 	return splitLines(r.secrets.redact(text))
 }
 
-func (f *fileDiff) isAppliedTo(ctx context.Context, file []string) bool {
-	loosely, exactly := joinLines(file, oneLine), joinLines(file, trimEnd)
+func (f *fileDiff) stateIn(ctx context.Context, r *repo) (state changeState) {
+	switch {
+	case f.isAbsent && f.inTree != "": // it is yet to be deleted or renamed
+		return pending
+	case f.path == "":
+		return applied
+	case f.isAbsent || ctx.Err() != nil:
+		return unclear
+	}
+	file := f.readIn(r)
+	spaceless := mapEach(file, oneLine)
 	for _, h := range f.hunks {
-		// A terminal may have changed the diff's spaces, so they count only where nothing else changes.
-		text, before, after := loosely, joinLines(h.side('-'), oneLine), joinLines(h.side('+'), oneLine)
-		if before == after {
-			text, before, after = exactly, joinLines(h.side('-'), trimEnd), joinLines(h.side('+'), trimEnd)
+		if ctx.Err() != nil {
+			return max(state, unclear)
 		}
-		// Where a hunk only takes lines from its end, what is left is in the old file too.
-		isStillOld := len(before) > len(after) && strings.Contains(before, after) && strings.Contains(text, before)
-		if !strings.Contains(text, after) || isStillOld || ctx.Err() != nil {
-			return false
+		state = max(state, h.stateIn(file, spaceless))
+	}
+	return state
+}
+
+// stateIn goes by the side of the hunk that the file has nearest to its own place, since a twin may have the other.
+func (h hunk) stateIn(file, spaceless []string) changeState {
+	// A terminal may have changed the diff's spaces, so they count only where nothing else changes.
+	lines, before, after := spaceless, mapEach(h.side('-'), oneLine), mapEach(h.side('+'), oneLine)
+	if slices.Equal(before, after) {
+		lines, before, after = mapEach(file, trimEnd), mapEach(h.side('-'), trimEnd), mapEach(h.side('+'), trimEnd)
+	}
+	toOld, toNew := distanceTo(lines, before, h.oldFirst), distanceTo(lines, after, h.first)
+	switch {
+	case toOld == nowhere && toNew == nowhere: // the lines around the change may have been edited since
+		if changes := h.align(file); changes != nil && !slices.ContainsFunc(changes, change.isPending) {
+			return applied
+		}
+		return unclear
+	case toNew < toOld, toNew == toOld && len(after) > len(before): // of two at one place, one is a part of the other
+		return applied
+	}
+	return pending
+}
+
+const nowhere = math.MaxInt
+
+// distanceTo returns how many lines from a number the file has a run of lines.
+func distanceTo(file, run []string, number int) int {
+	if len(run) == 0 {
+		return 0
+	}
+	distance := nowhere
+	for at := 0; at+len(run) <= len(file); at++ {
+		if slices.Equal(file[at:at+len(run)], run) {
+			distance = min(distance, linesApart(at+1, number))
 		}
 	}
-	return true
+	return distance
 }
 
 func trimEnd(line string) string { return strings.TrimRight(line, " \t\r") }
 
-// joinLines puts a line break on both sides of each line, so that a search finds only whole ones.
-func joinLines(lines []string, tidy func(string) string) string {
-	var text strings.Builder
-	for _, line := range lines {
-		text.WriteString("\n" + tidy(line))
-	}
-	return text.String() + "\n"
+// A change is where a hunk's changed line is in a file: that line, or if it is not there, the two around its place.
+type change struct {
+	location
+	sign    byte
+	isThere bool
 }
 
-// align returns where a hunk's changes lie in a file: at the place that it fits best, and among equals nearest
-// to its own. A change is a line, or the two lines that are on both sides of those that the file lacks.
-func (h hunk) align(file []string) (changes []location) {
+func (c change) isPending() bool { return c.isThere == (c.sign == '-') }
+
+// align returns a hunk's changes at the place in a file that it fits best, and among equals nearest to its own.
+func (h hunk) align(file []string) (changes []change) {
 	start := hunk{lines: h.lines[:min(len(h.lines), alignedLines)]}
 	best, bestFit := -1, 0
 	for at := range file {
-		found := start.walk(file, at, func(location) {})
+		found := start.walk(file, at, func(change) {})
 		if fit := found*len(file) - linesApart(at+1, h.first); found > 0 && (best < 0 || fit > bestFit) {
 			best, bestFit = at, fit
 		}
 	}
 	if best >= 0 {
-		h.walk(file, best, func(change location) { changes = append(changes, change) })
+		h.walk(file, best, func(c change) { changes = append(changes, c) })
 	}
 	return slices.Compact(changes)
 }
 
 // walk follows the hunk through a file from the index at, and returns how many of its lines it found.
 // A changed line may be there or not, since the diff may not have been applied.
-func (h hunk) walk(file []string, at int, changed func(location)) (found int) {
+func (h hunk) walk(file []string, at int, changed func(change)) (found int) {
 	for _, line := range h.lines {
 		isThere := at < len(file) && strings.TrimSpace(file[at]) == strings.TrimSpace(line.text)
 		if line.sign != ' ' && isThere {
-			changed(location{first: at + 1, last: at + 1})
+			changed(change{location{first: at + 1, last: at + 1}, line.sign, true})
 		} else if line.sign != ' ' {
-			changed(location{first: at, last: at + 1})
+			changed(change{location{first: at, last: at + 1}, line.sign, false})
 		}
 		if isThere {
 			found++
@@ -130,7 +183,7 @@ func (f *fileDiff) replaces(l location, file []string) bool {
 				return true
 			}
 		}
-		if slices.ContainsFunc(h.align(file), l.contains) {
+		if slices.ContainsFunc(h.align(file), func(c change) bool { return c.isPending() && l.contains(c.location) }) {
 			return true
 		}
 	}

@@ -23,6 +23,14 @@ func filter[T any](items []T, keep func(T) bool) (kept []T) {
 	return kept
 }
 
+func mapEach[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
 // distinct returns the first n different items.
 func distinct[T comparable](items []T, n int) (kept []T) {
 	for _, item := range items {

@@ -73,7 +73,7 @@ func (v *invocation) startSandbox(ctx context.Context, r scannedRepo, attached a
 	if err != nil {
 		return nil, err
 	}
-	if err := box.attach(attached.text); err != nil {
+	if err := box.attach(attached.file); err != nil {
 		box.close()
 		return nil, err
 	}

@@ -57,8 +57,9 @@ func isSameRegularFile(a, b *os.File) bool {
 }
 
 var (
-	terminalCode = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
-	holeInLog    = regexp.MustCompile("\x00{4,}") // left by logrotate or a crash; binary data has shorter runs too
+	terminalCode  = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+	spelledColour = regexp.MustCompile(`\^\[\[[\d;]*[mK]`) // as gh prints some
+	holeInLog     = regexp.MustCompile("\x00{4,}")         // left by logrotate or a crash; binary data has shorter runs too
 )
 
 // plainText drops the colours that diffs and test runners add. It keeps every line, since each has its number.
@@ -66,6 +67,9 @@ func plainText(data []byte) string {
 	text := string(decodeText(data))
 	if strings.Contains(text, "\x1b") {
 		text = terminalCode.ReplaceAllString(text, "")
+	}
+	if strings.Contains(text, "^[[") {
+		text = spelledColour.ReplaceAllString(text, "")
 	}
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
@@ -79,13 +83,15 @@ func readPiped(ctx context.Context) (string, error) {
 		return "", err
 	}
 	text := plainText(data)
-	if strings.ContainsRune(text, 0) {
-		text = holeInLog.ReplaceAllString(text, "")
-		if isBlank(text) || strings.ContainsRune(text, 0) {
-			return "", errNotText
-		}
+	if !strings.Contains(text, "\x00") {
+		return text, nil
 	}
-	return text, nil
+	const leastPerNUL = 2000 // bytes; a log may have the output of find -print0, but binary data has far more
+	text = holeInLog.ReplaceAllString(text, "")
+	if isBlank(text) || strings.Count(text, "\x00")*leastPerNUL > len(text) {
+		return "", errNotText
+	}
+	return strings.ReplaceAll(text, "\x00", " "), nil
 }
 
 // warnIfStdinUnread warns, once, of input that the user piped in and lmg will not read.

@@ -44,10 +44,10 @@ func TestListingThatWasCutShortProvesNothing(t *testing.T) {
 
 func TestComparisonThatWasCutShortFindsNoDiffApplied(t *testing.T) {
 	t.Parallel()
-	file := []string{"def total():", "    return 2"}
-	diff := parseAttachment(gitDiff("a.py", oneChange)).diff[0]
-	equal(t, "with time", diff.isAppliedTo(t.Context(), file), true)
-	equal(t, "with none", diff.isAppliedTo(cancelled(t), file), false)
+	r, asked := prepared(t, testRepo(t, map[string]string{"a.py": "def total():\n    return 2\n"}), "Why?", gitDiff("a.py", oneChange))
+	equal(t, "with time, it is lacking", asked.diff[0].lacking, false)
+	asked.compareWithTree(cancelled(t), r)
+	equal(t, "with none", asked.diff[0].lacking, true)
 }
 
 func TestGitStatusThatFailedIsNotTold(t *testing.T) {

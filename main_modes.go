@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // An invocation is one run of the program.
@@ -94,7 +95,12 @@ func (v *invocation) check(ctx context.Context) (*codemap, error) {
 		defer box.close()
 		evidence.useHistory(box.read, box.whyNoHistory())
 	}
+	saved := slices.Clone(m.Nodes)
 	err = evidence.recheck(ctx, m)
+	if (err != nil || !slices.Equal(saved, m.Nodes)) && v.root == "" && holdsAtTop(ctx, r, saved) {
+		return nil, fmt.Errorf("the codemap was saved at the repository's top, where it holds\n  add -C %s",
+			shellQuote(r.nameOf(r.top)))
+	}
 	if err != nil || v.reader() != noReader { // lines from disk will be printed, so learn the env files' secrets
 		r.scan(ctx, forSurvey)
 	}

@@ -3,8 +3,11 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"path/filepath"
+	"slices"
 )
 
 func (v *invocation) cureFor(stale *staleError, r *repo) string {
@@ -17,6 +20,18 @@ func (v *invocation) cureFor(stale *staleError, r *repo) string {
 		return "--check reads only what it is given; if you trust the map, add " + foldersToAdd(r, stale.outside)
 	}
 	return v.refreshAdvice(stale.question)
+}
+
+// holdsAtTop tells a map that is checked from the wrong folder, whose files may have namesakes there.
+func holdsAtTop(ctx context.Context, r *repo, saved []node) bool {
+	saved = filter(saved, func(n node) bool { return n.Hash != "" && !n.atRevision() })
+	top, err := openRepo(r.top, r.secrets)
+	if err != nil || r.top == r.root || saved == nil {
+		return false
+	}
+	m := &codemap{Nodes: slices.Clone(saved)}
+	silent := &console{out: io.Discard, secrets: r.secrets}
+	return newChecker(top, silent).recheck(ctx, m) == nil && slices.Equal(saved, m.Nodes)
 }
 
 // foldersToAdd returns the flags that make some files readable.

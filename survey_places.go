@@ -160,7 +160,6 @@ func (s *survey) followDiff(ctx context.Context, diff []*fileDiff) (names []stri
 		names = append(names, namesRemovedBy(f)...)
 	}
 	for _, d := range diff {
-		// A renamed file may still have its old name.
 		for _, f := range s.filesAt(ctx, cmp.Or(d.inTree, d.oldPath)) {
 			for _, h := range d.hunks[:min(len(d.hunks), maxHunks)] {
 				names = append(names, s.followHunk(ctx, f, h)...)
