@@ -106,7 +106,8 @@ func (c *checker) chooseFile(ctx context.Context, n node) (location, error) {
 	added := c.addedByDiff(n.writtenPath())
 	switch {
 	case added != nil && !isOwnFile && !slices.ContainsFunc(namesakes, c.shown):
-		return l, fmt.Errorf("only the diff has %s; cite its lines as %s:%[1]s:first-last", added[0].path, stdinName)
+		return l, fmt.Errorf("only the diff has %s; cite it as %s:%[1]s:first-last, or a namesake here as ./path",
+			added[0].path, stdinName)
 	case err == nil && slices.ContainsFunc(namesakes, c.shown):
 		return l, fmt.Errorf("you were shown %s, and not this file; give that path, or ./%s for this one",
 			listFew(filter(namesakes, c.shown), few), l.path)

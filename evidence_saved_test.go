@@ -156,6 +156,10 @@ func TestStaleNodesAreExplained(t *testing.T) {
 			before: free, cite: "a.py:2-3", symbol: "limit",
 			after: files{"a.py": plan("Free", 5) + plan("Pro", 10)}, want: "a.py:5-6 may be a copy",
 		},
+		"moved to a class that its owner may inherit from": {
+			before: free, cite: "a.py:2-3", symbol: "Free.limit",
+			after: files{"a.py": "class Free(Pro):\n    pass\n" + plan("Pro", 10)}, want: changed,
+		},
 		"another owner in another file": {
 			before: free, cite: "a.py:2-3", symbol: "Free.limit", after: files{"b.py": plan("Pro", 10)}, want: missing,
 		},
