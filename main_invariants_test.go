@@ -82,3 +82,19 @@ func TestOldCodeNeedsARevisionWhereThereIsAHistory(t *testing.T) {
 	evidence.useHistory(nil, "")
 	contains(t, verdict(t, evidence, node{Location: "./a.py:2"}), "!", "HEAD:a.py")
 }
+
+// A file's name, and the model's own words, pass no redactor on their way in.
+func TestWhatLeavesIsRedactedThere(t *testing.T) {
+	t.Parallel()
+	needSandbox(t)
+	token := "ghp_" + strings.Repeat("Zq7L", 9)
+	root, trace := testRepo(t, map[string]string{"session.c": sessionC, token: ""}).root, t.TempDir()+"/trace"
+	e, url := serve(t, finishSaying("It is "+token+".", ""))
+	cmd, _ := program(t, "lmg", url, root, "--trace", trace, "Where?")
+	out, err := cmd.CombinedOutput()
+	must(t, err)
+	for _, text := range []string{e.requests[0], read(t, trace), string(out)} {
+		contains(t, text, redactedMark)
+		lacks(t, text, token)
+	}
+}
