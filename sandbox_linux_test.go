@@ -98,10 +98,13 @@ func TestCrowdedTreeGoesToLandlock(t *testing.T) {
 }
 
 func TestBwrapRebuildsAFolderOfLogs(t *testing.T) {
-	needSandbox(t)
+	bwrap := testBackends()["bwrap"]
+	if err := starts(theseBackends(bwrap)); err != nil {
+		cannotStart(t, err)
+	}
 	w := newWorld(t, `echo '*.log' >.gitignore; mkdir -p log/sub; cd log; touch {1..2500}.log
 		echo canary | tee 1.log >sub/a.log; echo kept >sub/note; ln -s 1.log link`)
-	out := w.run(w.open(testBackends()["bwrap"], ""), "cd log; cat 1.log link sub/*; touch new || echo read-only")
+	out := w.run(w.open(bwrap, ""), "cd log; cat 1.log link sub/*; touch new || echo read-only")
 	contains(t, out, "kept", "read-only")
 	lacks(t, out, "canary")
 }
