@@ -38,7 +38,7 @@ type tree struct {
 	absent      []string          // tracked, but not checked out
 }
 
-// A barredFile has no path if the index does not tell whether there is one.
+// A barredFile has no path if the checkout does not tell whether there is one.
 type barredFile struct{ path, by string }
 
 // record adds what was read of a folder to the tree, and queues the folders in it.
@@ -159,11 +159,14 @@ func (w *walker) recordBars(dir *folder) {
 	}
 }
 
-// findAbsent notes the outermost folders that git knows of, but that are missing or empty.
+// findAbsent notes the outermost folders that git knows of, but that are missing or empty; and any such bar.
 func (w *walker) findAbsent(dir *folder) {
 	for _, e := range dir.rules.index().under(dir.path) {
 		file := path.Clean(e.path)
 		mayBeAbsent := e.isSubmodule || e.skipsWorktree
+		if mayBeAbsent && ignoreFileKinds[path.Base(file)] == byBar && !exists(file) { // so nobody knows what it bars
+			w.barred[dir.rules.checkout] = barredFile{by: file}
+		}
 		if !mayBeAbsent || withinAny(file, w.absent) || dir.rules.barring(file, true) != nil {
 			continue
 		}

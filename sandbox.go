@@ -75,8 +75,8 @@ func (s *sandbox) warnOfGaps(con *console) {
 		switch {
 		case !s.isConfined():
 		case barred.path == "":
-			con.warn("the model gets no git history, since a split, sparse or damaged index does not tell "+
-				"whether git tracks a file that %s bars; turn off core.splitIndex and index.sparse", r.nameOf(barred.by))
+			con.warn("the model gets no git history, since a sparse checkout, or a split or damaged index, does not tell "+
+				"whether git tracks a file that %s bars; check that out, and turn off core.splitIndex and index.sparse", r.nameOf(barred.by))
 		default:
 			con.warn("the model gets no git history, since git tracks %s, which %s bars; "+
 				"to keep a file only out of searches, move its rule to .ignore",

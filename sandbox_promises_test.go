@@ -119,6 +119,9 @@ var promises = append([]promise{
 	{name: "a barred file behind a sparse index", command: "git show HEAD:pay/a.csv",
 		setup: `mkdir pay; echo canary >pay/a.csv; echo '*.csv' >.aiignore; git add .; git commit -qm x
 			git sparse-checkout init --cone; git config index.sparse true; git sparse-checkout set src`},
+	{name: "a barred file whose bar is not checked out", command: "git show HEAD:pay/a.csv",
+		setup: `mkdir pay; echo canary >pay/a.csv; echo '*.csv' >pay/.aiignore; git add .; git commit -qm x
+			git update-index --skip-worktree pay/a.csv pay/.aiignore; rm -r pay`},
 	{name: "diffs of what was committed before it was ignored", command: allDiffs,
 		setup: `rm -r .git/info; mkdir 'o [ut]'; echo '* diff=python' >.gitattributes
 			echo canary | tee local.py >'o [ut]/a'; git add .; git commit -qm x

@@ -83,6 +83,7 @@ func seccompBase() []seccompRule {
 func seccompMetadata() []seccompRule {
 	return []seccompRule{
 		denyCalls(unix.SYS_FCHMOD, unix.SYS_FCHOWN, unix.SYS_FSETXATTR, unix.SYS_FREMOVEXATTR).with(0),
+		denyCalls(unix.SYS_UMASK).with(0), // an old sed -i makes its file unreadable, and counts on fchmod to undo that
 		denyCalls(unix.SYS_UTIMENSAT).only(argIs(1, allBits, 0)).with(0),
 		denyCalls(append(thisArch.metadataCalls, unix.SYS_UTIMENSAT, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2)...),
 		denyCalls(unix.SYS_FCHOWNAT, unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_SETXATTRAT),
