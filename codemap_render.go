@@ -87,10 +87,12 @@ type screen struct {
 	taken  int // rows that will follow the text
 }
 
+var styleCode = regexp.MustCompile("\x1b\\[\\d+m")
+
 // rows is how many a text takes, where East Asian letters take two columns.
 func (s screen) rows(text string) (rows int) {
 	const firstWide = 0x2E80
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(styleCode.ReplaceAllString(text, "")) {
 		columns := len([]rune(line)) + len(filter([]rune(line), func(r rune) bool { return r >= firstWide }))
 		rows += 1 + max(columns-len("\n")-1, 0)/s.width
 	}

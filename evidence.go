@@ -13,14 +13,12 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/text/unicode/norm"
 )
 
 const (
-	checkerListTime   = time.Second // an answer is waiting
-	maxNamesakesTried = 500         // files that the conversation never showed
+	maxNamesakesTried = 500 // files that the conversation never showed
 )
 
 var (
@@ -160,7 +158,7 @@ func (c *checker) findFile(ctx context.Context, written string) (string, error) 
 // completePath chooses among the files that end in a short path: by what was shown, and then by the symbol.
 func (c *checker) completePath(ctx context.Context, l location, symbol citedSymbol, files []string) (location, error) {
 	candidates := filter(files, c.shown)
-	if candidates == nil && c.listFiles(ctx).complete && len(files) <= maxNamesakesTried {
+	if candidates == nil && c.scan(ctx).complete && len(files) <= maxNamesakesTried {
 		candidates = files
 	}
 	if len(candidates) > 1 && symbol.names != nil {
@@ -192,7 +190,7 @@ func (c *checker) namesakes(ctx context.Context, text string) (location, []strin
 // filesEndingIn matches whole names, however Unicode spells them.
 func (c *checker) filesEndingIn(ctx context.Context, ending string) (found []string) {
 	ending = "/" + decompose(path.Clean(ending))
-	for _, file := range c.listFiles(ctx).files {
+	for _, file := range c.scan(ctx).files {
 		if strings.HasSuffix("/"+decompose(c.repo.nameFromTop(file)), ending) {
 			found = append(found, file)
 		}
@@ -203,7 +201,7 @@ func (c *checker) filesEndingIn(ctx context.Context, ending string) (found []str
 // suggestPath ends the fault of a missing file with those that have its name, but for its case or extension.
 func (c *checker) suggestPath(ctx context.Context, missing string) string {
 	var similar []string
-	for _, file := range c.listFiles(ctx).files {
+	for _, file := range c.scan(ctx).files {
 		if strings.EqualFold(decompose(fileStem(file)), decompose(fileStem(missing))) {
 			similar = append(similar, file)
 		}
@@ -214,11 +212,9 @@ func (c *checker) suggestPath(ctx context.Context, missing string) string {
 	return "; did you mean " + listFew(similar, few) + "?"
 }
 
-// listFiles walks the tree for a saved map only when a missing file first needs it.
-func (c *checker) listFiles(ctx context.Context) *listing {
+// scan walks the tree, once, for a saved map. That lists the files, and teaches the redactor the env files' secrets.
+func (c *checker) scan(ctx context.Context) *listing {
 	if c.listing == nil {
-		ctx, cancel := context.WithTimeout(ctx, checkerListTime)
-		defer cancel()
 		c.setListing(c.repo.scan(ctx, forSurvey).tree.listing)
 	}
 	return c.listing

@@ -89,6 +89,7 @@ func (c *checker) prepareExcerpts(ctx context.Context, nodes []*node, limit int)
 
 // copyRange returns the start of a range, until it is past limit bytes, each line with its newline.
 func (c *checker) copyRange(ctx context.Context, l location, limit int) string {
+	c.scan(ctx) // for the secrets
 	var text strings.Builder
 	from, size := max(l.first-secretReach, 1), 0
 	c.scanRange(ctx, location{l.path, from, l.last}, func(number int, raw []byte) bool {

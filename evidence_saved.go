@@ -90,8 +90,8 @@ func (c *checker) addHash(ctx context.Context, n *node) {
 	})
 	if err == nil {
 		n.Hash = fmt.Sprintf("%016x", hash)
-		_, count, _ := c.findInFile(ctx, n, n.place())
-		n.Copies = max(count-1, 0)
+		found, _ := c.findInFile(ctx, n, n.place())
+		n.Copies = max(found.total-1, 0)
 	}
 }
 
@@ -116,26 +116,31 @@ func savedPassage(n *node, saved location) (passage, func([]byte) []byte) {
 	}
 }
 
-// findInFile returns the few nearest places in a node's own file that have its lines and its symbol, whatever
-// their owner, and a count of them, or with very many, of all that have its lines.
-// The count is saved, so its meaning never changes.
-func (c *checker) findInFile(ctx context.Context, n *node, saved location) (places []location, count int, err error) {
+// matches are the places in a node's own file that have its lines and its symbol, whatever their owner.
+type matches struct {
+	nearest []location
+	total   int // less one, it is saved as Copies, so its meaning never changes
+}
+
+func (c *checker) findInFile(ctx context.Context, n *node, saved location) (matches, error) {
 	p, asSaved := savedPassage(n, saved)
+	var nearest []location
+	withLines := 0
 	visit := p.finder(func(place location) {
-		count++
-		at, _ := slices.BinarySearchFunc(places, place, nearestTo(saved)) // a tie goes down: code is more often inserted
-		places = slices.Insert(places, at, place)
-		places = places[:min(count, maxCopiesTried)]
+		withLines++
+		at, _ := slices.BinarySearchFunc(nearest, place, nearestTo(saved)) // a tie goes down: code is more often inserted
+		nearest = slices.Insert(nearest, at, place)
+		nearest = nearest[:min(withLines, maxCopiesTried)]
 	})
-	_, err = c.scanRange(ctx, location{saved.path, 1, endOfFile}, func(number int, line []byte) bool {
+	_, err := c.scanRange(ctx, location{saved.path, 1, endOfFile}, func(number int, line []byte) bool {
 		visit(number, asSaved(line))
 		return true
 	})
-	places = c.placesWithSymbol(ctx, places, readSymbol(n.Symbol).withoutOwner())
-	if len(places) < maxCopiesTried {
-		count = len(places)
+	withSymbol := c.placesWithSymbol(ctx, nearest, readSymbol(n.Symbol).withoutOwner())
+	if len(withSymbol) == maxCopiesTried { // all that were tried have the symbol, so the rest are taken to have it too
+		return matches{withSymbol, withLines}, err
 	}
-	return places, count, err
+	return matches{withSymbol, len(withSymbol)}, err
 }
 
 // nearestTo orders places by how far from l they start.
@@ -196,10 +201,11 @@ func (c *checker) followInFile(ctx context.Context, n *savedNode) (location, err
 	if n.Hash == "" && n.Excerpt == "" {
 		return c.checkLines(ctx, n.saved, n.symbol)
 	}
-	places, count, err := c.findInFile(ctx, n.node, n.saved)
+	found, err := c.findInFile(ctx, n.node, n.saved)
 	if err != nil {
 		return n.saved, err
 	}
+	places := found.nearest
 	if places != nil && places[0].first == n.saved.first && c.placesWithSymbol(ctx, places[:1], n.symbol) != nil {
 		return places[0], nil
 	}
@@ -210,22 +216,22 @@ func (c *checker) followInFile(ctx context.Context, n *savedNode) (location, err
 	switch {
 	case places == nil:
 		return n.saved, errLinesChanged
-	case c.mayBeCopy(ctx, n, places, count):
+	case c.mayBeCopy(ctx, n, found, places):
 		return n.saved, fmt.Errorf("%w, or have moved; what is at %s may be a copy", errLinesChanged, listFew(places, few))
 	}
 	return places[0], nil
 }
 
-// mayBeCopy takes the places that have a node's lines and owner, and the count of those with any owner.
-func (c *checker) mayBeCopy(ctx context.Context, n *savedNode, places []location, count int) bool {
-	savedCount := n.Copies + 1
-	if count < savedCount { // one of the copies has gone, and it may be the node's
+// mayBeCopy reports whether the nearest match with the node's owner could be other lines than the node's.
+func (c *checker) mayBeCopy(ctx context.Context, n *savedNode, found matches, withOwner []location) bool {
+	savedTotal := n.Copies + 1
+	if found.total < savedTotal { // one of the copies has gone, and it may be the node's
 		return true
 	}
-	if n.Hash != "" && len(places) > savedCount { // there is a new one
+	if n.Hash != "" && len(withOwner) > savedTotal { // there is a new one, and not in some other class
 		return true
 	}
-	return n.Copies == 0 && c.declarationStayed(ctx, n, places[0])
+	return n.Copies == 0 && c.declarationStayed(ctx, n, withOwner[0])
 }
 
 // declarationStayed reports whether the symbol is still declared on the line from which it would have moved.
@@ -281,6 +287,7 @@ type staleError struct {
 func (e *staleError) Error() string { return e.report }
 
 func (c *checker) explainStale(ctx context.Context, m *codemap, stale []*savedNode) *staleError {
+	c.scan(ctx)                          // for the secrets, before any line is clipped
 	faults := make([]string, len(stale)) // those past the limit are only counted
 	for i, n := range stale[:min(len(stale), maxFaults)] {
 		n.Reason = n.fault.Error()

@@ -214,7 +214,7 @@ func TestModuleMayShareItsNameWithAFunction(t *testing.T) {
 func TestACutListingSettlesOnlyWhatWasShown(t *testing.T) {
 	t.Parallel()
 	c := newChecker(testRepo(t, map[string]string{"shop/views.py": refundView}), quietConsole())
-	c.listFiles(t.Context()).complete = false
+	c.scan(t.Context()).complete = false
 	contains(t, settled(t, c, "views.py:1", "refund", ""), "!", "shop/views.py")
 	equal(t, "shown", settled(t, c, "views.py:1", "refund", "shop/views.py"), "shop/views.py:1")
 }

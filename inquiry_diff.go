@@ -110,11 +110,20 @@ var renamed = regexp.MustCompile(`\nrename from (.*)\nrename to (.*)`)
 
 // pathsInGitHeader is for a file with no hunks, such as a binary one or one that is only renamed.
 func pathsInGitHeader(header []string) (oldPath, path string) {
-	if match := renamed.FindStringSubmatch(strings.Join(header, "\n")); match != nil {
+	text := strings.Join(header, "\n")
+	if match := renamed.FindStringSubmatch(text); match != nil {
 		return unquotePath(match[1]), unquotePath(match[2])
 	}
-	both := strings.TrimPrefix(header[0], "diff --git ") // they are equally long, and may have spaces
-	return diffPaths(both[:len(both)/2], both[len(both)/2:])
+	both, hasBoth := strings.CutPrefix(header[0], "diff --git ")
+	if !hasBoth {
+		path = unquotePath(gitHeader.ReplaceAllString(header[0], ""))
+		return path, path
+	}
+	oldPath, path = diffPaths(both[:len(both)/2], both[len(both)/2:]) // they are equally long, and may have spaces
+	if strings.Contains(text, "\ndeleted file") {
+		return oldPath, ""
+	}
+	return oldPath, path
 }
 
 var diffPrefix = regexp.MustCompile(`^[abciwo]/`) // git's, also with diff.mnemonicPrefix

@@ -52,13 +52,12 @@ func separate(stream string) (typed, pasted string) {
 	if start == end || len(lines) == 1 {
 		return stream, ""
 	}
-	// Prose that asks nothing is a map's summary or a log's last words, if the other end does ask.
-	asksFirst, asksLast := upToLastQuestion(lines[:start]), upToLastQuestion(lines[end:])
+	askingAbove, askingBelow := upToLastQuestion(lines[:start]), upToLastQuestion(lines[end:])
 	switch {
-	case asksLast > 0:
-		start = asksFirst
-	case asksFirst > 0:
-		start, end = asksFirst, len(lines)
+	case askingBelow > 0: // so prose above that asks nothing is pasted too, as a map's summary is
+		start = askingAbove
+	case askingAbove > 0: // so the prose below is a log's last words
+		start, end = askingAbove, len(lines)
 	case !slices.ContainsFunc(splitLines(prefix(stream, maxQuestion)), isPasted):
 		return stream, "" // nothing tells that it is anything but a question
 	}

@@ -99,6 +99,8 @@ func (h hunk) stateIn(file, spaceless []string) changeState {
 	}
 	toOld, toNew := distanceTo(lines, before, h.oldFirst), distanceTo(lines, after, h.first)
 	switch {
+	case len(before) == 0 && toNew == nowhere: // only added lines, which may have been edited since
+		return unclear
 	case toOld == nowhere && toNew == nowhere: // the lines around the change may have been edited since
 		if changes := h.align(file); changes != nil && !slices.ContainsFunc(changes, change.isPending) {
 			return applied
@@ -112,7 +114,7 @@ func (h hunk) stateIn(file, spaceless []string) changeState {
 
 const nowhere = math.MaxInt
 
-// distanceTo returns how many lines from a number the file has a run of lines.
+// distanceTo returns how many lines from a number the file has a run of lines. An empty run is everywhere.
 func distanceTo(file, run []string, number int) int {
 	if len(run) == 0 {
 		return 0

@@ -98,3 +98,15 @@ func TestWhatLeavesIsRedactedThere(t *testing.T) {
 		lacks(t, text, token)
 	}
 }
+
+func TestStaleReportKnowsEnvSecretsBeforeItClips(t *testing.T) {
+	t.Parallel()
+	const secret = "Zq7Lm2Xw9Rt4Vb6Nc1Kd8Hf3"
+	r := testRepo(t, map[string]string{"a.py": "def pay():\n    send()\n"})
+	saved := savedAt(t, r, "a.py:1-2", "pay")
+	line := "    send(" + strings.Repeat("_", maxChangeWidth-20) + secret + ")\n"
+	writeFiles(t, r.root, map[string]string{"a.py": "def pay():\n" + line, ".env": "SIGNING_SALT=" + secret})
+	report := recite(t, repoAt(t, r.root), saved)
+	contains(t, report, "2 + send(")
+	lacksAnyPiece(t, report, secret)
+}

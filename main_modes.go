@@ -101,13 +101,10 @@ func (v *invocation) check(ctx context.Context) (*codemap, error) {
 		return nil, fmt.Errorf("the codemap was saved at the repository's top, where it holds\n  add -C %s",
 			shellQuote(r.nameOf(r.top)))
 	}
-	if err != nil || v.reader() != noReader { // lines from disk will be printed, so learn the env files' secrets
-		r.scan(ctx, forSurvey)
-	}
 	if stale, ok := errors.AsType[*staleError](err); ok {
 		return nil, fmt.Errorf("%w\n  %s", err, v.cureFor(stale, r))
 	}
-	if err == nil && v.reader() != noReader {
+	if v.reader() != noReader {
 		evidence.addExcerpts(ctx, m, v.reader())
 	}
 	return m, err

@@ -1,4 +1,16 @@
 // The rules by which rg, in the sandbox, searches just what the walk would.
+//
+// They are git's patterns, for the files that appear during a run, and then a verdict on each entry of which those
+// say the wrong thing. With lib/ in .gitignore, and lib/a.rb tracked all the same:
+//
+//	folder   pattern  searched  rg gets
+//	/r       **       yes       !/**        the top starts afresh
+//	/r       **/lib/  no        /**/lib/    git's pattern
+//	/r       lib      yes       !/lib       a verdict: it has a tracked file
+//	/r/lib   *        no        /lib/*      what else is in it stays ignored
+//	/r/lib   a.rb     yes       !/lib/a.rb  a verdict
+//
+// The walk sorts them by folder, outer ones first, and sandbox_rg.bash writes the last column.
 
 package main
 

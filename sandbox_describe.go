@@ -14,7 +14,12 @@ func (s *sandbox) describe() string {
 	if s.works["bash3"] {
 		text += " bash is 3.2: no |&, **, mapfile or associative arrays."
 	}
-	text += " Files that git ignores are unreadable, but for dependencies. " + s.describeHistory() + "\n"
+	if s.isConfined() {
+		text += " Files that git ignores are unreadable, but for dependencies."
+	} else {
+		text += " Files that git ignores are private, but for dependencies: do not read them."
+	}
+	text += " " + s.describeHistory() + "\n"
 	if r.top != r.root && r.isWhole() {
 		const format = "You are in %s of a repository whose top is %s. To search all of it, give that path.\n"
 		text += printable(fmt.Sprintf(format, oneLine(r.nameFromTop(".")), r.nameOf(r.top)))

@@ -156,7 +156,7 @@ var (
 	`) + `$`)
 )
 
-// cleanConfig keeps only the settings that are known to hold no secret and to run nothing.
+// cleanConfig keeps only the settings that are known to hold no secret, and to run nothing when git reads.
 func cleanConfig(text string) string {
 	var clean strings.Builder
 	var section, heading string

@@ -107,7 +107,7 @@ func (s *seatbeltProfile) denyByEnding(r scannedRepo, folder string, denied []st
 }
 
 // An endingGroup is the paths in a folder that have one extension or one name, such as .log or /dist.
-// One rule for it also hides a dependency's files of that ending, so it is only for a profile that would not fit.
+// One rule for it also hides a dependency's files of that ending, so it is only for more paths than are sure to fit.
 type endingGroup struct {
 	ending   string
 	denied   int

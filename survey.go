@@ -112,45 +112,58 @@ func worthiest(leads []*lead) *lead {
 	return slices.MaxFunc(leads, func(a, b *lead) int { return cmp.Compare(a.worth, b.worth) })
 }
 
-// settleWorth puts matches, uses and clues on one scale, on which the best match is worth up to 1.
+// settleWorth puts matches, uses and clues on one scale. showDeserved spends the budget by it: a lead worth 1 is
+// shown whole, one worth about half only if it is short, and one worth less is only named.
 func (s *survey) settleWorth() {
-	const (
-		maxClues   = 200
-		useWorth   = 0.3 // earns a use the lines around it, and more if it is one of few
-		strayWorth = 0.3 // of a weak match beside a diff or a trace, which is then only named
-		laterClues = 0.8 // the first few clues are worth more than the best match, and the rest this much
-	)
+	const maxClues = 200
 	s.clues, s.touched = distinct(s.clues, maxClues), distinct(s.touched, maxClues)
-	leads := s.allLeads()
-	if leads != nil && leads[0].worth > 0 {
-		s.confidence = min(max(leads[0].match/strongMatch, minConfidence), 1)
-		scale := 1 / leads[0].worth
-		if s.clues != nil { // beside a clue, a weak match of words says less
-			scale *= (1 + s.confidence) / 2
-		}
-		for _, l := range leads {
-			l.worth *= scale
-			if s.touched != nil && l.match < strongMatch {
-				l.worth *= strayWorth
-			}
-		}
-	}
-	for _, list := range s.lists {
-		for _, m := range filter(list.uses, mention.inCode) {
-			if l := m.lead(); l != nil {
-				l.worth = max(l.worth, useWorth+0.5/math.Sqrt(float64(len(list.uses))))
-				l.marks = append(l.marks, m.line)
-			}
-		}
-	}
-	for i, l := range s.clues {
-		l.worth = max(l.worth, laterClues+0.7/float64(i+1))
-		s.confidence = 1
-	}
+	s.scaleMatches()
+	s.raiseUses()
+	s.raiseClues()
 	for _, l := range distinct(s.allLeads(), 2) {
 		s.pointAtConstants(l)
 	}
 	s.leads = filter(s.allLeads(), func(l *lead) bool { return l.worth > 0 || l.marks != nil })
+}
+
+// scaleMatches makes the best match of words worth up to 1, and takes the survey's confidence from it.
+func (s *survey) scaleMatches() {
+	const strayWorth = 0.3 // of a weak match beside a diff or a trace
+	leads := s.allLeads()
+	if leads == nil || leads[0].worth == 0 {
+		return
+	}
+	s.confidence = min(max(leads[0].match/strongMatch, minConfidence), 1)
+	scale := 1 / leads[0].worth
+	if s.clues != nil { // beside a clue, a weak match of words says less
+		scale *= (1 + s.confidence) / 2
+	}
+	for _, l := range leads {
+		l.worth *= scale
+		if s.touched != nil && l.match < strongMatch {
+			l.worth *= strayWorth
+		}
+	}
+}
+
+// raiseUses marks each use, and earns it the lines around it; more if it is one of few.
+func (s *survey) raiseUses() {
+	for _, list := range s.lists {
+		for _, m := range filter(list.uses, mention.inCode) {
+			if l := m.lead(); l != nil {
+				l.worth = max(l.worth, 0.3+0.5/math.Sqrt(float64(len(list.uses))))
+				l.marks = append(l.marks, m.line)
+			}
+		}
+	}
+}
+
+// raiseClues makes the first few worth more than the best match, and the rest a little less.
+func (s *survey) raiseClues() {
+	for i, l := range s.clues {
+		l.worth = max(l.worth, 0.8+0.7/float64(i+1))
+		s.confidence = 1
+	}
 }
 
 const gitLog = "git log --no-merges --no-color --no-show-signature --date=short --format='%x1e%h %ad %s | %b' "

@@ -93,7 +93,7 @@ func TestKindsOfFile(t *testing.T) {
 	}
 	r := testRepo(t, map[string]string{"a.py": "x\n"})
 	for question, want := range map[string]fileKinds{
-		"which tests cover it?": testFile, "every non-test caller": 0, "who calls it, outside of specs?": 0,
+		"which tests cover it?": testFile, "is it in the README?": docFile, "every non-test caller": 0, "who calls it, outside of specs?": 0,
 		`I click Test, and get "no test was sent"`: 0,
 	} {
 		equal(t, question, surveyOf(t, r, question, "").askedKinds, want)

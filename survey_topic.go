@@ -40,6 +40,9 @@ func topicOf(asked inquiry) (t topic) {
 	t.query = newQuery(distinct(append(exactTerms(exact), wordTerms(subject)...), maxQueryTerms))
 	t.query.quoted = t.query.termsIn(strings.Join(t.messages, " "))
 	for _, word := range splitIdentifier(quotedMessage.ReplaceAllString(subject, " ")) {
+		if word == strings.ToUpper(word) { // README asks for one, but Test may be a button's label
+			word = strings.ToLower(word)
+		}
 		t.askedKinds |= kindsByAsker[word]
 	}
 	return t

@@ -92,23 +92,29 @@ type blockLine struct {
 	inString, inBrackets bool // at its start
 }
 
-// goesOn reports whether a line of code is part of the block.
+// goesOn reports whether a line of code is part of the block: if it is indented, or else one of a few kinds.
 func (b *codeBlock) goesOn(line blockLine) bool {
 	// After a blank line, trust the indentation over a bracket that may have been miscounted.
 	afterGap := line.index > b.last+1
 	surelyInBrackets := line.inBrackets && (!afterGap || b.flat)
 	switch {
-	case line.indent > b.indent, line.index <= b.brace:
+	case line.indent > b.indent: // the body
 		return true
-	case b.closed && !surelyInBrackets:
+	case line.index <= b.brace: // the signature, up to a { on a line of its own
+		return true
+	case b.closed && !surelyInBrackets: // whatever follows the block's own } or end
 		return false
-	case line.inBrackets, b.isUnfinished(line.code):
+	case line.inBrackets: // the ) of a long signature, or the } of the body
+		return true
+	case b.isUnfinished(line.code): // after a backslash, or in SQL before the semicolon
 		return true
 	case strings.HasPrefix(line.code, "<<"): // Ruby may start a here-document at the margin
 		return true
-	case line.indent < b.indent:
+	case line.indent < b.indent: // the end of the block around it
 		return false
-	case continuesBlock(line.code), isListItem(line.code) && b.hasList():
+	case continuesBlock(line.code): // else, rescue, or the | of another case
+		return true
+	case isListItem(line.code) && b.hasList(): // YAML's "- item" under its "key:"
 		return true
 	}
 	wasOneStatement := b.last == b.first && strings.HasSuffix(b.previous, ";") // so the end is of the block around it
