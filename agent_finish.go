@@ -1,5 +1,5 @@
 // The finish tool. A codemap ends the run as the model wrote it only if it is valid, its citations hold,
-// the names in its prose exist, and the cited files are as the model read them.
+// the names in its prose exist, and it has been told of any cited file that changed meanwhile.
 
 package main
 

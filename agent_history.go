@@ -51,7 +51,7 @@ type history struct {
 	attached      string // the attachment's view
 	question      string
 
-	facts   string // all that lmg found and told the model, without its remarks on the question
+	facts   string // what lmg found in the tree, told or not, without its remarks on the question
 	secrets *redactor
 	trace   *trace
 

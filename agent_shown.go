@@ -34,6 +34,7 @@ var (
 
 	// What follows one of these, up to the end of its command, is only listed; or is a pattern for any folder.
 	listingPrograms = wordSet("ls find wc stat test [")
+	beforeProgram   = wordSet("do then else if git xargs")
 	globFlags       = wordSet("-g --glob --iglob --include")
 )
 
@@ -41,7 +42,9 @@ var (
 func opens(command, file string) bool {
 	previous, isListing := "", false
 	for _, word := range shellWord.FindAllString(command, -1) {
-		isListing = listingPrograms[word] || isListing && !startsWithAny(word, ";&|\n")
+		if isProgram := previous == "" || startsWithAny(previous, ";&|\n") || beforeProgram[previous]; isProgram {
+			isListing = listingPrograms[word]
+		}
 		operand := strings.Trim(word, `'"`)
 		operand = path.Clean(operand[strings.LastIndex(operand, ":")+1:])
 		matches, _ := path.Match(operand, file)

@@ -106,7 +106,7 @@ func TestAnswerInProseIsQuoted(t *testing.T) {
 func TestRootsFileIsNotTakenForOneThatWasShown(t *testing.T) {
 	t.Parallel()
 	for command, goesBack := range map[string]bool{
-		"cat -n api/Makefile": true, "cd api; cat Makefile": true, "grep -rn api --include Makefile .": true,
+		"cat -n api/Makefile": true, "grep -vh test api/Makefile": true, "cd api; cat Makefile": true, "grep -rn api --include Makefile .": true,
 		"for f in */Makefile; do cat $f; done": true,
 		"cat Makefile api/Makefile":            false, "find . -name Makefile": false, "grep -rn : .": false,
 	} {

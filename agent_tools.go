@@ -152,6 +152,7 @@ func (a *agent) report(run bashCall, limit int) (string, gain) {
 	sum := unorderedChecksum(text + run.notes)
 	earlier, seen := a.results[sum]
 	a.results[sum] = run.command
+	run.output = prefix(run.output, limit) // the rest was not seen
 	a.ran = append(a.ran, run)
 	a.prose = ""
 	if seen && earlier == run.command {

@@ -123,6 +123,9 @@ func freshNodeID(n node, taken map[string]string) string {
 	file, _, _ := strings.Cut(path.Base(n.Location), ":")
 	name := cmp.Or(n.Symbol, fileStem(file))
 	base := cmp.Or(strings.Trim(prefix(idSeparator.ReplaceAllString(name, "_"), maxIDLength), "_"), "node")
+	if _, err := strconv.Atoi(base); err == nil { // an edge would take it for a node's number
+		base = "node_" + base
+	}
 	id := base
 	for count := 2; taken[id] != ""; count++ {
 		id = fmt.Sprintf("%s_%d", base, count)

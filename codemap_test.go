@@ -374,3 +374,8 @@ func TestReleasedMapsOpenWhole(t *testing.T) {
 		contains(t, fmt.Sprint(check()), "1 of 9 nodes")
 	}
 }
+
+func TestAnIDIsNeverANumber(t *testing.T) {
+	d := parseDraft([]byte(`{"summary": "s", "nodes": ["2.sql:1: First.", "b.sql:1: Second."], "edges": ["1 precedes 2"]}`))
+	equal(t, "edge", d.Edges[0], edge{"node_2", "b", "precedes"})
+}

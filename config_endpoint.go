@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// completionsURL accepts the full URL, a base URL or a bare host. With an error the URL is empty, never nil.
+// completionsURL accepts the full URL, a base URL or one with no path. With an error the URL is empty, never nil.
 func completionsURL(endpoint string) (*url.URL, error) {
 	if endpoint == "" {
 		return new(url.URL), errors.New(noEndpointHelp)

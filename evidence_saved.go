@@ -223,15 +223,17 @@ func (c *checker) followInFile(ctx context.Context, n *savedNode) (location, err
 }
 
 // mayBeCopy reports whether the nearest match with the node's owner could be other lines than the node's.
+// The saved total counted matches with any owner, so each test takes the count that cannot raise a false alarm.
 func (c *checker) mayBeCopy(ctx context.Context, n *savedNode, found matches, withOwner []location) bool {
 	savedTotal := n.Copies + 1
 	if found.total < savedTotal { // one of the copies has gone, and it may be the node's
 		return true
 	}
-	if n.Hash != "" && len(withOwner) > savedTotal { // there is a new one, and not in some other class
+	if knowsTotal := n.Hash != ""; knowsTotal && len(withOwner) > savedTotal { // there is a new one; the first format has no count
 		return true
 	}
-	return n.Copies == 0 && c.declarationStayed(ctx, n, withOwner[0])
+	wasUnique := n.Copies == 0 // or else a declaration on the old line may be one of its copies, moved with it
+	return wasUnique && c.declarationStayed(ctx, n, withOwner[0])
 }
 
 // declarationStayed reports whether the symbol is still declared on the line from which it would have moved.

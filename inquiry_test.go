@@ -178,6 +178,7 @@ func TestWhetherTheTreeHasADiff(t *testing.T) {
 		"diff --git a/x.py a/x.py\n--- a/x.py\n+++ a/x.py\n@@ -1 +1 @@\n-b\n+c\n": "a/x.py",
 		"diff --git a/new.py b/b c.py\nrename from new.py\nrename to b c.py\n":    "b c.py",
 		"--- a/new.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-y = 1\n":                    "new.py",
+		"--- /dev/null\n+++ b/src/a.py\n@@ -0,0 +1 @@\n+def f():\n":               "",
 		"diff --git a/gone.png b/gone.png\ndeleted file mode 100644\n":            "",
 		"--- /dev/null\n+++ b/src/a.py\n@@ -0,0 +1 @@\n+    return 1\n" + applied: "",
 		strings.Repeat("Words about it.\n", 30) + unapplied:                       "src/a.py",

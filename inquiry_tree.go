@@ -99,7 +99,10 @@ func (h hunk) stateIn(file, spaceless []string) changeState {
 	}
 	toOld, toNew := distanceTo(lines, before, h.oldFirst), distanceTo(lines, after, h.first)
 	switch {
-	case len(before) == 0 && toNew == nowhere: // only added lines, which may have been edited since
+	case len(before) == 0: // a new file is in place wherever it is found, but a few added lines may be any others
+		if toNew == 0 || h.oldFirst == 0 && toNew != nowhere {
+			return applied
+		}
 		return unclear
 	case toOld == nowhere && toNew == nowhere: // the lines around the change may have been edited since
 		if changes := h.align(file); changes != nil && !slices.ContainsFunc(changes, change.isPending) {

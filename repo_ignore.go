@@ -220,10 +220,10 @@ func rulesAbove(target string) rules {
 	for name := range strings.SplitSeq(target[1:], "/") {
 		here := dir + name
 		isDir := here != target || isFolder(here)
-		s = s.enter(dir, marksIn(dir))
+		s = s.enter(dir, marksIn(dir)) // the folder's own rules, which the next two hold against the step down from it
 		s = s.inheritBar(here, isDir)
 		s = s.allowStartIn(here, isDir, target)
-		if here == top {
+		if here == top { // having said what they do of this repository, an outer one's rules end
 			s = s.outsideGit()
 		}
 		if here == cmp.Or(top, target) {

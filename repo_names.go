@@ -116,10 +116,17 @@ func isSecretName(file string) bool {
 	return isSecretName(dir+original) || isSwap && inSecretTable(dir+strings.TrimPrefix(original, "."))
 }
 
-// secretNamePatterns is isSecretName for git, whose patterns heed letter case. Any file that is named as a copy matches.
+// otherCopyNames are the patterns of copies that have none of the copyEndings.
+const otherCopyNames = `
+*{~,#}
+* {copy,([0-9])}*
+copy of *
+*.{env,json,key,pem,tfvars,toml,yaml,yml}{., }[0-9]*
+`
+
+// secretNamePatterns is isSecretName for git, whose patterns heed letter case. It takes any copy for a secret file's.
 func secretNamePatterns() []pathPattern {
-	list := parsePatterns(secretNames + "*{" + strings.Join(strings.Fields(copyEndingList), ",") + ",~,#}\n" +
-		"* {copy,([0-9])}*\n")
+	list := parsePatterns(secretNames + otherCopyNames + "*{" + strings.Join(strings.Fields(copyEndingList), ",") + "}\n")
 	for i, p := range list {
 		list[i].text = smallLetter.ReplaceAllStringFunc(p.text, func(letter string) string {
 			return "[" + letter + strings.ToUpper(letter) + "]"

@@ -11,6 +11,7 @@
 //	/r/lib   a.rb     yes       !/lib/a.rb  a verdict
 //
 // The walk sorts them by folder, outer ones first, and sandbox_rg.bash writes the last column.
+// TestSearchesSeeWhatTheSurveySees holds rg to the walk in random trees.
 
 package main
 

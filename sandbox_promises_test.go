@@ -128,7 +128,7 @@ var promises = append([]promise{
 			printf 'local.py\no*/\n' >.gitignore; git rm -rq --cached local.py o*`},
 	{name: "diffs of a stash's untracked files", command: allDiffs,
 		setup: `mkdir -p a/private/b .ssh; echo private >a/.aiignore; git add .; git commit -qm x
-			echo canary | tee .ENV a/tls.key.bak a/private/b/c >.ssh/config; git stash -qu`},
+			echo canary | tee .ENV secrets.yml.1 a/tls.key.bak a/private/b/c >.ssh/config; git stash -qu`},
 	{name: "diffs in a worktree and a submodule", root: "linked", command: "git log -p; git -C sub log -p",
 		setup: `git worktree add -q ../linked; cd ../linked; ` + withSubmodule + `
 			for d in sub .; do (cd $d; echo canary >.env; git add .; git commit -qm x); done`},

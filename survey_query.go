@@ -143,7 +143,7 @@ func (q *query) next(text []byte, at int) int {
 	state := ^uint64(0) // each lane has zeros for the terms that fit the last one, two, three and four bytes
 	for i, c := range text[at:] {
 		state = state<<sieveLane | ^lanes[c]
-		if state < noWholeFit {
+		if state < noWholeFit { // the top lane has a zero, so some term fits all four bytes
 			return at + i - (sieveDepth - 1)
 		}
 	}
