@@ -42,7 +42,8 @@ func (a *agent) describeAttachment() string {
 	case a.kind == attachedMap:
 		return aboutMap
 	case a.kind == attachedDiff && a.isPartial:
-		return aboutDiff + fmt.Sprintf(aboutLongDiff, nameFiles(a.filesLeftOut())) + cmp.Or(a.describeLacking(), aboutAppliedDiff)
+		leftOut := fmt.Sprintf(aboutLongDiff, nameFiles(a.filesLeftOut()))
+		return aboutDiff + leftOut + cmp.Or(a.describeLacking(), aboutAppliedDiff)
 	case a.kind == attachedDiff:
 		return aboutDiff + cmp.Or(a.describeLacking(), aboutAppliedDiff)
 	case a.isPartial:

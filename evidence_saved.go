@@ -229,7 +229,8 @@ func (c *checker) mayBeCopy(ctx context.Context, n *savedNode, found matches, wi
 	if found.total < savedTotal { // one of the copies has gone, and it may be the node's
 		return true
 	}
-	if knowsTotal := n.Hash != ""; knowsTotal && len(withOwner) > savedTotal { // there is a new one; the first format has no count
+	knowsTotal := n.Hash != ""                     // the first format has no count
+	if knowsTotal && len(withOwner) > savedTotal { // there is a new one
 		return true
 	}
 	wasUnique := n.Copies == 0 // or else a declaration on the old line may be one of its copies, moved with it

@@ -75,7 +75,8 @@ func (c *checker) quoteNewFile(written string, l location) (quotation, error) {
 			if whole.contains(l) {
 				lines := h.side('+')
 				around := strings.Join(slices.Concat([]string{h.header}, lines, f.readIn(c.repo)), "\n")
-				found = append(found, quotation{location{whole.path, l.first, l.last}, lines[l.first-h.first:][:l.length()], around})
+				cited := lines[l.first-h.first:][:l.length()]
+				found = append(found, quotation{location{whole.path, l.first, l.last}, cited, around})
 			}
 		}
 	}

@@ -84,7 +84,8 @@ func parseAttachment(text string) attachment {
 		return viewDiff(text, lines, files)
 	}
 	log := viewLog(text, lines)
-	log.diff = filter(files, func(f *fileDiff) bool { return gitHeader.MatchString(lines[f.start]) }) // as after a long description
+	// It may be a pull request with a long description, whose changes the working tree lacks.
+	log.diff = filter(files, func(f *fileDiff) bool { return gitHeader.MatchString(lines[f.start]) })
 	return log
 }
 

@@ -49,7 +49,8 @@ type sandbox struct {
 	readingStatus sync.WaitGroup
 }
 
-// openSandbox takes a repository that was scanned forSandbox. It probes with the real arguments, so that nothing is paid for before a failure shows.
+// openSandbox takes a repository that was scanned forSandbox. It probes with the real arguments,
+// so that nothing is paid for before a failure shows.
 func openSandbox(ctx context.Context, r scannedRepo, yolo bool, con *console) (*sandbox, error) {
 	candidates := backends
 	if yolo {
@@ -75,8 +76,9 @@ func (s *sandbox) warnOfGaps(con *console) {
 		switch {
 		case !s.isConfined():
 		case barred.path == "":
-			con.warn("the model gets no git history, since a sparse checkout, or a split or damaged index, does not tell "+
-				"whether git tracks a file that %s bars; check that out, and turn off core.splitIndex and index.sparse", r.nameOf(barred.by))
+			con.warn("the model gets no git history, since a sparse checkout, or a split or damaged index, "+
+				"does not tell whether git tracks a file that %s bars\n"+
+				"  check that out, and turn off core.splitIndex and index.sparse", r.nameOf(barred.by))
 		default:
 			con.warn("the model gets no git history, since git tracks %s, which %s bars; "+
 				"to keep a file only out of searches, move its rule to .ignore",

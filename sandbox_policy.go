@@ -1,5 +1,6 @@
 // What commands may see, worked out once and the same for every back end: the repository's readable part,
-// the system's programs, and a few files of lmg's own. The repository has no say in what runs, and opens nothing outside itself.
+// the system's programs, and a few files of lmg's own.
+// The repository has no say in what runs, and opens nothing outside itself.
 
 package main
 

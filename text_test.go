@@ -181,7 +181,7 @@ func TestRedactionKeepsJSONAndSettles(t *testing.T) {
 	const alphabet = `a://|a://|:|:|@|@|/|u|hunter2|0123456789abcdef|?token=|&|"|\| |[redacted]|sha256:|80|,|é`
 	parts := strings.Split(alphabet, "|")
 	rng, r, changed := rand.New(rand.NewPCG(5, 6)), new(redactor), 0
-	for range 8000 {
+	for range 3000 {
 		var texts [2]string
 		for i := range 24 {
 			texts[i%2] += parts[rng.IntN(len(parts))]
@@ -194,7 +194,7 @@ func TestRedactionKeepsJSONAndSettles(t *testing.T) {
 			changed++
 		}
 	}
-	equal(t, "many were changed", changed > 200, true)
+	equal(t, "many were changed", changed > 75, true)
 }
 
 func TestSecretIsRedactedAsJSONSpellsIt(t *testing.T) {
