@@ -86,7 +86,7 @@ func (c *checker) checkNode(ctx context.Context, n node) (location, error) {
 		return l, err
 	}
 	l, err = c.checkLines(ctx, l, readSymbol(n.Symbol))
-	err = cmp.Or(c.checkNotReplaced(n.Location, l), err)
+	err = cmp.Or(c.checkNotReplaced(ctx, n.Location, l), err)
 	if err != nil && !strings.Contains(n.Location, l.path) { // the model may not know which file was taken
 		err = fmt.Errorf("in %s, %w", l.path, err)
 	}

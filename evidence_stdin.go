@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -110,12 +111,12 @@ func (c *checker) addedByDiff(written string) []*fileDiff {
 }
 
 // checkNotReplaced refuses a plain citation that would print the old code under a claim about the new.
-func (c *checker) checkNotReplaced(written string, l location) error {
+func (c *checker) checkNotReplaced(ctx context.Context, written string, l location) error {
 	if c.whyNoHistory != "" && strings.HasPrefix(trimLocation(written), "./") {
 		return nil
 	}
 	for _, f := range c.attachment.diff {
-		if f.lacking && f.path != "" && f.inTree == l.path && f.replaces(l, f.readIn(c.repo)) {
+		if f.lacking && f.path != "" && f.inTree == l.path && f.replaces(ctx, l, f.readIn(c.repo)) {
 			return fmt.Errorf("the working tree lacks the diff's changes to these lines; "+
 				"cite the new code as %s:%s:first-last, or the old as %s:first-last", stdinName, f.path, c.oldCode(f))
 		}

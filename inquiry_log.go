@@ -63,7 +63,6 @@ func unquoteFields(line string) string {
 var (
 	loudCapitals = []string{"FAIL", "ERR", "FATAL"}
 	loudWords    = []string{"error", "exception", "fatal", "panic", "fail"}
-	loudEnding   = regexp.MustCompile(`^\w*([][()!]|:[^:]|:$)`) // but two colons are a module's, as in error::test_ok
 )
 
 func isLoud(line string) bool {
@@ -72,14 +71,21 @@ func isLoud(line string) bool {
 		return true
 	}
 	lower := lowerASCII(line)
-	for _, word := range loudWords {
-		for _, rest, found := strings.Cut(lower, word); found; _, rest, found = strings.Cut(rest, word) {
-			if loudEnding.MatchString(prefix(rest, maxLogLine)) {
-				return true
-			}
+	return slices.ContainsFunc(loudWords, func(word string) bool { return isAnnounced(lower, word) })
+}
+
+// isAnnounced is true of "error:", "errors(" and "[error]", but two colons are a module's, as in error::test_ok.
+func isAnnounced(line, word string) bool {
+	for {
+		_, rest, found := strings.Cut(line, word)
+		if !found {
+			return false
+		}
+		line = rest[len(firstWord(rest)):]
+		if startsWithAny(line, ":[]()!") && !strings.HasPrefix(line, "::") {
+			return true
 		}
 	}
-	return false
 }
 
 // nearestToLoud returns the lines' indexes by their distance from a loud line, and among equals the later first.

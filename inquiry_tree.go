@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	compareTime  = 3 * time.Second // past it, the working tree is taken to lack the remaining changes
+	compareTime  = 2 * time.Second // past it, the working tree is taken to lack the remaining changes
 	maxCompared  = 16 * MiB        // of one file
 	alignedLines = 32              // at the start of a hunk, by which its place is found
 )
@@ -118,15 +118,20 @@ func (h hunk) stateIn(file, spaceless []string) changeState {
 const nowhere = math.MaxInt
 
 // distanceTo returns how many lines from a number the file has a run of lines. An empty run is everywhere.
+// A search of joined text stays quick where all lines are alike.
 func distanceTo(file, run []string, number int) int {
 	if len(run) == 0 {
 		return 0
 	}
+	join := func(lines []string) string { return "\n" + strings.Join(lines, "\n") + "\n" }
+	own := min(max(number-1, 0), len(file))
+	above, below, sought := join(file[:min(own+len(run), len(file))]), join(file[own:]), join(run)
 	distance := nowhere
-	for at := 0; at+len(run) <= len(file); at++ {
-		if slices.Equal(file[at:at+len(run)], run) {
-			distance = min(distance, linesApart(at+1, number))
-		}
+	if at := strings.LastIndex(above, sought); at >= 0 {
+		distance = linesApart(number, 1+strings.Count(above[:at], "\n"))
+	}
+	if at := strings.Index(below, sought); at >= 0 {
+		distance = min(distance, linesApart(number, own+1+strings.Count(below[:at], "\n")))
 	}
 	return distance
 }
@@ -179,9 +184,14 @@ func (h hunk) walk(file []string, at int, changed func(change)) (found int) {
 }
 
 // replaces reports whether the diff changes some of these lines of the working tree's file, or gives their numbers
-// to other lines.
-func (f *fileDiff) replaces(l location, file []string) bool {
+// to other lines; or whether there was no time to tell.
+func (f *fileDiff) replaces(ctx context.Context, l location, file []string) bool {
+	ctx, cancel := context.WithTimeout(ctx, compareTime)
+	defer cancel()
 	for _, h := range f.hunks {
+		if ctx.Err() != nil {
+			return true
+		}
 		for i, line := range h.side('+') {
 			number := h.first + i
 			if l.first <= number && number <= l.last && (number > len(file) || trimEnd(file[number-1]) != trimEnd(line)) {

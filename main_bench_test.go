@@ -117,6 +117,17 @@ func BenchmarkLongLog(b *testing.B) {
 	b.ReportMetric(mib, "30MB-MiB")
 }
 
+// Every line of the file is like every other, and the diff fits nowhere.
+func BenchmarkRepetitiveDiff(b *testing.B) {
+	r := testRepo(b, map[string]string{"a.py": strings.Repeat("x = 0\n", 150_000)}).scan(b.Context(), forSurvey)
+	compare := func(context int) func() {
+		diff := parseAttachment(gitDiff("a.py", "@@ -1 +1 @@\n"+strings.Repeat(" x = 0\n", context)+"-x = 1\n+x = 2\n"))
+		return func() { diff.compareWithTree(b.Context(), r) }
+	}
+	seconds := race(3, compare(60), compare(60_000))
+	b.ReportMetric(seconds[1]/seconds[0], "x-short-hunk")
+}
+
 func BenchmarkBinary(b *testing.B) {
 	info, err := os.Stat(built(b))
 	must(b, err)
