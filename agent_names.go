@@ -26,13 +26,13 @@ func (a *agent) unknownNames(ctx context.Context, m *codemap) (doubts []doubt) {
 		return nil
 	}
 	prose := m.Summary
-	shown := a.text + a.history.facts
+	shown := []string{a.text + a.history.facts}
 	for _, n := range m.Nodes {
 		prose += "\n" + n.Description
-		shown += "\n" + n.Location // which is checked by itself
+		shown = append(shown, n.Location) // which is checked by itself
 	}
 	names := codeNames(prose)
-	names.dropThoseIn(shown)
+	names.dropThoseIn(strings.Join(shown, "\n"))
 	for _, run := range a.ran {
 		names.dropThoseFoundBy(run)
 	}

@@ -201,5 +201,3 @@ func (d *draft) salvage(unverified []node) *codemap {
 	}
 	return m
 }
-
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

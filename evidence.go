@@ -17,9 +17,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-const (
-	maxNamesakesTried = 500 // files that the conversation never showed
-)
+const maxNamesakesTried = 500 // files that the conversation never showed
 
 var (
 	errNoLocation = errors.New("a location is a file's path, a colon and its lines, such as src/auth.c:142-171")

@@ -176,14 +176,14 @@ var commitHeader = regexp.MustCompile(`^(commit|From) [\da-f]{7}`)
 
 // isMostlyDiff is false for a log in which some tool printed a diff.
 func isMostlyDiff(lines []string, files []*fileDiff) bool {
+	if files == nil {
+		return false
+	}
 	inFiles := 0
 	for _, f := range files {
 		inFiles += f.end - f.start
 	}
 	first := slices.IndexFunc(lines, func(line string) bool { return !isBlank(line) })
-	if files == nil {
-		return false
-	}
 	const maxMessage = 300 // lines
 	startsAsOne := files[0].start == first || commitHeader.MatchString(lines[first])
 	prose := len(lines) - first - inFiles

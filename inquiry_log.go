@@ -144,7 +144,7 @@ func tidyLogLine(line string, width int) (step, text string) {
 	if match := logPrefix.FindStringSubmatch(prefix(line, maxLogLine)); match != nil {
 		step, line = oneLine(match[1]), line[len(match[0]):]
 	}
-	line = strings.TrimRight(line, " \t\r")
+	line = trimEnd(line)
 	line = line[strings.LastIndexByte(line, '\r')+1:]
 	return step, clip(line, width)
 }

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"path"
@@ -34,8 +33,11 @@ func (a attachment) compareWithTree(ctx context.Context, r scannedRepo) {
 	states := map[*fileDiff]changeState{}
 	isCurrent := map[string]bool{}
 	for _, f := range a.diff {
-		found := f.findIn(r, f.path)
-		f.inTree, f.isAbsent = cmp.Or(found, f.findIn(r, f.oldPath)), found == ""
+		f.inTree = f.findIn(r, f.path)
+		f.isAbsent = f.inTree == ""
+		if f.isAbsent {
+			f.inTree = f.findIn(r, f.oldPath)
+		}
 		states[f] = f.stateIn(ctx, r.repo)
 		isCurrent[f.name()] = isCurrent[f.name()] || states[f] == applied
 	}
@@ -135,8 +137,6 @@ func distanceTo(file, run []string, number int) int {
 	}
 	return distance
 }
-
-func trimEnd(line string) string { return strings.TrimRight(line, " \t\r") }
 
 // A change is where a hunk's changed line is in a file: that line, or if it is not there, the two around its place.
 type change struct {

@@ -25,8 +25,11 @@ func (v *invocation) cureFor(stale *staleError, r *repo) string {
 // holdsAtTop tells a map that is checked from the wrong folder, whose files may have namesakes there.
 func holdsAtTop(ctx context.Context, r *repo, saved []node) bool {
 	saved = filter(saved, func(n node) bool { return n.Hash != "" && !n.atRevision() })
+	if r.top == r.root || saved == nil {
+		return false
+	}
 	top, err := openRepo(r.top, r.secrets)
-	if err != nil || r.top == r.root || saved == nil {
+	if err != nil {
 		return false
 	}
 	m := &codemap{Nodes: slices.Clone(saved)}

@@ -30,10 +30,16 @@ func (r *repo) addPackages(frames []string) {
 		if strings.HasPrefix(frame, "../") { // as a map has it
 			frame = r.absolute(frame)
 		}
+		if !path.IsAbs(frame) {
+			continue
+		}
 		real := realPath(frame)
 		pkg := packageOf(real)
+		if pkg == "" || isFolder(real) || slices.Contains(r.packages, pkg) {
+			continue
+		}
 		isBehindLink := r.isReachedThroughFolders(frame) && !withinAny(real, r.folders)
-		if path.IsAbs(frame) && pkg != "" && !isFolder(real) && !isBehindLink && !slices.Contains(r.packages, pkg) {
+		if !isBehindLink {
 			r.packages = append(r.packages, pkg)
 		}
 	}

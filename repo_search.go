@@ -65,15 +65,15 @@ func (w *walker) recordGitPatterns(dir *folder) {
 
 // recordVerdict gives an entry a rule of its own wherever git's patterns may disagree with the walk.
 func (w *walker) recordVerdict(dir *folder, e entry) {
-	name := literalPattern(path.Base(e.path))
+	addRule := func(isSearched bool) { w.addSearchRule(dir.path, literalPattern(path.Base(e.path)), isSearched) }
 	if e.isSearched() {
 		if e.hasGitRule || e.gitIgnored {
-			w.addSearchRule(dir.path, name, true)
+			addRule(true)
 		}
 		return
 	}
 	w.unsearched = append(w.unsearched, e.path)
 	if e.mode.IsDir() || !e.gitIgnored {
-		w.addSearchRule(dir.path, name, false)
+		addRule(false)
 	}
 }

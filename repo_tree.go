@@ -128,8 +128,8 @@ func (w *walker) recordLink(dir *folder, e entry) {
 		return
 	}
 	isPublic := hasAnyUnder(target, w.repo.folders) || dir.rules.index().tracks(target)
-	isVirtualenv := why == errHidden && isFolder(target) // which some people call .env
-	if isPrivate && !isPublic && !isVirtualenv {
+	mayBeVirtualenv := why == errHidden && isFolder(target) // which some people call .env
+	if isPrivate && !isPublic && !mayBeVirtualenv {
 		w.hidden[target] = why
 		w.linked = append(w.linked, w.repo.nameOf(target))
 	}

@@ -39,13 +39,8 @@ func (g *gitData) hideFromDiffs(r scannedRepo, checkout string) {
 	g.copies[info+"/attributes"] = attributes.Bytes()
 }
 
-func hiddenUnder(r scannedRepo, dir string) (paths []string) {
-	for path, why := range r.tree.hidden {
-		if why != errGitData && within(path, dir) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
+func hiddenUnder(r scannedRepo, dir string) []string {
+	return filter(hiddenFromCommands(r), func(path string) bool { return within(path, dir) })
 }
 
 // withContents adds a pattern for what lies in each match, since a folder's attributes do not reach its files.

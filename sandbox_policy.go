@@ -25,14 +25,12 @@ type policy struct {
 	private  []string          // folders under those that are not programs
 
 	git         gitData
-	gitCeiling  string          // where git stops looking for a repository: Seatbelt's refusal above it would kill git
 	hidden      []string        // sorted, and none inside another
 	hiddenNames map[string]bool // the last name of each
 }
 
 func newPolicy(r scannedRepo) (*policy, error) {
 	p := &policy{repo: r, git: findGitData(r), foreign: os.Geteuid() == 0 && slices.ContainsFunc(r.folders, isAnothers)}
-	p.gitCeiling = gitCeiling(r.folders)
 	p.findHidden()
 	p.findPrograms()
 	if p.programs["bash"] == "" {
@@ -45,7 +43,8 @@ func newPolicy(r scannedRepo) (*policy, error) {
 	return p, nil
 }
 
-// gitCeiling lists the parents of the outermost folders.
+// gitCeiling lists the parents of the outermost folders, where git stops looking for a repository.
+// Seatbelt's refusal above them would kill git.
 func gitCeiling(folders []string) string {
 	var parents []string
 	for _, dir := range folders {
@@ -68,13 +67,18 @@ func isAnothers(folder string) bool {
 	return false
 }
 
-func (p *policy) findHidden() {
-	paths := slices.Clone(p.git.hidden)
-	for path, why := range p.repo.tree.hidden {
-		if why != errGitData { // which commands may read, less its credentials
+// hiddenFromCommands leaves out git's data, which commands may read, less its credentials.
+func hiddenFromCommands(r scannedRepo) (paths []string) {
+	for path, why := range r.tree.hidden {
+		if why != errGitData {
 			paths = append(paths, path)
 		}
 	}
+	return paths
+}
+
+func (p *policy) findHidden() {
+	paths := slices.Concat(p.git.hidden, hiddenFromCommands(p.repo))
 	slices.SortFunc(paths, func(a, b string) int { return strings.Compare(a+"/", b+"/") }) // a folder, then what it holds
 	p.hiddenNames = map[string]bool{}
 	for _, path := range paths {
@@ -112,7 +116,7 @@ func (p *policy) environment(tmp string) []string {
 		"PATH=" + p.support("wrappers") + ":" + p.support("bin") + ":" + strings.Join(p.path, ":"),
 		"HOME=" + tmp, "TMPDIR=" + tmp, "XDG_CONFIG_HOME=" + p.support(), "RIPGREP_CONFIG_PATH=" + p.support("rg"),
 		"LC_ALL=" + utf8Locale, "TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat",
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + p.gitCeiling,
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + gitCeiling(p.repo.folders),
 		"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1",
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.fsmonitor", "GIT_CONFIG_VALUE_0=false",
 		"ATTACHMENT=" + p.support("attachment"),

@@ -327,3 +327,7 @@ func containsAny(text string, parts []string) bool {
 
 // unspacedScripts put no space between words.
 const unspacedScripts = `\p{Han}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+func trimEnd(line string) string { return strings.TrimRight(line, " \t\r") }
