@@ -158,7 +158,7 @@ func (c *checker) checkLines(ctx context.Context, l location, symbol citedSymbol
 	}
 	widened := l
 	for _, name := range s.names {
-		line, err := s.find(name, l)
+		line, err := s.find(ctx, name, l)
 		if err != nil {
 			return l, err
 		}
@@ -222,7 +222,7 @@ func (s *symbolSearch) narrow(file location) location {
 }
 
 // find returns a line of the range if the name is in it or declared around it, or else a line just outside that has it.
-func (s *symbolSearch) find(name string, l location) (int, error) {
+func (s *symbolSearch) find(ctx context.Context, name string, l location) (int, error) {
 	var numbers []int
 	for _, i := range s.hits[name] {
 		numbers = append(numbers, s.offset+i)
@@ -238,9 +238,20 @@ func (s *symbolSearch) find(name string, l location) (int, error) {
 		return l.first, nil
 	case distance(nearest) <= maxLineDrift:
 		return nearest, nil
+	case s.isInPreamble(ctx, name, l.first-s.offset):
+		return l.first, nil
 	}
 	return 0, fmt.Errorf("%q is neither in these lines nor declared around them; it is on line %s",
 		clip(name, 100), listFew(numbers, few))
+}
+
+// isInPreamble reports whether lines[i] is among the comments and decorators of a definition of the name,
+// which the leads show as part of it.
+func (s *symbolSearch) isInPreamble(ctx context.Context, name string, i int) bool {
+	return slices.ContainsFunc(newSource(s.name, s.lines).outline(ctx), func(d definition) bool {
+		isOwn := s.owner == "" || s.ownerIsModule() || slices.Contains(strings.Fields(d.owner), s.owner)
+		return d.name == name && isOwn && d.first <= i && i < d.header
+	})
 }
 
 // folderEntries are the files that go by their folder's name.

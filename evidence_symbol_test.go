@@ -155,6 +155,29 @@ func TestANamesakeIsNotTheSymbol(t *testing.T) {
 	}
 }
 
+func TestDecoratorsAndCommentsBelongToTheirDefinition(t *testing.T) {
+	t.Parallel()
+	option := "@option(\n    'port',\n    default=80,\n)\n"
+	r := testRepo(t, map[string]string{
+		"cli.py": "limit = 1\n\n" + strings.Repeat(option, 3) + "def serve():\n    pass\n\ndef stop():\n    serve()\n",
+		"a.go":   "package a\n\n" + strings.Repeat("// More.\n", 8) + "func Serve() {\n}\n",
+	})
+	for _, c := range []struct {
+		location, symbol string
+		holds            bool
+	}{
+		{"cli.py:3-6", "serve", true},
+		{"cli.py:5", "cli.serve", true},
+		{"a.go:3-4", "Serve", true},
+		{"cli.py:3-6", "stop", false},
+		{"cli.py:3-6", "Other.serve", false},
+		{"cli.py:1", "serve", false},
+		{"a.go:1", "Serve", false},
+	} {
+		equal(t, c.location+" "+c.symbol, holdsAsCited(t, r, c.location, c.symbol), c.holds)
+	}
+}
+
 func TestASymbolWithNoLinesIsItsDeclaration(t *testing.T) {
 	t.Parallel()
 	r := testRepo(t, map[string]string{
