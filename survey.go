@@ -115,12 +115,15 @@ func worthiest(leads []*lead) *lead {
 // settleWorth puts matches, uses and clues on one scale. showDeserved spends the budget by it: a lead worth 1 is
 // shown whole, one worth about half only if it is short, and one worth less is only named.
 func (s *survey) settleWorth() {
-	const maxClues = 200
+	const (
+		maxClues      = 200
+		withConstants = 5 // of the best leads
+	)
 	s.clues, s.touched = distinct(s.clues, maxClues), distinct(s.touched, maxClues)
 	s.scaleMatches()
 	s.raiseUses()
 	s.raiseClues()
-	for _, l := range distinct(s.allLeads(), 2) {
+	for _, l := range distinct(s.allLeads(), withConstants) {
 		s.pointAtConstants(l)
 	}
 	s.leads = filter(s.allLeads(), func(l *lead) bool { return l.worth > 0 || l.marks != nil })

@@ -140,8 +140,9 @@ func (m mention) declares(name string) bool {
 }
 
 var constantLine = regexp.MustCompile(`^\s*` + anyOf(`
-	#define (\w+)                             # #define MAX_AGE 5
-	(?:\w+ )*(\w{4,})(?:: \w+)? += [\d"'(\[]  # const maxAge: int = 5
+	#define (\w+)                                    # #define MAX_AGE 5
+	(?:\w+ )*(\w{4,})(?:: [^=]+)? += [-\d"'(\[]      # const maxAge: int = 5
+	(?:\S+ )*?([A-Z][A-Z\d_]{3,})(?:: [^=]+)? += \S  # MAX_AGE: Final[Age] = days(5)
 `))
 
 // pointAtConstants marks the constants of its own file that a lead uses, since an answer gives their values.
@@ -149,7 +150,7 @@ func (s *survey) pointAtConstants(l *lead) {
 	text := l.text()
 	for i, line := range l.file.lines {
 		match := constantLine.FindStringSubmatch(line)
-		isUsed := l.name != "" && match != nil && strings.Contains(text, match[1]+match[2])
+		isUsed := l.name != "" && match != nil && strings.Contains(text, strings.Join(match[1:], ""))
 		if isUsed && (mention{file: l.file, line: i}).isEntry() {
 			s.point(l.file, i)
 		}

@@ -172,11 +172,16 @@ func TestLongLeadShowsItsBestLines(t *testing.T) {
 
 func TestBestLeadBringsItsConstants(t *testing.T) {
 	t.Parallel()
-	r := testRepo(t, map[string]string{"a.py": "TOO_COLD = 4471\nTOO_WARM = 99\n\n\n" +
-		"def light_boiler(x):\n    return x < TOO_COLD\n"})
-	report := reportOn(t, r, "when is the boiler lit", "")
-	contains(t, report, "TOO_COLD = 4471")
-	lacks(t, report, "TOO_WARM")
+	for _, constant := range []string{
+		"TOO_COLD = 4471", "TOO_COLD = -4471", "TOO_COLD: Final[int] = 4471", "TOO_COLD = kelvin(4471)",
+		`pub(crate) const TOO_COLD: &str = "4471";`, "static final List<Integer> TOO_COLD = List.of(4471);",
+	} {
+		r := testRepo(t, map[string]string{"a.py": constant + "\n\nTOO_WARM = 99\n\n\n" +
+			"def light_boiler(x):\n    return x < TOO_COLD\n"})
+		report := reportOn(t, r, "when is the boiler lit", "")
+		contains(t, report, constant)
+		lacks(t, report, "TOO_WARM")
+	}
 }
 
 func TestModelIsToldOfFoldersAndDependencies(t *testing.T) {
