@@ -64,4 +64,4 @@ func (a *agent) describeLacking() string {
 	return fmt.Sprintf(aboutUnappliedDiff, nameFiles(lacking), "HEAD:path") + aboutBlobs
 }
 
-func nameFiles(names []string) string { return listFew(names, countThatFit(names, 8*KiB)) }
+func nameFiles(names []string) string { return listWithin(names, 8*KiB) }

@@ -63,14 +63,14 @@ const few = 8
 // listFew is firstFew on one line.
 func listFew[T any](items []T, most int) string { return strings.Join(firstFew(items, most), ", ") }
 
-// countThatFit is how many of the items listFew can write in about size bytes.
-func countThatFit(items []string, size int) int {
+// listWithin is listFew of as many items as fit in about size bytes.
+func listWithin(items []string, size int) string {
 	for i, item := range items {
 		if size -= len(item + ", "); size < 0 {
-			return i
+			return listFew(items, i)
 		}
 	}
-	return len(items)
+	return listFew(items, len(items))
 }
 
 // fairShare returns the largest cap under which all sizes together fit the budget.

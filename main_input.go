@@ -71,10 +71,7 @@ func plainText(data []byte) string {
 	if strings.Contains(text, "^[[") {
 		text = spelledColour.ReplaceAllString(text, "")
 	}
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
-	return text
+	return withLineFeeds(text)
 }
 
 func readPiped(ctx context.Context) (string, error) {

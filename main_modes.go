@@ -88,7 +88,9 @@ func (v *invocation) check(ctx context.Context) (*codemap, error) {
 	}
 	evidence := newChecker(r, v.con)
 	if m.citesRevision() {
-		box, err := openSandbox(ctx, r.scan(ctx, forSandbox), v.yolo, v.con)
+		scanned := r.scan(ctx, forSandbox)
+		evidence.setListing(scanned.tree.listing)
+		box, err := openSandbox(ctx, scanned, v.yolo, v.con)
 		if err != nil {
 			return nil, err
 		}

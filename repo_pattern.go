@@ -50,10 +50,7 @@ func (p *pathPattern) matches(file string, isDir bool) bool {
 }
 
 func parsePatterns(text string) (list patternList) {
-	if !strings.Contains(text, "\n") { // elsewhere a CR is part of a name, as in macOS's Icon
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
-	for line := range strings.SplitSeq(text, "\n") {
+	for line := range strings.SplitSeq(withLineFeeds(text), "\n") {
 		trimmed := strings.TrimRight(line, " \t\u00A0") // git drops only spaces, but rg drops these too
 		if trimmed != line && strings.HasSuffix(trimmed, `\`) {
 			trimmed += " "

@@ -167,7 +167,7 @@ func (p *page) showUses(list useList, limit, noteLimit int) string {
 	}
 	exceptions := "."
 	if paths != nil {
-		exceptions = ", except in: " + listFew(paths, countThatFit(paths, noteLimit))
+		exceptions = ", except in: " + listWithin(paths, noteLimit)
 	}
 	return fmt.Sprintf("Files that have %s, by spelling (an alias is missed): %s%d. Its uses there are shown%s\n",
 		list.name, doubt, len(filesOf(list.uses)), exceptions)

@@ -147,10 +147,13 @@ var constantLine = regexp.MustCompile(`^\s*` + anyOf(`
 
 // pointAtConstants marks the constants of its own file that a lead uses, since an answer gives their values.
 func (s *survey) pointAtConstants(l *lead) {
+	if l.name == "" {
+		return
+	}
 	text := l.text()
 	for i, line := range l.file.lines {
 		match := constantLine.FindStringSubmatch(line)
-		isUsed := l.name != "" && match != nil && strings.Contains(text, strings.Join(match[1:], ""))
+		isUsed := match != nil && strings.Contains(text, strings.Join(match[1:], ""))
 		if isUsed && (mention{file: l.file, line: i}).isEntry() {
 			s.point(l.file, i)
 		}

@@ -318,6 +318,15 @@ func cutMiddle(text string, limit int, mark string) string {
 	return prefix(text, limit/2) + mark + text[len(prefix(text, len(text)-limit/2)):]
 }
 
+// withLineFeeds takes a CR for a line's end only in a text with no LF. Elsewhere it redraws a line of a log,
+// or is part of a name, as in macOS's Icon.
+func withLineFeeds(text string) string {
+	if strings.Contains(text, "\n") {
+		return text
+	}
+	return strings.ReplaceAll(text, "\r", "\n")
+}
+
 // splitLines counts lines as rg does.
 func splitLines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
 
